@@ -1,0 +1,61 @@
+//! The byte sink that every canonical encoding is written to.
+
+use alloc::vec::Vec;
+
+/// Collects a canonical encoding.
+#[derive(Clone, Debug, Default)]
+pub struct Encoder {
+    bytes: Vec<u8>,
+}
+
+macro_rules! fixed_width {
+    ($($integer:ident)*) => {$(
+        #[doc = concat!("Writes a `", stringify!($integer), "` in little-endian order.")]
+        #[inline]
+        pub fn $integer(&mut self, value: $integer) {
+            self.raw(&value.to_le_bytes());
+        }
+    )*};
+}
+
+impl Encoder {
+    /// An empty encoding.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An empty encoding with room for `bytes` bytes.
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self { bytes: Vec::with_capacity(bytes) }
+    }
+
+    /// Writes bytes as they are, with no prefix.
+    #[inline]
+    pub fn raw(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Writes bytes after their length as a varint.
+    #[inline]
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.varint(bytes.len() as u64);
+        self.raw(bytes);
+    }
+
+    /// Writes a minimal unsigned LEB128 varint.
+    #[inline]
+    pub fn varint(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.bytes.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.bytes.push(value as u8);
+    }
+
+    fixed_width!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+
+    /// The bytes written.
+    pub fn finish(self) -> Vec<u8> {
+        self.bytes
+    }
+}
