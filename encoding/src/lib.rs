@@ -4,6 +4,8 @@
 extern crate alloc;
 
 mod encoder;
+mod tier;
 pub mod varint;
 
 pub use encoder::Encoder;
+pub use tier::{Ceremony, Drift, ParseTierError, Tier};
