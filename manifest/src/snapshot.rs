@@ -1,0 +1,212 @@
+//! Snapshot files: `encoding.snap` and `mechanism.snap`, and the `manifest.snap` that records a root.
+
+use alloc::borrow::Cow;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::iter;
+use core::str::FromStr;
+
+use conformance_hemera::{ParseDigestError, ParseHashError};
+
+use crate::key::trim;
+use crate::{Digest, Entry, HashVersion, KeyError, Kind, ParseTierError};
+
+/// The file that may record the root of the snapshots in and below its folder.
+pub const RECORD_FILE_NAME: &str = "manifest.snap";
+
+/// A line that git leaves in a file with a merge conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    /// `<<<<<<<`
+    Ours,
+    /// `|||||||`
+    Base,
+    /// `=======`
+    Split,
+    /// `>>>>>>>`
+    Theirs,
+}
+
+impl Marker {
+    fn of(line: &[u8]) -> Option<Self> {
+        match line.first_chunk()? {
+            b"<<<<<<<" => Some(Self::Ours),
+            b"|||||||" => Some(Self::Base),
+            b"=======" => Some(Self::Split),
+            b">>>>>>>" => Some(Self::Theirs),
+            _ => None,
+        }
+    }
+}
+
+/// A line of a snapshot file that is not blank.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Line<'a> {
+    /// An entry of either kind.
+    Entry(Entry),
+    /// The text after `#`, trimmed.
+    Comment(Cow<'a, str>),
+    /// A merge conflict marker.
+    Conflict(Marker),
+}
+
+/// What is wrong with a line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LineError {
+    /// The line is not UTF-8.
+    #[error("the text is not UTF-8; save the file as UTF-8")]
+    NotUtf8,
+    /// The line does not end in a tier and a fingerprint.
+    #[error("expected `NAME  tier=TIER  h<64 hex digits>`, with `:: \"SCENARIO\"` after the name of a mechanism")]
+    Shape,
+    /// The key is not well formed.
+    #[error(transparent)]
+    Key(#[from] KeyError),
+    /// The tier is unknown.
+    #[error(transparent)]
+    Tier(#[from] ParseTierError),
+    /// A fingerprint or a recorded root is not a digest.
+    #[error(transparent)]
+    Digest(#[from] ParseDigestError),
+    /// The `# hash:` header names no known hash.
+    #[error(transparent)]
+    Hash(#[from] ParseHashError),
+    /// The line is a merge conflict marker.
+    #[error("unresolved merge conflict; `cargo conformance bless` repairs a snapshot file")]
+    Conflict,
+    /// The entry is of this kind, and the file is for the other.
+    #[error("{}", match .0 {
+        Kind::Encoding => "a mechanism is written NAME :: \"SCENARIO\"; an entry with no scenario belongs in encoding.snap",
+        Kind::Mechanism => "an entry with a scenario belongs in mechanism.snap",
+    })]
+    WrongFile(Kind),
+    /// The line gives another hash or root than the earlier line with this number.
+    #[error("this contradicts line {0}")]
+    Contradiction(usize),
+}
+
+/// What is wrong with a file, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {error}")]
+pub struct SnapshotError {
+    /// The line's number, from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub error: LineError,
+}
+
+/// Splits off the last field. Spaces and tabs separate fields.
+fn last_field(text: &str) -> Option<(&str, &str)> {
+    let text = trim(text);
+    memchr::memrchr2(b' ', b'\t', text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len()).filter(|(head, _)| head.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+}
+
+/// Reads a snapshot line. It goes from the right, since a scenario may hold anything.
+impl FromStr for Entry {
+    type Err = LineError;
+
+    fn from_str(line: &str) -> Result<Self, Self::Err> {
+        let (rest, fingerprint) = last_field(line.trim_ascii()).ok_or(LineError::Shape)?;
+        let (key, tier) = last_field(rest).ok_or(LineError::Shape)?;
+        let tier = strip_prefix_in_any_case(tier, "tier=").ok_or(LineError::Shape)?;
+        Ok(Self { key: key.parse()?, tier: tier.parse()?, fingerprint: fingerprint.parse()? })
+    }
+}
+
+/// The lines that are not blank, trimmed and numbered from 1. LF, CRLF and CR all end a line.
+fn numbered(mut rest: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let lines = iter::from_fn(move || {
+        let line = rest.split_off(..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))?;
+        let ending = rest.split_off(..if rest.starts_with(b"\r\n") { 2 } else { 1 });
+        // Joining or merging files leaves a byte order mark on a later line than the first.
+        (ending.is_some() || !line.is_empty()).then(|| line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii())
+    });
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
+}
+
+fn classify(line: &[u8]) -> Result<Line<'_>, LineError> {
+    if let Some(comment) = line.strip_prefix(b"#") {
+        return Ok(Line::Comment(String::from_utf8_lossy(comment.trim_ascii())));
+    }
+    let entry = str::from_utf8(line).map_err(|_| LineError::NotUtf8).and_then(str::parse);
+    entry.map(Line::Entry).or_else(|error| Marker::of(line).map(Line::Conflict).ok_or(error))
+}
+
+/// Every line that is not blank, with its number from 1. A bad line does not stop the rest.
+pub fn lines(file: &[u8]) -> impl Iterator<Item = (usize, Result<Line<'_>, LineError>)> {
+    numbered(file).map(|(number, line)| (number, classify(line)))
+}
+
+/// The header line that names the hash of a file's fingerprints.
+pub fn hash_header(hash: HashVersion) -> String {
+    format!("# hash: {hash}")
+}
+
+/// Keeps the first value that a file gives, with its line, and refuses a different one.
+fn settle<T: PartialEq>(known: &mut Option<(usize, T)>, line: usize, value: T) -> Result<(), LineError> {
+    match known {
+        Some((first, known)) if *known != value => return Err(LineError::Contradiction(*first)),
+        Some(_) => {}
+        None => *known = Some((line, value)),
+    }
+    Ok(())
+}
+
+/// A snapshot file in which every line is right.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Snapshot {
+    /// The line and value of the `# hash:` header.
+    pub hash: Option<(usize, HashVersion)>,
+    /// The entries, in the file's order.
+    pub entries: Vec<Entry>,
+    /// The line of each entry.
+    pub lines: Vec<usize>,
+}
+
+impl Snapshot {
+    /// Reads the file for one kind. [`Manifest::new`](crate::Manifest::new) is what finds repeated keys.
+    pub fn parse(file: &[u8], kind: Kind) -> Result<Self, SnapshotError> {
+        let mut snapshot = Self::default();
+        for (line, read) in lines(file) {
+            read.and_then(|read| snapshot.add(line, read, kind)).map_err(|error| SnapshotError { line, error })?;
+        }
+        Ok(snapshot)
+    }
+
+    fn add(&mut self, number: usize, line: Line<'_>, kind: Kind) -> Result<(), LineError> {
+        match line {
+            Line::Entry(entry) if entry.key.kind() != kind => return Err(LineError::WrongFile(entry.key.kind())),
+            Line::Entry(entry) => {
+                self.entries.push(entry);
+                self.lines.push(number);
+            }
+            Line::Comment(comment) => {
+                if let Some(hash) = strip_prefix_in_any_case(&comment, "hash:") {
+                    settle(&mut self.hash, number, trim(hash).parse()?)?;
+                }
+            }
+            Line::Conflict(_) => return Err(LineError::Conflict),
+        }
+        Ok(())
+    }
+}
+
+/// The line and value of the `root` that a `manifest.snap` records. The root implies its other lines.
+pub fn recorded_root(file: &[u8]) -> Result<Option<(usize, Digest)>, SnapshotError> {
+    let mut root = None;
+    for (line, text) in numbered(file).filter(|(_, text)| !text.starts_with(b"#")) {
+        let read = match str::from_utf8(text).map(|text| strip_prefix_in_any_case(text, "root")) {
+            _ if Marker::of(text).is_some() => Err(LineError::Conflict),
+            Ok(Some(digest)) => trim(digest).parse().map_err(Into::into).and_then(|new| settle(&mut root, line, new)),
+            Ok(None) => Ok(()),
+            Err(_) => Err(LineError::NotUtf8),
+        };
+        read.map_err(|error| SnapshotError { line, error })?;
+    }
+    Ok(root)
+}
