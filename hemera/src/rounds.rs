@@ -77,7 +77,7 @@ pub fn seventh<T: Lane>(x: T) -> T {
 
 impl Block {
     #[inline(always)]
-    fn apply<T: Clone + Add<Output = T>>(self, [a, b, c, d]: [T; 4]) -> [T; 4] {
+    pub(crate) fn apply<T: Clone + Add<Output = T>>(self, [a, b, c, d]: [T; 4]) -> [T; 4] {
         let double = |x: T| x.clone() + x;
         let (front, back) = (a.clone() + b.clone(), c.clone() + d.clone());
         match self {

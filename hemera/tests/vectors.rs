@@ -3,6 +3,10 @@
 use conformance_hemera::{Digest, HashVersion, ParseDigestError, hash};
 use sha2::{Digest as _, Sha256};
 
+fn message() -> Vec<u8> {
+    (0..1024u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8).collect()
+}
+
 #[test]
 fn the_empty_message_has_the_published_digests() {
     let digests = HashVersion::ALL.map(|version| hash(version, b"").to_string());
@@ -18,11 +22,22 @@ fn version_0_4_has_the_published_round_constants() {
 
 #[test]
 fn version_0_3_matches_the_cyber_hemera_crate_at_every_length() {
-    let message: Vec<u8> = (0..1024u32).map(|i| (i.wrapping_mul(0x9e37_79b9) >> 24) as u8).collect();
+    let message = message();
     for length in 0..=1024 {
         let prefix = &message[..length];
         assert_eq!(&hash(HashVersion::V0_3, prefix).0, cyber_hemera::hash(prefix).as_bytes(), "length {length}");
     }
+}
+
+/// No crate implements 0.4. The expected value comes from a model of its definition in big integers.
+#[test]
+fn version_0_4_matches_an_independent_model_at_every_length() {
+    let message = message();
+    let digests: Vec<u8> = (0..=1024).flat_map(|length| hash(HashVersion::V0_4, &message[..length]).0).collect();
+    assert_eq!(
+        hex::encode(Sha256::digest(digests)),
+        "f0ca2b8061df0cd884961b29485beb4436df7ceeed9e9f5da61aed0d9acd341d"
+    );
 }
 
 #[test]
