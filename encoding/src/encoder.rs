@@ -1,11 +1,16 @@
 //! The byte sink that every canonical encoding is written to.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+
+use crate::coverage::Probe;
 
 /// Collects a canonical encoding.
 #[derive(Clone, Debug, Default)]
 pub struct Encoder {
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
+    /// Present only while samples are searched for blind spots.
+    pub(crate) probe: Option<Box<Probe>>,
 }
 
 macro_rules! fixed_width {
@@ -26,7 +31,7 @@ impl Encoder {
 
     /// An empty encoding with room for `bytes` bytes.
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes) }
+        Self { bytes: Vec::with_capacity(bytes), probe: None }
     }
 
     /// Writes bytes as they are, with no prefix.

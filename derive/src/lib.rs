@@ -1,0 +1,95 @@
+//! The macros behind `conformance-encoding` and `conformance`. Use them through those crates.
+
+mod conformant;
+mod encode;
+mod mechanism;
+mod options;
+mod registration;
+
+use proc_macro::TokenStream;
+use quote::quote;
+use syn::parse_macro_input;
+
+fn expanded(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    result.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Keeps the item beside an attribute's output or error, so that one mistake gives one message.
+fn beside(item: impl quote::ToTokens, result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    let added = result.unwrap_or_else(syn::Error::into_compile_error);
+    quote!(#item #added).into()
+}
+
+/// Implements `Encode`, for a type that is only ever part of another.
+///
+/// A field takes `#[conformant(skip)]`, or `#[conformant(with = f)]` with `f: fn(&Field, &mut Encoder)`.
+#[proc_macro_derive(Encode, attributes(conformant))]
+pub fn derive_encode(input: TokenStream) -> TokenStream {
+    expanded(encode::derive(&parse_macro_input!(input)))
+}
+
+/// Implements `Conformant` and `Encode`, and registers the type with its crate's gate.
+///
+/// | In `#[conformant(...)]` | Meaning |
+/// |---|---|
+/// | `name = "crate::Type@v1"` | The entry's name. Required. |
+/// | `tier = gamma` | The entry's tier. Required. |
+/// | `sample = EXPR` | The snapshot instance. The default is `Default::default()`. |
+/// | `samples = [("name", EXPR), ...]` | Further samples. |
+/// | `encode_with = f` | An existing wire format, `fn(&Self) -> impl AsRef<[u8]>`. |
+/// | `cfg(CONDITION)` | Where the entry is compiled. |
+/// | `partial` | Accepts samples that leave part of the type unguarded. |
+///
+/// Repeat the attribute to record further versions. The first one implements the trait.
+#[proc_macro_derive(Conformant, attributes(conformant))]
+pub fn derive_conformant(input: TokenStream) -> TokenStream {
+    expanded(conformant::derive(&parse_macro_input!(input)))
+}
+
+/// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)`.
+#[proc_macro_attribute]
+pub fn register(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item: syn::ItemImpl = parse_macro_input!(item);
+    beside(&item, conformant::register(arguments.into(), &item))
+}
+
+/// Registers a function as a mechanism. Its output, any `Encode` value, is fingerprinted for each scenario.
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | `name = "crate::function@v1"` | The entries' name. Required. |
+/// | `tier = gamma` | The entries' tier. Required. |
+/// | `scenarios = EXPR` | Pairs of a name and the function's argument. |
+/// | `files = "conformance/inputs"` | Or a folder of the crate: the function gets each file as `&[u8]`. |
+/// | `cfg(CONDITION)` | Where the entries are compiled. |
+#[proc_macro_attribute]
+pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item: syn::ItemFn = parse_macro_input!(item);
+    beside(&item, mechanism::function(arguments.into(), &item))
+}
+
+/// Registers the `.nox` files in a folder: `nox!(files = "conformance/nox", tier = gamma)`.
+///
+/// Each gives a `nox::reduce@v1` and a `nox::trace@v1` entry. `name = "vm"` replaces the `nox` in both.
+#[proc_macro]
+pub fn nox(arguments: TokenStream) -> TokenStream {
+    expanded(mechanism::nox(arguments.into()))
+}
+
+/// The `--cfg` values of the crate being compiled, its features among them, as an array of strings.
+///
+/// The gate needs them to judge conditions that it reads at run time, which `cfg!` cannot do.
+#[doc(hidden)]
+#[proc_macro]
+pub fn crate_cfgs(_: TokenStream) -> TokenStream {
+    let arguments: Vec<String> = std::env::args_os()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .flat_map(|argument| match argument.strip_prefix('@').map(std::fs::read_to_string) {
+            Some(Ok(file)) => file.lines().map(String::from).collect(),
+            _ => vec![argument],
+        })
+        .collect();
+    let spaced = arguments.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
+    let cfgs = spaced.chain(arguments.iter().filter_map(|argument| argument.strip_prefix("--cfg=")));
+    quote!([#(#cfgs),*]).into()
+}

@@ -1,0 +1,37 @@
+//! The registration of mechanisms.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::{Error, ItemFn, LitStr, Result};
+
+use crate::options::Options;
+use crate::registration::submit;
+
+pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
+    let options = Options::parse(arguments, &["name", "tier", "scenarios", "files", "cfg"])?;
+    let function = &item.sig.ident;
+    let name = options.required_name(function.span())?;
+    let tier = options.required_tier(&quote!(::conformance), function.span())?;
+    let call = match (&options.scenarios, &options.files) {
+        (Some(scenarios), None) => quote!(run.scenarios(#name, #tier, #scenarios, self::#function)),
+        (None, Some(folder)) => {
+            quote!(run.files(#name, #tier, #folder, |file| {
+                ::conformance::Encode::to_canonical_bytes(&self::#function(file))
+            }))
+        }
+        _ => {
+            let message = "give either `scenarios = [(\"name\", input), ...]` or `files = \"folder\"`";
+            return Err(Error::new(function.span(), message));
+        }
+    };
+    Ok(submit(&options, name.span(), TokenStream::new(), quote!(|run| #call)))
+}
+
+pub fn nox(arguments: TokenStream) -> Result<TokenStream> {
+    let options = Options::parse(arguments, &["files", "tier", "name", "cfg"])?;
+    let at = Span::call_site();
+    let tier = options.required_tier(&quote!(::conformance), at)?;
+    let folder = options.files.as_ref().map_or("conformance/nox".into(), LitStr::value);
+    let prefix = options.name.as_ref().map_or("nox".into(), LitStr::value);
+    Ok(submit(&options, at, TokenStream::new(), quote!(|run| run.nox(#prefix, #tier, #folder))))
+}

@@ -1,0 +1,237 @@
+//! One thing that the gate has to say.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use conformance_manifest::{Drift, Escaped, Key, Tier};
+use serde::{Serialize, Serializer};
+
+use super::ByteDiff;
+use crate::record::State;
+
+macro_rules! codes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The kind of a finding. The names are stable.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Code {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in reports.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// The fingerprint differs from the recorded one.
+    Drift = "drift",
+    /// Only the tier differs.
+    TierChanged = "tier-changed",
+    /// Only the condition differs, and perhaps the tier.
+    ConditionChanged = "condition-changed",
+    /// The code has an entry that the snapshot lacks.
+    Unrecorded = "unrecorded",
+    /// The snapshot has an entry that the code lacks.
+    Stale = "stale",
+    /// The entry's recorded condition is false in this build.
+    Unchecked = "unchecked",
+    /// A merge left two lines for the key.
+    Conflict = "conflict",
+    /// The crate has snapshots, and none of its registrations was found.
+    NothingRegistered = "nothing-registered",
+    /// The samples would miss a change to the type.
+    WeakSample = "weak-sample",
+    /// A sample or mechanism panicked.
+    Panicked = "panicked",
+    /// A sample or mechanism ended the process.
+    Crashed = "crashed",
+    /// A sample or mechanism ran too long.
+    TimedOut = "timed-out",
+    /// Two runs gave different bytes.
+    Nondeterministic = "nondeterministic",
+    /// A name, scenario or condition cannot be recorded.
+    BadKey = "bad-key",
+    /// A key is registered twice.
+    DuplicateKey = "duplicate-key",
+    /// A scenario is missing, malformed or does not meet its expectation.
+    BadScenario = "bad-scenario",
+    /// The crate's dependencies have other features when it is built alone.
+    FeaturesDiffer = "features-differ",
+    /// A beta entry differs from the base.
+    BetaChanged = "beta-changed",
+    /// An enforced entry differs from the base, and `bless --tier` did not change it.
+    Unapproved = "unapproved",
+    /// A delta entry differs from the base, in a commit without the marker.
+    MissingMarker = "missing-marker",
+    /// An epsilon entry, or the signers, differ from the base without a valid signature.
+    MissingSignature = "missing-signature",
+    /// A signature that the base has is gone.
+    DroppedSignature = "dropped-signature",
+    /// A fact about the base that bears on the result.
+    Baseline = "baseline",
+}
+
+impl Code {
+    /// The code with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Only JSON shows it.
+    Silent,
+    /// It is shown.
+    Note,
+    /// It is shown, and the gate passes.
+    Warning,
+    /// The gate fails.
+    Error,
+}
+
+impl From<Tier> for Severity {
+    fn from(tier: Tier) -> Self {
+        match tier.drift() {
+            Drift::Silent => Self::Silent,
+            Drift::Warn => Self::Warning,
+            Drift::Fail => Self::Error,
+        }
+    }
+}
+
+/// A `cargo conformance bless` command.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fix {
+    /// The options.
+    pub options: Vec<String>,
+    /// The key that it is limited to.
+    pub key: Option<Key>,
+}
+
+impl Fix {
+    /// The command that blesses a change at `tier`. `signed` says whether it takes a signature.
+    pub fn bless(package: Option<&str>, tier: Tier, signed: bool, key: Option<&Key>) -> Self {
+        let mut options = package.map_or(Vec::new(), |package| vec!["-p".into(), package.into()]);
+        options.extend(tier.is_enforced().then(|| format!("--tier={tier}")));
+        if signed {
+            options.extend(["--key".into(), "SSH_KEY_FILE".into()]);
+        }
+        Self { options, key: key.cloned() }
+    }
+}
+
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = self.key.as_ref().map(Key::text);
+        let divider = key.as_ref().filter(|key| key.starts_with('-')).map(|_| "--");
+        f.write_str("cargo conformance bless")?;
+        for word in self.options.iter().map(String::as_str).chain(divider).chain(key.as_deref()) {
+            match !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=:@./,".contains(c)) {
+                true => write!(f, " {word}")?,
+                false => write!(f, " '{}'", word.replace('\'', r"'\''"))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Fix {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// One thing that the gate has to say. `Display` gives all of it but the severity.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// Its kind.
+    pub code: Code,
+    /// How much it matters.
+    pub severity: Severity,
+    /// One sentence.
+    pub message: String,
+    /// The package.
+    pub package: Option<String>,
+    /// The entry.
+    pub key: Option<Key>,
+    /// The snapshot file.
+    pub file: Option<PathBuf>,
+    /// The line in it.
+    pub line: Option<usize>,
+    /// `FILE:LINE` of the registration.
+    pub source: Option<String>,
+    /// What was recorded.
+    pub old: Option<State>,
+    /// What there is now.
+    pub new: Option<State>,
+    /// What changed in the bytes.
+    pub bytes: Option<ByteDiff>,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// The command that accepts it.
+    pub fix: Option<Fix>,
+}
+
+impl Finding {
+    /// A finding with no place and no details.
+    pub fn new(code: Code, severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity,
+            message: message.into(),
+            package: None,
+            key: None,
+            file: None,
+            line: None,
+            source: None,
+            old: None,
+            new: None,
+            bytes: None,
+            help: None,
+            fix: None,
+        }
+    }
+
+    /// The lines below the headline, unescaped.
+    pub fn details(&self) -> Vec<String> {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let mut lines = Vec::from_iter(self.file.as_ref().map(|file| format!("--> {}{line}", file.display())));
+        lines.extend(self.source.as_ref().map(|source| format!("--> {source}")));
+        lines.extend(self.old.as_ref().map(|old| format!("was  {old}")));
+        lines.extend(self.new.as_ref().filter(|_| self.old.is_some()).map(|new| format!("now  {new}")));
+        lines.extend(self.bytes.as_ref().map(ByteDiff::to_string).unwrap_or_default().lines().map(String::from));
+        lines.extend(self.help.as_ref().map(|help| format!("help: {help}")));
+        lines.extend(self.fix.as_ref().map(|fix| format!("to accept: {fix}")));
+        lines
+    }
+}
+
+/// Text with whatever could steer a terminal escaped. Backslashes stay, so that a printed command can be pasted.
+fn shown(text: &str) -> String {
+    text.split('\\').map(|part| Escaped(part.as_bytes()).to_string()).collect::<Vec<_>>().join("\\")
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "[{}]: {}", self.code.name(), shown(&self.message))?;
+        self.details().iter().try_for_each(|line| writeln!(f, "  {}", shown(line)))
+    }
+}

@@ -1,0 +1,172 @@
+//! The one test that `gate!` adds to a crate.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+use std::{env, io};
+
+use crate::check::{Code, Severity, compare};
+use crate::observe::Observed;
+use crate::record::Records;
+use crate::run::log::{Tag, Writer};
+use crate::run::worker;
+
+/// The test's name, for `cargo test -- --exact`.
+pub const TEST_NAME: &str = "conformance_gate::snapshots_hold";
+
+/// Set to a folder, this makes the test leave its logs there for [`Observed::read`] and judge nothing itself.
+pub const LOG_FOLDER_VARIABLE: &str = "CONFORMANCE_LOG_FOLDER";
+
+/// Overrides the seconds that one sample or scenario may take.
+const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
+
+/// Tells a copy of the test binary which worker it is.
+const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
+
+/// How many passes each worker makes. Two processes expose addresses and random seeds; two passes expose state.
+pub(crate) const PASSES: [usize; 2] = [1, 2];
+
+/// The log of one of a package's workers.
+pub(crate) fn log_path(folder: &Path, package: &str, worker: usize) -> PathBuf {
+    folder.join(format!("{package}.{worker}.log"))
+}
+
+/// Adds the test that compares this crate's entries with its snapshots. It goes in `lib.rs`, or else `main.rs`.
+///
+/// ```ignore
+/// #[cfg(test)]
+/// conformance::gate!();
+/// ```
+///
+/// One sample or scenario may take 60 seconds; `gate!(timeout = 300)` allows longer.
+#[macro_export]
+macro_rules! gate {
+    () => {
+        $crate::gate!(timeout = 60);
+    };
+    (timeout = $seconds:expr) => {
+        mod add_conformance_gate_macro_to_the_crate_root {}
+
+        mod conformance_gate {
+            #[allow(unused_imports)]
+            use crate::add_conformance_gate_macro_to_the_crate_root as _;
+
+            const _: () = ::core::assert!(
+                ::core::option_env!("CARGO_TARGET_TMPDIR").is_none(),
+                "`gate!` goes in src/lib.rs or src/main.rs, where it sees the crate's registrations",
+            );
+
+            #[test]
+            fn snapshots_hold() {
+                $crate::gate::Gate {
+                    package: ::core::env!("CARGO_PKG_NAME"),
+                    built_in: ::core::env!("CARGO_MANIFEST_DIR"),
+                    crate_cfgs: &$crate::crate_cfgs!(),
+                    debug_assertions: ::core::cfg!(debug_assertions),
+                    timeout_seconds: $seconds,
+                }
+                .test();
+            }
+        }
+    };
+}
+
+/// What `gate!` knows about the crate under test.
+#[doc(hidden)]
+pub struct Gate {
+    pub package: &'static str,
+    pub built_in: &'static str,
+    pub crate_cfgs: &'static [&'static str],
+    pub debug_assertions: bool,
+    pub timeout_seconds: u64,
+}
+
+impl Gate {
+    /// The body of the test.
+    pub fn test(&self) {
+        match self.failures() {
+            Ok(failures) => assert!(failures.is_empty(), "the conformance gate failed\n\n{failures}"),
+            Err(error) => panic!("the conformance gate could not run: {error}"),
+        }
+    }
+
+    fn failures(&self) -> io::Result<String> {
+        let Some(logs) = env::var_os(LOG_FOLDER_VARIABLE).map(PathBuf::from) else { return self.judge() };
+        match env::var(WORKER_VARIABLE).ok().and_then(|worker| worker.parse::<usize>().ok()) {
+            Some(index) => worker::work(self, &log_path(&logs, self.package, index), PASSES[index])?,
+            None => self.run_workers(&logs)?,
+        }
+        Ok(String::new())
+    }
+
+    /// Prints the warnings and returns the failures.
+    fn judge(&self) -> io::Result<String> {
+        let logs = tempfile::tempdir()?;
+        self.run_workers(logs.path())?;
+        let records = Records::read(&self.folder()).map_err(io::Error::other)?;
+        records.require_sound().map_err(io::Error::other)?;
+        let observed = Observed::read(logs.path(), self.package, records.hash().unwrap_or_default());
+        let mut failures = String::new();
+        for finding in compare(self.package, &records, &observed.map_err(io::Error::other)?) {
+            match finding.severity {
+                Severity::Error => failures += &format!("error{finding}\n"),
+                // Written past the test runner's capture, which would hide it in a test that passes.
+                Severity::Warning => io::Write::write_all(&mut io::stderr(), format!("warning{finding}\n").as_bytes())?,
+                Severity::Note | Severity::Silent => {}
+            }
+        }
+        Ok(failures)
+    }
+
+    fn run_workers(&self, logs: &Path) -> io::Result<()> {
+        for index in 0..PASSES.len() {
+            let log = log_path(logs, self.package, index);
+            if log.exists() {
+                return Err(io::Error::other("a package has one gate, and this one has `gate!` in two targets"));
+            }
+            let stderr = log.with_extension("stderr");
+            let status = Command::new(env::current_exe()?)
+                .args(["--exact", TEST_NAME, "--nocapture"])
+                .env(LOG_FOLDER_VARIABLE, logs)
+                .env(WORKER_VARIABLE, index.to_string())
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(File::create(&stderr)?)
+                .status()?;
+            let events = fs::read(&log)?;
+            let last = crate::run::log::events(&events).last();
+            let finished = crate::run::log::events(&events).filter(|(tag, _)| *tag == Tag::Pass).count();
+            if finished == PASSES[index] {
+                continue;
+            }
+            if !matches!(last, Some((Tag::Fault, _))) {
+                let printed = String::from_utf8_lossy(&fs::read(&stderr)?).into_owned();
+                let last_words = printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
+                let message = format!("ended the process ({status}): {last_words}");
+                let mut writer = Writer::append(&log)?;
+                writer.push(Tag::Fault, &[Code::Crashed.name().as_bytes(), message.as_bytes()]);
+                writer.flush()?;
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    /// The crate's folder now, which is not where it was built if the tree has moved since.
+    pub(crate) fn folder(&self) -> PathBuf {
+        env::var_os("CARGO_MANIFEST_DIR").map_or_else(|| self.built_in.into(), PathBuf::from)
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        let chosen = env::var(TIMEOUT_VARIABLE).ok().and_then(|seconds| seconds.parse().ok());
+        Duration::from_secs(chosen.unwrap_or(self.timeout_seconds))
+    }
+
+    /// Every cfg that is true for the crate under test.
+    pub(crate) fn cfgs(&self) -> impl Iterator<Item = &'static str> {
+        let target = env!("CONFORMANCE_TARGET_CFGS").split('\t');
+        let profile = self.debug_assertions.then_some("debug_assertions");
+        target.chain(self.crate_cfgs.iter().copied()).chain(profile).chain(["test"])
+    }
+}

@@ -1,0 +1,25 @@
+//! The test harness that stops a crate's encodings and mechanisms from drifting.
+//!
+//! A crate takes this as a dev-dependency and calls [`gate!`] in its root. Types are registered with
+//! `conformance_encoding::Conformant`, functions with [`mechanism`], and nox scenarios with `nox!`.
+//! `cargo test` and `cargo conformance check` then compare them with the crate's `conformance/*.snap`.
+//!
+//! The modules are the parts that the `cargo conformance` command shares with that test.
+
+pub mod check;
+pub mod gate;
+pub mod nox;
+pub mod observe;
+pub mod record;
+mod run;
+
+pub use conformance_derive::mechanism;
+#[cfg(feature = "nox")]
+pub use conformance_derive::nox;
+pub use conformance_encoding::{Encode, Tier};
+#[doc(hidden)]
+pub use {
+    conformance_derive::crate_cfgs,
+    inventory,
+    run::{Run, Source, Version},
+};

@@ -1,0 +1,203 @@
+//! What a crate's code gives today, read from the logs of its gate's workers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+use cargo_platform::Cfg;
+use conformance_manifest::{HashVersion, Key, Tier};
+
+use crate::check::{Code, first_difference};
+use crate::gate::{PASSES, log_path};
+use crate::record::{Condition, State};
+use crate::run::log::{PROTOCOL, Tag, events};
+
+/// An entry as the code gives it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Seen {
+    /// Its tier, fingerprint and condition.
+    pub state: State,
+    /// What was fingerprinted.
+    pub bytes: Vec<u8>,
+    /// `FILE:LINE` of its registration.
+    pub location: String,
+}
+
+/// Something that gave no trustworthy bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// What kind of thing went wrong.
+    pub code: Code,
+    /// The entry, unless a whole registration failed.
+    pub key: Option<Key>,
+    /// `FILE:LINE` of the registration.
+    pub location: String,
+    /// What went wrong.
+    pub message: String,
+}
+
+/// Everything that a crate's registrations gave.
+#[derive(Clone, Debug, Default)]
+pub struct Observed {
+    /// The entries that gave the same bytes in every run.
+    pub entries: BTreeMap<Key, Seen>,
+    /// Further named bytes, which are not entries.
+    pub attachments: BTreeMap<String, Vec<u8>>,
+    /// While there are any, the crate neither passes nor is blessed.
+    pub faults: Vec<Fault>,
+    /// The cfg values that the crate was compiled with, or none if it has no gate.
+    pub cfgs: Option<Vec<Cfg>>,
+}
+
+/// Why logs cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum LogError {
+    /// A log cannot be opened.
+    #[error("cannot read the gate's log: {0}")]
+    Io(#[from] io::Error),
+    /// The harness is of another release.
+    #[error("the crate's `conformance` dependency and this command are of different releases: update the older")]
+    Protocol,
+}
+
+/// An entry as a log has it. The order puts the key first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Item<'a> {
+    name: &'a [u8],
+    scenario: Option<&'a [u8]>,
+    location: &'a [u8],
+    condition: &'a [u8],
+    tier: Tier,
+    output: &'a [u8],
+}
+
+impl Item<'_> {
+    fn fault(&self, code: Code, message: String) -> Fault {
+        let key = Key::from_bytes(self.name, self.scenario).ok();
+        Fault { code, key, location: text(self.location), message }
+    }
+}
+
+/// One run of every registration.
+#[derive(Default)]
+struct Pass<'a> {
+    items: Vec<Item<'a>>,
+    attachments: BTreeMap<String, Vec<u8>>,
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+impl Observed {
+    /// Reads a package's logs from `folder`. A package with no logs has no gate, and so no entries.
+    pub fn read(folder: &Path, package: &str, hash: HashVersion) -> Result<Self, LogError> {
+        let paths = (0..PASSES.len()).map(|worker| log_path(folder, package, worker)).filter(|path| path.exists());
+        let logs = paths.map(fs::read).collect::<Result<Vec<_>, _>>()?;
+        let mut observed = Self::default();
+        let mut passes = Vec::new();
+        for log in &logs {
+            observed.read_log(log, &mut passes)?;
+        }
+        if !logs.is_empty() && observed.faults.is_empty() && passes.len() != PASSES.iter().sum::<usize>() {
+            return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
+        }
+        if let Some((first, later)) = passes.split_first() {
+            observed.attachments = first.attachments.clone();
+            first.items.iter().for_each(|item| observed.add(item, hash));
+            if observed.faults.is_empty() {
+                later.iter().for_each(|later| observed.require_same(first, later));
+            }
+        }
+        Ok(observed)
+    }
+
+    fn read_log<'a>(&mut self, log: &'a [u8], passes: &mut Vec<Pass<'a>>) -> Result<(), LogError> {
+        let (mut location, mut condition): (&[u8], &[u8]) = (&[], &[]);
+        let (mut pass, mut running) = (Pass::default(), None);
+        for (tag, fields) in events(log) {
+            match (tag, &fields[..]) {
+                (Tag::Start, [PROTOCOL, cfgs @ ..]) => {
+                    self.cfgs = Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
+                }
+                (Tag::Source, &[place, cfg]) => (location, condition) = (place, cfg),
+                (Tag::Entry, &[&[tier], name, ref scenario @ ..]) => {
+                    let (tier, scenario) =
+                        (Tier::from_byte(tier).ok_or(LogError::Protocol)?, scenario.first().copied());
+                    running = Some(Item { name, scenario, location, condition, tier, output: &[] });
+                }
+                (Tag::Output, &[output]) => pass.items.extend(running.take().map(|item| Item { output, ..item })),
+                (Tag::Fault, &[code, message]) => {
+                    let (code, message) = (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
+                    self.fail(match running.take() {
+                        Some(item) => item.fault(code, message),
+                        None => Fault { code, key: None, location: text(location), message },
+                    });
+                }
+                (Tag::Attachment, &[name, bytes]) => _ = pass.attachments.insert(text(name), bytes.to_vec()),
+                (Tag::Pass, []) => {
+                    pass.items.sort_unstable();
+                    passes.push(std::mem::take(&mut pass));
+                }
+                _ => return Err(LogError::Protocol),
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a fault once, however many runs repeat it.
+    fn fail(&mut self, fault: Fault) {
+        if let Some(key) = &fault.key {
+            self.entries.remove(key);
+        }
+        let order = |fault: &Fault| {
+            let detail = fault.key.is_none().then(|| fault.message.clone());
+            (fault.key.clone(), fault.location.clone(), fault.code, detail)
+        };
+        if let Err(at) = self.faults.binary_search_by_key(&order(&fault), order) {
+            self.faults.insert(at, fault);
+        }
+    }
+
+    fn add(&mut self, item: &Item<'_>, hash: HashVersion) {
+        let (name, scenario) = (text(item.name), item.scenario.map(text));
+        let key = match Key::new(&name, scenario.as_deref()) {
+            Ok(key) => key,
+            Err(error) => {
+                let message =
+                    format!("{name:?}{}: {error}", scenario.map(|s| format!(" :: {s:?}")).unwrap_or_default());
+                return self.fail(Fault { key: None, ..item.fault(Code::BadKey, message) });
+            }
+        };
+        let condition = (!item.condition.is_empty()).then(|| text(item.condition).parse::<Condition>());
+        let condition = match condition.transpose() {
+            Ok(condition) => condition,
+            Err(error) => return self.fail(item.fault(Code::BadKey, error.to_string())),
+        };
+        let state = State { tier: item.tier, fingerprint: conformance_hemera::hash(hash, item.output), condition };
+        let seen = Seen { state, bytes: item.output.to_vec(), location: text(item.location) };
+        if let Some(first) = self.entries.insert(key, seen) {
+            self.fail(item.fault(Code::DuplicateKey, format!("is registered twice, here and at {}", first.location)));
+        }
+    }
+
+    fn require_same(&mut self, first: &Pass<'_>, later: &Pass<'_>) {
+        for (one, other) in [(first, later), (later, first)] {
+            for item in &one.items {
+                let found = other.items.binary_search_by_key(&(item.name, item.scenario), |it| (it.name, it.scenario));
+                let message = match found.map(|at| &other.items[at]) {
+                    Ok(twin) if twin == item => continue,
+                    Ok(twin) => {
+                        format!("differs between two runs, from byte {}", first_difference(item.output, twin.output))
+                    }
+                    Err(_) => "is not there in every run".to_string(),
+                };
+                self.fail(item.fault(Code::Nondeterministic, message));
+            }
+        }
+        if first.attachments != later.attachments {
+            let message = "an attachment differs between two runs".to_string();
+            self.fail(Fault { code: Code::Nondeterministic, key: None, location: String::new(), message });
+        }
+    }
+}

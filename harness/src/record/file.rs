@@ -1,0 +1,176 @@
+//! One snapshot file with the gate's annotations: conditions, approvals and signatures.
+//!
+//! Each annotation is a comment that names its key, so the root and the order of lines are untouched by it.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
+use std::path::PathBuf;
+
+use conformance_manifest::snapshot::{Line, LineError, Marker, hash_header, lines};
+use conformance_manifest::{Entry, HashVersion, Key, Kind};
+
+use super::{Condition, ConditionError, RecordError, RecordProblem, Signature, State};
+
+/// A key's line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recorded {
+    /// What the line says. After a merge, the side with the highest tier.
+    pub state: State,
+    /// The line's number, from 1.
+    pub line: usize,
+    /// What a merge left for the same key that differs from `state`.
+    pub rivals: Vec<State>,
+}
+
+/// A snapshot file, read in a way that survives a bad merge.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RecordFile {
+    /// Where it is or would be.
+    pub path: PathBuf,
+    /// The `# hash:` header.
+    pub hash: Option<HashVersion>,
+    /// The entries.
+    pub entries: BTreeMap<Key, Recorded>,
+    /// The latest [`approval`](super::approval)s of each key: one, or more after a merge.
+    pub approvals: BTreeMap<Key, Vec<String>>,
+    /// The signatures, in the file's order.
+    pub signatures: Vec<Signature>,
+    /// Comments that are not ours, which `bless` keeps.
+    pub remarks: Vec<String>,
+    /// The first conflict marker or repeated key. `bless` repairs these.
+    pub damage: Option<RecordError>,
+}
+
+/// The `# crate:` and `# blessed:` lines.
+pub struct Header<'a> {
+    /// The package's name and version.
+    pub package: &'a str,
+    /// The date and commit.
+    pub blessed: &'a str,
+}
+
+impl RecordFile {
+    /// Parses a file that holds entries of `kind`, or with none only annotations.
+    pub fn parse(path: PathBuf, file: &[u8], kind: Option<Kind>) -> Result<Self, RecordError> {
+        let mut read = Self { path, ..Self::default() };
+        let mut conditions = Vec::new();
+        let mut in_merge_base = false;
+        for (number, line) in lines(file) {
+            let step = match line {
+                Ok(Line::Conflict(marker)) => {
+                    in_merge_base = marker == Marker::Base;
+                    read.note_damage(number, LineError::Conflict.into());
+                    Ok(())
+                }
+                _ if in_merge_base => Ok(()),
+                Ok(Line::Entry(entry)) if Some(entry.key.kind()) != kind => {
+                    Err(LineError::WrongFile(entry.key.kind()).into())
+                }
+                Ok(Line::Entry(Entry { key, tier, fingerprint })) => {
+                    read.add(key, State { tier, fingerprint, condition: None }, number);
+                    Ok(())
+                }
+                Ok(Line::Comment(text)) if text.starts_with("cfg(") => {
+                    condition(&text).map(|(key, condition)| conditions.push((number, key, condition)))
+                }
+                Ok(Line::Comment(text)) => read.comment(&text),
+                Err(error) => Err(error.into()),
+            };
+            step.map_err(|problem| RecordError { path: read.path.clone(), line: Some(number), problem })?;
+        }
+        for (number, key, condition) in conditions {
+            read.add_condition(number, &key, condition);
+        }
+        Ok(read)
+    }
+
+    fn note_damage(&mut self, line: usize, problem: RecordProblem) {
+        self.damage.get_or_insert_with(|| RecordError { path: self.path.clone(), line: Some(line), problem });
+    }
+
+    fn add(&mut self, key: Key, mut state: State, line: usize) {
+        match self.entries.entry(key) {
+            Slot::Vacant(slot) => _ = slot.insert(Recorded { state, line, rivals: Vec::new() }),
+            Slot::Occupied(mut slot) => {
+                let (key, first) = (slot.key().clone(), slot.get_mut());
+                if state.tier > first.state.tier {
+                    std::mem::swap(&mut state, &mut first.state);
+                }
+                if state != first.state {
+                    first.rivals.push(state);
+                }
+                let other = format!("{}:{}", self.path.display(), first.line);
+                self.note_damage(line, RecordProblem::Twice { key, other });
+            }
+        }
+    }
+
+    fn add_condition(&mut self, line: usize, key: &Key, condition: Condition) {
+        let Some(recorded) = self.entries.get_mut(key) else { return };
+        match &recorded.state.condition {
+            None => {
+                for state in recorded.rivals.iter_mut().chain([&mut recorded.state]) {
+                    state.condition = Some(condition.clone());
+                }
+            }
+            Some(first) if *first == condition => {}
+            Some(_) => {
+                recorded.rivals.push(State { condition: Some(condition), ..recorded.state.clone() });
+                self.note_damage(line, RecordProblem::TwoConditions(key.clone()));
+            }
+        }
+    }
+
+    fn comment(&mut self, text: &str) -> Result<(), RecordProblem> {
+        let (label, rest) = text.split_once(':').map_or((text, ""), |(label, rest)| (label, rest.trim_ascii()));
+        match label.to_ascii_lowercase().split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            ["hash"] => {
+                let hash = rest.parse().map_err(LineError::from)?;
+                if self.hash.replace(hash).is_some_and(|first| first != hash) {
+                    return Err(RecordProblem::TwoHashes);
+                }
+            }
+            ["signed"] => self.signatures.push(rest.parse()?),
+            ["approved", mark] if mark.len() == 16 => {
+                self.approvals.entry(rest.parse().map_err(LineError::from)?).or_default().push(mark.into());
+            }
+            ["crate" | "blessed"] | ["generated;" | "generated", ..] => {}
+            _ => self.remarks.push(text.into()),
+        }
+        Ok(())
+    }
+
+    /// Whether the file would say nothing.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.approvals.is_empty() && self.signatures.is_empty()
+    }
+
+    /// The file's text. A file of annotations alone has no header.
+    pub fn render(&self, header: Option<Header<'_>>) -> String {
+        let mut lines = vec!["# generated; do not edit by hand".to_string()];
+        if let Some(Header { package, blessed }) = header {
+            lines.extend([format!("# crate: {package}"), format!("# blessed: {blessed}")]);
+        }
+        lines.extend(self.hash.map(hash_header));
+        lines.extend(self.remarks.iter().map(|remark| format!("# {remark}").trim_end().to_string()));
+        for (key, Recorded { state, .. }) in &self.entries {
+            lines.extend(state.condition.as_ref().map(|condition| format!("# {condition}: {}", key.text())));
+            lines.push(Entry { key: key.clone(), tier: state.tier, fingerprint: state.fingerprint }.line());
+        }
+        for (key, marks) in &self.approvals {
+            lines.extend(marks.iter().map(|mark| format!("# approved {mark}: {}", key.text())));
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        let signatures = self.signatures.iter().map(|signature| format!("# signed: {signature}"));
+        lines.extend(signatures.filter(|line| seen.insert(line.clone())));
+        lines.join("\n") + "\n"
+    }
+}
+
+/// Reads `cfg(CONDITION): KEY`. Both sides may hold `):` inside quotes.
+fn condition(text: &str) -> Result<(Key, Condition), RecordProblem> {
+    let inside = &text["cfg(".len()..];
+    let outside_quotes = |&(at, _): &(usize, &str)| inside[..at].matches('"').count().is_multiple_of(2);
+    let (at, _) = inside.match_indices("):").take(64).find(outside_quotes).ok_or(ConditionError)?;
+    Ok((inside[at + 2..].parse().map_err(LineError::from)?, inside[..at].parse()?))
+}

@@ -1,0 +1,97 @@
+//! What is recorded about one key, and what it takes to change that.
+
+use std::fmt;
+use std::str::FromStr;
+
+use cargo_platform::{Cfg, CfgExpr};
+use conformance_manifest::{Digest, Escaped, HashVersion, Key, Tier};
+use serde::{Deserialize, Serialize};
+
+/// Parsing a condition recurses, so its length is bounded.
+const MAX_CONDITION_BYTES: usize = 1024;
+
+/// Where an entry is compiled: the inside of a `cfg(...)`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Condition(CfgExpr);
+
+/// Text that is not a condition.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "expected a condition such as `cfg(windows)` or `cfg(feature = \"std\")`, of at most {MAX_CONDITION_BYTES} bytes"
+)]
+pub struct ConditionError;
+
+impl Condition {
+    /// Whether the condition is true where exactly `cfgs` are set.
+    pub fn holds(&self, cfgs: &[Cfg]) -> bool {
+        self.0.matches(cfgs)
+    }
+}
+
+impl FromStr for Condition {
+    type Err = ConditionError;
+
+    fn from_str(text: &str) -> Result<Self, ConditionError> {
+        // The compiler breaks long token streams into lines.
+        let text = text.replace(['\n', '\t'], " ");
+        let fits = text.len() <= MAX_CONDITION_BYTES && !text.contains(char::is_control);
+        fits.then(|| text.parse().ok()).flatten().map(Self).ok_or(ConditionError)
+    }
+}
+
+impl TryFrom<String> for Condition {
+    type Error = ConditionError;
+
+    fn try_from(text: String) -> Result<Self, ConditionError> {
+        text.parse()
+    }
+}
+
+impl From<Condition> for String {
+    fn from(condition: Condition) -> Self {
+        condition.0.to_string()
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cfg({})", self.0)
+    }
+}
+
+/// Everything that a snapshot says about a key.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct State {
+    /// How stable it promises to be.
+    pub tier: Tier,
+    /// The hash of its bytes.
+    pub fingerprint: Digest,
+    /// Where it is compiled, if not everywhere.
+    #[serde(rename = "cfg", default, skip_serializing_if = "Option::is_none")]
+    pub condition: Option<Condition>,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tier={}  {}", self.tier, self.fingerprint)?;
+        self.condition.as_ref().map_or(Ok(()), |cfg| write!(f, "  {}", Escaped(cfg.to_string().as_bytes())))
+    }
+}
+
+/// The tier whose ceremony it takes to go from `old` to `new`. An addition or a promotion has none.
+pub fn ceremony(old: Option<&State>, new: Option<&State>) -> Option<Tier> {
+    let old = old?;
+    let kept =
+        |new: &State| new.fingerprint == old.fingerprint && new.condition == old.condition && new.tier >= old.tier;
+    (!new.is_some_and(kept)).then_some(old.tier)
+}
+
+/// The mark that `bless --tier` leaves when it moves a key to `state`, by which a hand edit is told from it.
+///
+/// It is no secret: it shows intent, not authority.
+pub fn approval(key: &Key, state: Option<&State>) -> String {
+    let text = format!("{}\n{}", key.text(), state.map(State::to_string).unwrap_or_default());
+    hex::encode(&conformance_hemera::hash(HashVersion::V0_4, text.as_bytes()).0[..8])
+}

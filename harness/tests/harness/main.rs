@@ -1,0 +1,8 @@
+//! The parts of the harness that need no cargo. The command's tests run the gate itself.
+
+mod encoding;
+mod nox;
+mod record;
+
+/// Stands in for `gate!`, since nothing here is recorded.
+mod add_conformance_gate_macro_to_the_crate_root {}
