@@ -1,0 +1,142 @@
+//! Running git. Text from users reaches it as an argument after `--end-of-options` or on stdin, never through a shell.
+
+mod tree;
+
+use std::ffi::OsStr;
+use std::fmt;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::tree::{Tree, TreeEntry};
+use crate::output::quote;
+
+/// The full id of a commit that the repository has.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Commit(String);
+
+impl Commit {
+    /// The id in hex.
+    pub fn id(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Commit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// A repository, bare or not, as seen from one folder.
+#[derive(Clone, Debug)]
+pub struct Git {
+    dir: PathBuf,
+    prefix: String,
+}
+
+impl Git {
+    /// The repository that holds `dir`. The folder need not exist in the work tree: it may be in a commit only.
+    pub fn containing(dir: &Path) -> Result<Self> {
+        let absolute = std::path::absolute(dir)?;
+        let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
+        let mut git = Self { dir: existing.to_path_buf(), prefix: String::new() };
+        let prefix = git.text(["rev-parse", "--show-prefix"]);
+        let prefix = prefix.with_context(|| format!("cannot find a git repository at {}", dir.display()))?;
+        let rest = absolute.strip_prefix(existing)?.to_string_lossy();
+        git.prefix = join(&prefix, &rest).with_context(|| format!("{} is outside the repository", dir.display()))?;
+        Ok(git)
+    }
+
+    /// The folder's path from the top of the repository, with no slash at either end. It is empty at the top.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
+    /// A git command that runs in the folder, takes paths literally and reads objects as they were committed.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.args(["--literal-pathspecs", "--no-replace-objects"]).current_dir(&self.dir).stdin(Stdio::null());
+        command
+    }
+
+    /// Runs a command from [`command`](Self::command) with `input` on its stdin. Its failure is not an error here.
+    pub fn output(mut command: Command, input: &[u8]) -> Result<Output> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().context("cannot run git")?;
+        let mut stdin = child.stdin.take().expect("stdin is piped");
+        thread::scope(|scope| {
+            // If git stops reading, its exit status says why.
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output().context("cannot run git")
+        })
+    }
+
+    /// Runs git with `input` on its stdin and returns its stdout. If it fails, its stderr is the error.
+    pub fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>, input: &[u8]) -> Result<Vec<u8>> {
+        let mut command = self.command();
+        command.args(args);
+        let output = Self::output(command, input)?;
+        ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr).trim());
+        Ok(output.stdout)
+    }
+
+    /// Runs git and returns its stdout as text, without the final line break.
+    pub fn text(&self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(args, &[])?).trim_end_matches('\n').to_string())
+    }
+
+    /// Whether the clone lacks some of its history.
+    pub fn is_shallow(&self) -> Result<bool> {
+        Ok(self.text(["rev-parse", "--is-shallow-repository"])? == "true")
+    }
+
+    /// The commit that a revision names, if this clone has it.
+    pub fn find_commit(&self, revision: &str) -> Option<Commit> {
+        let verify = |name: &str| self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).ok();
+        // Two steps, since a suffix would become part of a revision such as `:/text`. `^REV` resolves to `^ID`.
+        let object = verify(revision).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
+        verify(&format!("{object}^{{commit}}")).map(Commit)
+    }
+
+    /// The commit that a revision names. If the clone lacks it, the error gives the command that fetches it.
+    pub fn commit(&self, revision: &str) -> Result<Commit> {
+        if let Some(commit) = self.find_commit(revision) {
+            return Ok(commit);
+        }
+        let remotes = self.text(["remote"])?;
+        let Some(first) = remotes.lines().find(|&remote| remote == "origin").or(remotes.lines().next()) else {
+            bail!("this repository has no commit named `{revision}`");
+        };
+        let branch =
+            remotes.lines().find_map(|remote| Some((remote, revision.strip_prefix(remote)?.strip_prefix('/')?)));
+        let what = match branch {
+            Some((remote, branch)) => {
+                let branch = branch.split(['~', '^']).next().unwrap_or(branch);
+                format!("{} {}", quote(remote), quote(&format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}")))
+            }
+            None => format!("--tags {}", quote(first)),
+        };
+        let deepen = if self.is_shallow()? { "--unshallow " } else { "" };
+        bail!("this clone has no commit named `{revision}`; to fetch it, run: git fetch {deepen}{what}")
+    }
+}
+
+/// Joins two paths within a repository and resolves `.` and `..`. It is `None` if the result is outside.
+pub fn join(folder: &str, path: &str) -> Option<String> {
+    if Path::new(path).has_root() {
+        return None;
+    }
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split(std::path::is_separator)) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

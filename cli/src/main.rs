@@ -1,0 +1,57 @@
+//! `cargo conformance`: the arguments and the list of commands.
+
+mod diff;
+mod manifest;
+mod show;
+
+use std::env;
+use std::process::ExitCode;
+
+use cargo_conformance::output::{Answer, Output};
+use clap::{Parser, Subcommand};
+
+/// A command is a `clap::Args` struct, whose doc comment is its help, with `fn run(self, &Output) -> Result<Answer>`.
+macro_rules! commands {
+    ($($name:ident($args:ty),)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($name($args),)*
+        }
+
+        impl Command {
+            fn run(self, out: &Output) -> anyhow::Result<Answer> {
+                match self {
+                    $(Self::$name(args) => args.run(out),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Manifest(manifest::Args),
+    Show(show::Args),
+    Diff(diff::Args),
+}
+
+/// Guards snapshots of encodings and mechanisms, and proves their manifest root
+#[derive(Parser)]
+#[command(bin_name = "cargo conformance", version, after_help = "Exit status: 0 yes, 1 no, 2 could not tell.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    let mut args: Vec<_> = env::args_os().collect();
+    // Cargo passes the subcommand's name as the first argument.
+    if args.get(1).is_some_and(|first| first == "conformance") {
+        args.remove(1);
+    }
+    let cli = Cli::parse_from(args);
+    let out = Output::new(cli.json);
+    out.finish(cli.command.run(&out))
+}

@@ -1,0 +1,118 @@
+//! From snapshot files, wherever they are, to a manifest under its scheme.
+
+mod args;
+mod members;
+mod scheme;
+mod sources;
+
+use std::fmt;
+
+use anyhow::{Result, anyhow};
+use conformance_manifest::snapshot::{self, Line, Snapshot, SnapshotError};
+use conformance_manifest::{Entry, HashVersion, Kind, Manifest, ManifestError, Query, Scheme};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use self::args::{Origin, SourceArgs};
+pub use self::scheme::{Loaded, SchemeChoice};
+pub use self::sources::MAX_SNAPSHOT_BYTES;
+
+/// A file's bytes, with the name by which messages call it.
+#[derive(Clone, Debug)]
+pub struct File {
+    /// A path, or `REVISION:PATH`.
+    pub name: String,
+    /// What it holds.
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    fn place(&self, line: usize) -> Place {
+        Place { file: self.name.clone(), line }
+    }
+
+    fn blame(&self, SnapshotError { line, error }: SnapshotError) -> anyhow::Error {
+        anyhow!("{}: {error}", self.place(line))
+    }
+}
+
+/// A line of a file. It displays as `FILE:LINE`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    /// The file's name.
+    pub file: String,
+    /// The line, from 1.
+    pub line: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// The files that make up one manifest, read but not parsed.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshots {
+    /// The folder or workspace that they are from, for messages.
+    pub origin: String,
+    /// Each `encoding.snap` and `mechanism.snap`.
+    pub files: Vec<(Kind, File)>,
+    /// The `manifest.snap` at the top of a folder.
+    pub record: Option<File>,
+    /// What the workspace's metadata says of the scheme.
+    pub choice: SchemeChoice,
+}
+
+impl Snapshots {
+    /// The entries under the default scheme, for work that needs no root.
+    pub fn unhashed(&self) -> Result<Manifest> {
+        self.manifest(Scheme::default(), self.parse()?.entries)
+    }
+
+    /// The entries that match a query, with where each is.
+    pub fn find(&self, query: &Query) -> Vec<(Entry, Place)> {
+        let mut found = Vec::new();
+        for (_, file) in &self.files {
+            for (number, line) in snapshot::lines(&file.bytes) {
+                match line {
+                    Ok(Line::Entry(entry)) if query.matches(&entry.key) => found.push((entry, file.place(number))),
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    fn parse(&self) -> Result<Parsed> {
+        let parse = |(kind, file): &(Kind, File)| Snapshot::parse(&file.bytes, *kind);
+        let snapshots: Vec<_> = self.files.par_iter().map(parse).collect();
+        let mut parsed = Parsed::default();
+        for ((_, file), snapshot) in self.files.iter().zip(snapshots) {
+            let mut snapshot = snapshot.map_err(|error| file.blame(error))?;
+            parsed.headers.extend(snapshot.hash.map(|(line, hash)| (hash, file.place(line))));
+            parsed.entries.append(&mut snapshot.entries);
+        }
+        Ok(parsed)
+    }
+
+    fn manifest(&self, scheme: Scheme, entries: Vec<Entry>) -> Result<Manifest> {
+        Manifest::new(scheme, entries).map_err(|error| match &error {
+            ManifestError::Empty if self.files.is_empty() => {
+                anyhow!("found no encoding.snap or mechanism.snap in {}", self.origin)
+            }
+            ManifestError::Empty => anyhow!("the snapshot files in {} hold no entries", self.origin),
+            ManifestError::Duplicate(key) => {
+                let found = self.find(&key.clone().into());
+                anyhow!("{}: {error}, first at {}; delete the line that is wrong", found[1].1, found[0].1)
+            }
+            ManifestError::TooLarge { .. } => anyhow!("{}: {error}", self.origin),
+        })
+    }
+}
+
+#[derive(Default)]
+struct Parsed {
+    entries: Vec<Entry>,
+    headers: Vec<(HashVersion, Place)>,
+}
