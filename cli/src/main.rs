@@ -1,6 +1,9 @@
 //! `cargo conformance`: the arguments and the list of commands.
 
+mod bless;
+mod check;
 mod diff;
+mod init;
 mod manifest;
 mod show;
 
@@ -29,6 +32,9 @@ macro_rules! commands {
 }
 
 commands! {
+    Init(init::Args),
+    Check(check::Args),
+    Bless(bless::Args),
     Manifest(manifest::Args),
     Show(show::Args),
     Diff(diff::Args),

@@ -22,7 +22,7 @@ pub const LOG_FOLDER_VARIABLE: &str = "CONFORMANCE_LOG_FOLDER";
 const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
 
 /// Tells a copy of the test binary which worker it is.
-const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
+pub const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
 
 /// How many passes each worker makes. Two processes expose addresses and random seeds; two passes expose state.
 pub(crate) const PASSES: [usize; 2] = [1, 2];

@@ -225,7 +225,7 @@ impl Finding {
 }
 
 /// Text with whatever could steer a terminal escaped. Backslashes stay, so that a printed command can be pasted.
-fn shown(text: &str) -> String {
+pub fn shown(text: &str) -> String {
     text.split('\\').map(|part| Escaped(part.as_bytes()).to_string()).collect::<Vec<_>>().join("\\")
 }
 

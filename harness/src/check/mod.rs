@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use conformance_manifest::{Key, Tier};
 
 pub use self::bytes::{ByteDiff, first_difference};
-pub use self::finding::{Code, Finding, Fix, Severity};
+pub use self::finding::{Code, Finding, Fix, Severity, shown};
 use crate::observe::{Fault, Observed, Seen};
 use crate::record::{Recorded, Records, Sidecar, State, ceremony};
 

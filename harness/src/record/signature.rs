@@ -26,6 +26,8 @@ pub struct Amendment {
     pub new: Option<State>,
     /// The [`Signature::id`] of the key's previous signature.
     pub previous: Option<Digest>,
+    /// When it was signed. It makes each signing distinct, so that one found in history can be refused.
+    pub time: String,
 }
 
 impl Amendment {

@@ -12,7 +12,8 @@ fn parse(text: &str) -> RecordFile {
 fn annotations_survive_awkward_keys_and_any_line_order() {
     let (key, digest) = (r#"a::b@v1 :: "é "x"): :: # tier=alpha""#, Digest([7; 32]));
     let old = State { tier: Tier::Epsilon, fingerprint: digest, condition: Some("windows".parse().unwrap()) };
-    let amendment = Amendment { project: "p".into(), key: key.into(), old, new: None, previous: Some(digest) };
+    let amendment =
+        Amendment { project: "p".into(), key: key.into(), old, new: None, previous: Some(digest), time: "t".into() };
     let signature = Signature::from_armored(amendment, "U1NI").unwrap();
     let text = format!(
         "# generated; do not edit by hand\n# hash: hemera-0.4\n# a remark\n# cfg(feature = \"x):y\"): {key}\n\

@@ -1,0 +1,162 @@
+//! Choosing packages, and having cargo build and run their gates.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{Package, Target, TargetKind};
+use clap::ColorChoice;
+use conformance::gate::{LOG_FOLDER_VARIABLE, TEST_NAME, WORKER_VARIABLE};
+
+use crate::workspace::Workspace;
+
+/// The package name of the harness.
+pub const HARNESS: &str = "conformance";
+
+/// Which members to work on.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct Selection {
+    /// Only this package; a glob is allowed
+    #[arg(short, long, value_name = "SPEC", help_heading = "Package selection")]
+    pub package: Vec<String>,
+    /// Every member of the workspace
+    #[arg(long, alias = "all", help_heading = "Package selection")]
+    pub workspace: bool,
+    /// Leave this package out; a glob is allowed
+    #[arg(long, value_name = "SPEC", help_heading = "Package selection")]
+    pub exclude: Vec<String>,
+}
+
+impl Selection {
+    /// Whether it takes every member.
+    pub fn is_everything(&self) -> bool {
+        (self.workspace || self.package.is_empty()) && self.exclude.is_empty()
+    }
+
+    /// The chosen members. With no `-p`, that is all of them, from any folder.
+    pub fn members<'a>(&self, workspace: &'a Workspace) -> Result<Vec<&'a Package>> {
+        let all = workspace.members();
+        let named = |specs: &[String]| {
+            let mut found = Vec::new();
+            for spec in specs {
+                let pattern = glob::Pattern::new(spec).with_context(|| format!("`{spec}` is not a package pattern"))?;
+                let matches =
+                    |it: &&&Package| pattern.matches(&it.name) || *spec == format!("{}@{}", it.name, it.version);
+                ensure!(all.iter().any(|member| matches(&member)), "no member of the workspace matches `{spec}`");
+                found.extend(all.iter().filter(matches).map(|member| &member.id));
+            }
+            Ok(found)
+        };
+        let (wanted, excluded) = (named(&self.package)?, named(&self.exclude)?);
+        let chosen = |member: &&Package| self.workspace || wanted.is_empty() || wanted.contains(&&member.id);
+        Ok(all.iter().copied().filter(chosen).filter(|member| !excluded.contains(&&member.id)).collect())
+    }
+}
+
+/// The options that the gate passes on to cargo.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct BuildArgs {
+    /// Features to turn on, separated by spaces or commas
+    #[arg(short = 'F', long, help_heading = "Build")]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long, help_heading = "Build")]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long, help_heading = "Build")]
+    pub no_default_features: bool,
+    /// Build with optimisations
+    #[arg(long, help_heading = "Build")]
+    pub release: bool,
+    /// Build with this cargo profile
+    #[arg(long, value_name = "NAME", conflicts_with = "release", help_heading = "Build")]
+    pub profile: Option<String>,
+    /// Fail if Cargo.lock would change
+    #[arg(long, help_heading = "Build")]
+    pub locked: bool,
+    /// Do not use the network
+    #[arg(long, help_heading = "Build")]
+    pub offline: bool,
+    /// Both --locked and --offline
+    #[arg(long, help_heading = "Build")]
+    pub frozen: bool,
+    /// When to use colour [default: auto]
+    #[arg(long, value_name = "WHEN", help_heading = "Build")]
+    pub color: Option<ColorChoice>,
+}
+
+fn switches<const N: usize>(all: [(bool, &str); N]) -> impl Iterator<Item = String> {
+    all.into_iter().filter(|(on, _)| *on).map(|(_, name)| name.to_string())
+}
+
+impl BuildArgs {
+    /// The options that choose features.
+    pub(super) fn feature_options(&self) -> Vec<String> {
+        let switches =
+            switches([(self.all_features, "--all-features"), (self.no_default_features, "--no-default-features")]);
+        self.features.iter().map(|features| format!("--features={features}")).chain(switches).collect()
+    }
+
+    /// The options that can change a fingerprint, which a printed `bless` command must repeat.
+    pub(super) fn code_options(&self) -> Vec<String> {
+        let profile = self.profile.iter().map(|profile| format!("--profile={profile}"));
+        self.feature_options().into_iter().chain(switches([(self.release, "--release")])).chain(profile).collect()
+    }
+
+    /// `cargo SUBCOMMAND` on the workspace, with the options for the lock file and the network.
+    ///
+    /// It runs in the workspace's root, so that the folder a user happens to be in does not choose the configuration.
+    pub fn cargo(&self, subcommand: &str, workspace: &Workspace) -> Command {
+        let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.arg(subcommand).current_dir(workspace.root()).stdin(Stdio::null());
+        command.args(switches([(self.locked, "--locked"), (self.offline, "--offline"), (self.frozen, "--frozen")]));
+        command.args(self.color.map(|color| format!("--color={color}")));
+        command
+    }
+}
+
+/// Whether a member depends on the package with this name.
+pub fn depends_on(member: &Package, name: &str) -> bool {
+    member.dependencies.iter().any(|dependency| dependency.name == name)
+}
+
+fn library(member: &Package) -> Option<&Target> {
+    use TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
+    let is_library = |kind: &TargetKind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro);
+    member.targets.iter().find(|target| target.kind.iter().any(is_library))
+}
+
+/// The target that holds a member's gate: its library, or else its first binary.
+pub fn gate_target(member: &Package) -> Option<&Target> {
+    library(member).or_else(|| member.targets.iter().find(|target| target.is_bin()))
+}
+
+/// Runs cargo, showing its progress on a terminal and otherwise its output only if it fails.
+pub fn run_cargo(mut command: Command, failure: &str) -> Result<()> {
+    if io::stderr().is_terminal() {
+        command.stderr(Stdio::inherit());
+    }
+    let output = command.output().context("cannot run cargo")?;
+    if !output.status.success() {
+        io::stderr().write_all(&[output.stdout, output.stderr].concat())?;
+        bail!("{failure}");
+    }
+    Ok(())
+}
+
+/// Builds the unit tests of `members`, and has each gate leave its logs in `logs`.
+pub(super) fn run_gates(workspace: &Workspace, members: &[&Package], build: &BuildArgs, logs: &Path) -> Result<()> {
+    let gated: Vec<_> = members.iter().filter(|it| depends_on(it, HARNESS) && gate_target(it).is_some()).collect();
+    if gated.is_empty() {
+        return Ok(());
+    }
+    let libraries = gated.iter().filter(|member| library(member).is_some()).count();
+    let mut command = build.cargo("test", workspace);
+    command.args(gated.iter().map(|member| format!("--package={}", member.id)));
+    command.args(switches([(libraries > 0, "--lib"), (libraries < gated.len(), "--bins")])).args(build.code_options());
+    command.args(["--", "--exact", TEST_NAME]).env(LOG_FOLDER_VARIABLE, logs).env_remove(WORKER_VARIABLE);
+    run_cargo(command, "cargo could not build and run the unit tests, so nothing was compared")
+}

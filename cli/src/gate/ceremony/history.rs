@@ -1,0 +1,126 @@
+//! Questions that only the commits can answer: which one made a change, and whether a signature was used before.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use conformance::record::{Signature, State, ceremony};
+use conformance_manifest::{Key, Tier};
+
+use super::Ledger;
+use crate::git::{Git, Tree};
+
+/// What the commit that makes a delta change carries in its message.
+pub const DELTA_MARKER: &str = "[conformance:delta]";
+
+/// The commits that touch the snapshot files of the base or of the work tree.
+pub struct History<'a> {
+    base: &'a Tree,
+    /// From the top of the repository, where `top` runs.
+    paths: BTreeSet<String>,
+    top: Git,
+}
+
+struct Commit<'a> {
+    id: &'a str,
+    parents: Vec<&'a str>,
+    marked: bool,
+}
+
+impl<'a> History<'a> {
+    pub fn new(base: &'a Tree, then: &Ledger, now: &Ledger) -> Result<Self> {
+        let top = base.git().text(["rev-parse", "--show-toplevel"])?;
+        let committed = then.files.iter().filter_map(|file| file.to_str()?.strip_prefix(&base.name("")));
+        let present = now.files.iter().filter_map(|file| file.strip_prefix(&top).ok()?.to_str());
+        Ok(Self {
+            base,
+            paths: committed.chain(present).map(String::from).collect(),
+            top: Git::containing(top.as_ref())?,
+        })
+    }
+
+    /// `git log` of those files, with the options that a user's configuration could otherwise change.
+    fn log(&self, args: &[&str]) -> Result<String> {
+        let fixed = ["-c", "log.follow=false", "log", "--full-history", "--no-show-signature", "--no-textconv"];
+        self.top.text(fixed.iter().chain(args).copied().chain(["--"]).chain(self.paths.iter().map(String::as_str)))
+    }
+
+    /// Whether the base's history has held this signature, as it has after a revert that took the line away.
+    pub fn has_spent(&self, signature: &Signature) -> Result<bool> {
+        let search = format!("-S{}", signature.amendment.message());
+        Ok(!self.log(&["-1", "--format=%H", &search, self.base.commit().id()])?.is_empty())
+    }
+
+    /// For each of `keys` whose delta change lacks the marker, the reason.
+    pub fn unmarked(&self, keys: &[&'a Key], now: &Ledger) -> Result<Vec<(&'a Key, String)>> {
+        let range = format!("{}..HEAD", self.base.commit());
+        let log = self.log(&["--topo-order", "-z", "--format=%H %P%n%B", &range])?;
+        let commits: Vec<_> = log.split('\0').filter_map(Commit::parse).collect();
+        let mut states = States { git: self.base.git(), keys, known: BTreeMap::new() };
+        let mut unmarked = Vec::new();
+        for (index, &key) in keys.iter().enumerate() {
+            let reason = match is_delta_change(&states.at("HEAD", index)?, now.state(key)) {
+                true => Some("the change is not committed yet".into()),
+                false => self.blame(&commits, |commit| states.at(commit, index))?,
+            };
+            unmarked.extend(reason.map(|reason| (key, reason)));
+        }
+        Ok(unmarked)
+    }
+
+    /// Judges the newest commit that made a delta change, so that a marker on another commit does not cover it.
+    fn blame(
+        &self,
+        commits: &[Commit<'_>],
+        mut state_at: impl FnMut(&str) -> Result<Option<State>>,
+    ) -> Result<Option<String>> {
+        let mut merged_with_marker = false;
+        for commit in commits {
+            let state = state_at(commit.id)?;
+            let before = commit.parents.iter().map(|parent| state_at(parent)).collect::<Result<Vec<_>>>()?;
+            if !before.iter().any(|old| is_delta_change(old, state.as_ref())) {
+                continue;
+            }
+            if !before.contains(&state) {
+                return Ok((!commit.marked).then(|| format!("commit {:.12} made the change", commit.id)));
+            }
+            // A merge that only took one side is the maker if no commit on that side is.
+            merged_with_marker |= commit.marked;
+        }
+        let is_cut = commits.iter().any(|commit| commit.parents.is_empty()) && self.top.is_shallow()?;
+        ensure!(!is_cut, "this shallow clone lacks the commit that made a delta change; run: git fetch --unshallow");
+        Ok((!merged_with_marker).then(|| "no commit since the base carries it for this change".into()))
+    }
+}
+
+fn is_delta_change(old: &Option<State>, new: Option<&State>) -> bool {
+    ceremony(old.as_ref(), new) >= Some(Tier::Delta)
+}
+
+impl<'a> Commit<'a> {
+    fn parse(record: &'a str) -> Option<Self> {
+        let (ids, message) = record.split_once('\n')?;
+        let mut ids = ids.split_whitespace();
+        Some(Self { id: ids.next()?, parents: ids.collect(), marked: message.contains(DELTA_MARKER) })
+    }
+}
+
+/// The states of some keys in each commit read so far.
+struct States<'a> {
+    git: &'a Git,
+    keys: &'a [&'a Key],
+    known: BTreeMap<String, Vec<Option<State>>>,
+}
+
+impl States<'_> {
+    fn at(&mut self, commit: &str, index: usize) -> Result<Option<State>> {
+        let states = match self.known.entry(commit.into()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                let ledger = Ledger::of_commit(&self.git.tree(commit)?)?;
+                unknown.insert(self.keys.iter().map(|key| ledger.state(key).cloned()).collect())
+            }
+        };
+        Ok(states[index].clone())
+    }
+}

@@ -1,0 +1,214 @@
+//! Whether each change since a base revision had the ceremony of the base's tier.
+
+mod history;
+mod ledger;
+pub mod signers;
+
+use anyhow::{Result, ensure};
+use conformance::check::{Code, Finding, Fix, Severity};
+use conformance::record::{Chain, Signature, State, approval, ceremony};
+use conformance_manifest::{Digest, Key, Tier};
+
+pub use self::history::DELTA_MARKER;
+use self::history::History;
+pub use self::ledger::{Ledger, workspace_approvals};
+use crate::git::{Git, Tree, join};
+use crate::workspace::Workspace;
+
+/// The revision that changes are judged against.
+pub struct Base {
+    tree: Tree,
+    revision: String,
+    pub ledger: Ledger,
+}
+
+/// What a change still needs that `bless` can supply.
+pub enum Debt {
+    /// The mark of `bless --tier`.
+    Approval(Key),
+    /// A signature that moves the key on from this state, after this signature.
+    Signature { key: String, old: State, previous: Option<Digest> },
+    /// A signature of the base, to be put back.
+    Dropped(Signature),
+}
+
+/// A finding, the tier that `bless` must reach to settle it, and how it would.
+pub struct Owed {
+    pub finding: Finding,
+    pub tier: Tier,
+    pub debt: Debt,
+}
+
+/// What the snapshot files alone show.
+#[derive(Default)]
+pub struct Review<'a> {
+    pub owed: Vec<Owed>,
+    /// The keys whose commit must carry the marker.
+    pub delta: Vec<&'a Key>,
+    beta: Vec<&'a Key>,
+}
+
+impl Base {
+    pub fn read(workspace: &Workspace, revision: &str) -> Result<Self> {
+        let tree = Git::containing(workspace.root())?.tree(revision)?;
+        let ledger = Ledger::of_commit(&tree)?;
+        if ledger.entries.is_empty() {
+            // Otherwise moving the workspace would shed its whole baseline.
+            let manifest = join(tree.git().prefix(), "Cargo.toml").unwrap_or_default();
+            ensure!(
+                tree.read_one(&manifest)?.is_some(),
+                "{} does not exist, so there is no baseline",
+                tree.name(&manifest)
+            );
+        }
+        Ok(Self { tree, revision: revision.into(), ledger })
+    }
+
+    /// Every finding about the changes from the base to `head`.
+    pub fn audit(&self, head: &Ledger) -> Result<Vec<Finding>> {
+        let Review { owed, delta, beta } = self.review(head)?;
+        let mut findings: Vec<_> = owed.into_iter().map(|owed| owed.finding).collect();
+        if !delta.is_empty() {
+            for (key, reason) in History::new(&self.tree, &self.ledger, head)?.unmarked(&delta, head)? {
+                let finding =
+                    self.finding(Code::MissingMarker, key, head, &format!("without `{DELTA_MARKER}`: {reason}"));
+                let help = format!("put `{DELTA_MARKER}` in the message of the commit that makes the change");
+                findings.push(Finding { help: Some(help), ..finding });
+            }
+        }
+        let revision = &self.revision;
+        let note = |message| Finding::new(Code::Baseline, Severity::Note, message);
+        let is_ancestor =
+            || self.tree.git().text(["merge-base", "--is-ancestor", self.tree.commit().id(), "HEAD"]).is_ok();
+        if !findings.is_empty() && !is_ancestor() {
+            findings.push(note(format!(
+                "HEAD lacks commits of {revision}; if the changes are from those, merge or rebase"
+            )));
+        }
+        if self.ledger.entries.is_empty() {
+            findings.push(note(format!("the workspace has no entries at {revision}, so every entry is new")));
+        }
+        for key in beta {
+            let finding = self.finding(Code::BetaChanged, key, head, "and its commit message should say so");
+            findings.push(Finding { severity: Severity::Warning, ..finding });
+        }
+        Ok(findings)
+    }
+
+    pub fn review<'a>(&'a self, head: &Ledger) -> Result<Review<'a>> {
+        let mut review = Review { owed: self.dropped_signatures(head), ..Review::default() };
+        for (key, placed) in &self.ledger.entries {
+            let now = head.state(key);
+            let (state, previous) = match ceremony(Some(&placed.state), now) {
+                None | Some(Tier::Alpha) => continue,
+                Some(Tier::Beta) => {
+                    review.beta.push(key);
+                    continue;
+                }
+                Some(_) => self.signed_state(&key.text(), &placed.state, now, head)?,
+            };
+            let Some((old, tier)) = state.clone().zip(ceremony(state.as_ref(), now)) else { continue };
+            if tier == Tier::Epsilon {
+                let finding = self.finding(Code::MissingSignature, key, head, "without a valid signature");
+                review.owed.push(self.owe(finding, tier, Debt::Signature { key: key.text(), old, previous }));
+            } else if tier.is_enforced() && !head.approvals.contains(&approval(key, now)) {
+                let finding = self.finding(Code::Unapproved, key, head, &format!("without `bless --tier={tier}`"));
+                review.owed.push(self.owe(finding, tier, Debt::Approval(key.clone())));
+            }
+            review.delta.extend((tier == Tier::Delta).then_some(key));
+        }
+        review.owed.extend(self.changed_signers(head)?);
+        Ok(review)
+    }
+
+    /// Signatures are never taken away: the next one names the last, which is what stops a replay.
+    fn dropped_signatures(&self, head: &Ledger) -> Vec<Owed> {
+        let mut owed = Vec::new();
+        for (key, chain) in &self.ledger.chains {
+            let kept = |id: &Digest| head.chains.get(key).is_some_and(|chain| chain.0.contains_key(id));
+            for (_, signature) in chain.0.iter().filter(|(id, _)| !kept(id)) {
+                let message = format!("a signature for {key} that {} has is gone", self.revision);
+                let finding =
+                    Finding { key: key.parse().ok(), ..Finding::new(Code::DroppedSignature, Severity::Error, message) };
+                owed.push(self.owe(finding, Tier::Epsilon, Debt::Dropped(signature.clone())));
+            }
+        }
+        owed
+    }
+
+    fn changed_signers(&self, head: &Ledger) -> Result<Option<Owed>> {
+        let [then, now] = [&self.ledger, head].map(|ledger| ledger.signers.as_ref().map(signers::Signers::state));
+        let Some(then) = then.filter(|then| Some(then) != now.as_ref()) else { return Ok(None) };
+        let (state, previous) = self.signed_state(signers::KEY, &then, now.as_ref(), head)?;
+        let Some(old) = state.filter(|state| Some(state) != now.as_ref()) else { return Ok(None) };
+        let message = format!("the allowed signers differ from {} without a valid signature", self.revision);
+        let finding = Finding {
+            file: Some(signers::PATH.into()),
+            ..Finding::new(Code::MissingSignature, Severity::Error, message)
+        };
+        Ok(Some(self.owe(finding, Tier::Epsilon, Debt::Signature { key: signers::KEY.into(), old, previous })))
+    }
+
+    /// Follows the key's new signatures from its state in the base to the end of the chain.
+    ///
+    /// Returns the state that they authorise and the last signature. Where a merge forked the chain, it is the end
+    /// from which reaching `now` takes the least.
+    fn signed_state(
+        &self,
+        key: &str,
+        start: &State,
+        now: Option<&State>,
+        head: &Ledger,
+    ) -> Result<(Option<State>, Option<Digest>)> {
+        let none = Chain::default();
+        let [known, chain] = [&self.ledger, head].map(|ledger| ledger.chains.get(key).unwrap_or(&none));
+        let mut pending: Vec<_> = known.tips().into_iter().map(|tip| (Some(start.clone()), tip)).collect();
+        let mut ends = Vec::new();
+        while let Some((state, tip)) = pending.pop() {
+            let before = pending.len();
+            for (id, signature) in chain.after(tip) {
+                // Between signatures a key below epsilon moves by the lesser ceremonies.
+                let follows = state.as_ref().is_none_or(|it| it.tier < Tier::Epsilon || *it == signature.amendment.old);
+                let next = if follows && self.accepts(signature, head)? { &signature.amendment.new } else { &state };
+                pending.push((next.clone(), Some(id)));
+            }
+            if pending.len() == before {
+                ends.push((state, tip));
+            }
+        }
+        let end = ends.into_iter().min_by_key(|(state, _)| ceremony(state.as_ref(), now));
+        Ok(end.unwrap_or((Some(start.clone()), None)))
+    }
+
+    fn accepts(&self, signature: &Signature, head: &Ledger) -> Result<bool> {
+        let Some(signers) = &self.ledger.signers else { return Ok(false) };
+        Ok(signers.verify(signature)? && !History::new(&self.tree, &self.ledger, head)?.has_spent(signature)?)
+    }
+
+    fn finding(&self, code: Code, key: &Key, head: &Ledger, how: &str) -> Finding {
+        let (then, now) = (&self.ledger.entries[key], head.entries.get(key));
+        let verb = if now.is_some() { "differs from" } else { "is removed since" };
+        let message = format!("{} ({}) {verb} {} {how}", key.text(), then.state.tier, self.revision);
+        Finding {
+            key: Some(key.clone()),
+            file: Some(now.unwrap_or(then).file.clone()),
+            line: Some(now.unwrap_or(then).line),
+            old: Some(then.state.clone()),
+            new: now.map(|now| now.state.clone()),
+            ..Finding::new(code, Severity::Error, message)
+        }
+    }
+
+    fn owe(&self, mut finding: Finding, tier: Tier, debt: Debt) -> Owed {
+        let signed = matches!(debt, Debt::Signature { .. });
+        if signed && self.ledger.signers.is_none() {
+            finding.help =
+                Some(format!("{} has no {}, so nobody can sign; land the signers first", self.revision, signers::PATH));
+        } else {
+            let mut fix = Fix::bless(None, tier, signed, finding.key.as_ref());
+            fix.options.push(format!("--against={}", self.revision));
+            finding.fix = Some(fix);
+        }
+        Owed { finding, tier, debt }
+    }
+}
