@@ -29,6 +29,7 @@ struct Report<'a> {
 
 #[derive(Serialize)]
 struct Row<'a> {
+    #[serde(flatten)]
     key: &'a Key,
     change: ChangeKind,
     breaks: bool,

@@ -8,13 +8,15 @@ use anyhow::{Context, Result};
 use conformance_manifest::Escaped;
 use serde::Serialize;
 
-/// How a command that could run came out. One that could not tell returns an error, and exits 2.
+/// How a command came out. One that could not run returns an error instead, and exits 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     /// Exit 0.
     Yes,
     /// Exit 1.
     No,
+    /// Exit 2, from a command that has printed why it could not tell.
+    Unknown,
 }
 
 impl From<bool> for Answer {
@@ -72,6 +74,7 @@ impl Output {
         match result {
             Ok(Answer::Yes) => ExitCode::SUCCESS,
             Ok(Answer::No) => ExitCode::from(1),
+            Ok(Answer::Unknown) => ExitCode::from(2),
             Err(error) => {
                 let error = format!("{error:#}");
                 tell("error", &error);

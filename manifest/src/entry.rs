@@ -4,12 +4,12 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Digest, Key, Kind, Tier};
 
 /// A fingerprint, recorded under a key at a tier. `str::parse` reads one from a snapshot line.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entry {
     /// What is fingerprinted.
     pub key: Key,
@@ -39,6 +39,41 @@ impl Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.spell(&self.key))
+    }
+}
+
+/// An entry in formats that people read.
+#[derive(Serialize, Deserialize)]
+struct Readable<K> {
+    #[serde(flatten)]
+    key: K,
+    tier: Tier,
+    fingerprint: Digest,
+}
+
+/// `{name, scenario, tier, fingerprint}` in formats that people read, and the three fields in the others.
+impl Serialize for Entry {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (key, tier, fingerprint) = (&self.key, self.tier, self.fingerprint);
+        if serializer.is_human_readable() {
+            Readable { key, tier, fingerprint }.serialize(serializer)
+        } else {
+            (key, tier, fingerprint).serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            Readable::deserialize(deserializer).map(|Readable { key, tier, fingerprint }| Self {
+                key,
+                tier,
+                fingerprint,
+            })
+        } else {
+            Deserialize::deserialize(deserializer).map(|(key, tier, fingerprint)| Self { key, tier, fingerprint })
+        }
     }
 }
 
