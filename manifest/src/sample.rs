@@ -35,7 +35,7 @@ pub fn realistic(count: usize, seed: u64) -> Vec<Entry> {
     let rng = &mut Rng::seed_from_u64(seed);
     let mut entries = Vec::with_capacity(count);
     while entries.len() < count {
-        let name = format!("{}::{}{:05x}@v1", pick(rng, &CRATES), pick(rng, &ITEMS), entries.len());
+        let name = format!("{}::{}{:06x}@v1", pick(rng, &CRATES), pick(rng, &ITEMS), entries.len());
         if rng.random_ratio(2, 5) {
             entries.push(entry(rng, key(&name, None), &tiers));
             continue;
