@@ -105,6 +105,9 @@ impl Args {
                 let [option, from] = self.source(folder)?;
                 let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", workspace);
                 command.args(["--quiet", library, "--package", name]).args(dev).args([&option, &from]);
+                if dev.is_none() && source.lines().any(|line| line.starts_with("#![") && line.contains("no_std")) {
+                    command.args(["--no-default-features", "--features=derive"]);
+                }
                 run_cargo(command, &format!("cannot add {library} to {name}"))?;
                 done.push(format!("{name}: added {library} from {}", from.display()));
             }

@@ -76,7 +76,8 @@ pub fn nox(arguments: TokenStream) -> TokenStream {
     expanded(mechanism::nox(arguments.into()))
 }
 
-/// The `--cfg` values of the crate being compiled, its features among them, as an array of strings.
+/// The `--cfg` values of the crate being compiled, its features among them, as an array of strings. Each feature that
+/// the crate has, on or off, is also there as `declared_feature="NAME"`.
 ///
 /// The gate needs them to judge conditions that it reads at run time, which `cfg!` cannot do.
 #[doc(hidden)]
@@ -91,5 +92,8 @@ pub fn crate_cfgs(_: TokenStream) -> TokenStream {
         .collect();
     let spaced = arguments.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
     let cfgs = spaced.chain(arguments.iter().filter_map(|argument| argument.strip_prefix("--cfg=")));
-    quote!([#(#cfgs),*]).into()
+    let lists = arguments.iter().filter_map(|argument| argument.strip_prefix("cfg(feature, values("));
+    let declared = lists.flat_map(|list| list.split('"').skip(1).step_by(2));
+    let declared = declared.map(|feature| format!("declared_feature=\"{feature}\""));
+    quote!([#(#cfgs,)* #(#declared,)*]).into()
 }

@@ -53,7 +53,7 @@ pub fn differences<'a>(records: &'a Records, observed: &'a Observed) -> Vec<Diff
     let recorded = records.entries().filter_map(|(key, recorded)| {
         let (old, seen) = (&recorded.state, observed.entries.get(key));
         let compiled_out =
-            || old.condition.as_ref().zip(observed.cfgs.as_ref()).is_some_and(|(cfg, set)| !cfg.holds(set));
+            || old.condition.as_ref().zip(observed.cfgs.as_ref()).is_some_and(|(cfg, set)| cfg.excuses(set));
         let code = match seen.map(|seen| &seen.state) {
             None if compiled_out() => Code::Unchecked,
             None if observed.faults.is_empty() => Code::Stale,

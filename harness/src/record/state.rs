@@ -23,9 +23,22 @@ pub struct Condition(CfgExpr);
 pub struct ConditionError;
 
 impl Condition {
-    /// Whether the condition is true where exactly `cfgs` are set.
-    pub fn holds(&self, cfgs: &[Cfg]) -> bool {
-        self.0.matches(cfgs)
+    /// Whether the condition explains why a build with these `cfgs` lacks an entry.
+    ///
+    /// One that names a feature which the crate no longer has does not, or dropping the feature would end the checks.
+    pub fn excuses(&self, cfgs: &[Cfg]) -> bool {
+        !self.0.matches(cfgs) && features_exist(&self.0, cfgs)
+    }
+}
+
+fn features_exist(condition: &CfgExpr, cfgs: &[Cfg]) -> bool {
+    match condition {
+        CfgExpr::Not(inner) => features_exist(inner, cfgs),
+        CfgExpr::All(parts) | CfgExpr::Any(parts) => parts.iter().all(|part| features_exist(part, cfgs)),
+        CfgExpr::Value(Cfg::KeyPair(name, feature)) if name == "feature" => {
+            cfgs.iter().any(|cfg| matches!(cfg, Cfg::KeyPair(name, it) if name == "declared_feature" && it == feature))
+        }
+        _ => true,
     }
 }
 

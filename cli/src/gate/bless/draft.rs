@@ -85,7 +85,8 @@ impl<'a> Draft<'a> {
             for file in &member.records.0 {
                 let here = all.iter().filter(|difference| member.records.file(difference.key).path == file.path);
                 let (allowed, refused): (Vec<&Difference<'_>>, Vec<_>) = here.partition(|it| {
-                    it.code != Code::Unchecked && self.args.allows(Some(it.key), it.tier(), it.needs_signature())
+                    (it.code != Code::Unchecked || self.args.prunes_unchecked())
+                        && self.args.allows(Some(it.key), it.tier(), it.needs_signature())
                 });
                 if let Some(reason) = self.obstacle(file, &refused) {
                     findings.push(reason);

@@ -31,7 +31,7 @@ pub struct BlessArgs {
     /// The SSH key that signs epsilon changes: a private key, or a public key whose other half is in the agent
     #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
-    /// Remove a crate's entries even though none of its registrations was found
+    /// Remove entries that this build cannot see: those of a crate with no registrations, or with FILTER unchecked ones
     #[arg(long)]
     pub prune: bool,
     /// Say what would change, and write and sign nothing
@@ -43,6 +43,11 @@ impl BlessArgs {
     /// Whether the filters take in a key, or with none something that is not an entry.
     fn covers(&self, key: Option<&Key>) -> bool {
         self.filters.is_empty() || key.is_some_and(|key| self.filters.iter().any(|filter| filter.matches(key)))
+    }
+
+    /// An entry that is not compiled here may be alive elsewhere, so it goes only when it is named.
+    fn prunes_unchecked(&self) -> bool {
+        self.prune && !self.filters.is_empty()
     }
 
     fn allows(&self, key: Option<&Key>, tier: Tier, needs_signature: bool) -> bool {
@@ -68,7 +73,7 @@ impl Blessed {
         for Finding { code, key, old, new, message, .. } in &self.blessed {
             let verb = match code {
                 Code::Unrecorded => "added",
-                Code::Stale => "removed",
+                Code::Stale | Code::Unchecked => "removed",
                 Code::Conflict => "repaired",
                 Code::Unapproved => "approved",
                 Code::MissingSignature => "signed",
@@ -144,6 +149,7 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
     }
     let writes = write::plan(workspace, &survey, &draft)?;
     if !args.dry_run {
+        write::sweep(&draft);
         writes.iter().try_for_each(write::Write::apply)?;
     }
 

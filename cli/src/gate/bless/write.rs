@@ -1,5 +1,6 @@
 //! Turns a draft into file contents, all of them before the first is written.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -27,6 +28,22 @@ impl Write {
         fs::create_dir_all(folder_of(&self.path)).with_context(failed)?;
         write_atomically(&self.path, text.as_bytes())
     }
+}
+
+/// Removes the half-written temporary files of a `bless` that was killed, so that nobody commits one.
+pub fn sweep(draft: &Draft<'_>) {
+    let folders: BTreeSet<_> = draft.open.iter().map(|path| folder_of(path)).collect();
+    for file in folders.into_iter().flat_map(fs::read_dir).flatten().flatten() {
+        let name = file.file_name();
+        if name.to_str().and_then(|name| name.strip_prefix(".conformance")).is_some_and(is_random_suffix) {
+            // One that stays does no harm.
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}
+
+fn is_random_suffix(suffix: &str) -> bool {
+    suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 /// The date, and the commit that the blessed work tree is based on.

@@ -1,7 +1,7 @@
 //! Questions that only the commits can answer: which one made a change, and whether a signature was used before.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use conformance::record::{Signature, State, ceremony};
@@ -13,12 +13,13 @@ use crate::git::{Git, Tree};
 /// What the commit that makes a delta change carries in its message.
 pub const DELTA_MARKER: &str = "[conformance:delta]";
 
-/// The commits that touch the snapshot files of the base or of the work tree.
+/// Every file that can change a ledger, wherever its crate was at the time.
+const PATHS: [&str; 3] =
+    [":(top,glob)**/conformance/*.snap", ":(top,glob)**/conformance/approvals", ":(top,glob)**/Cargo.toml"];
+
+/// The commits before and since a base.
 pub struct History<'a> {
     base: &'a Tree,
-    /// From the top of the repository, where `top` runs.
-    paths: BTreeSet<String>,
-    top: Git,
 }
 
 struct Commit<'a> {
@@ -28,27 +29,21 @@ struct Commit<'a> {
 }
 
 impl<'a> History<'a> {
-    pub fn new(base: &'a Tree, then: &Ledger, now: &Ledger) -> Result<Self> {
-        let top = base.git().text(["rev-parse", "--show-toplevel"])?;
-        let committed = then.files.iter().filter_map(|file| file.to_str()?.strip_prefix(&base.name("")));
-        let present = now.files.iter().filter_map(|file| file.strip_prefix(&top).ok()?.to_str());
-        Ok(Self {
-            base,
-            paths: committed.chain(present).map(String::from).collect(),
-            top: Git::containing(top.as_ref())?,
-        })
+    pub fn new(base: &'a Tree) -> Self {
+        Self { base }
     }
 
     /// `git log` of those files, with the options that a user's configuration could otherwise change.
     fn log(&self, args: &[&str]) -> Result<String> {
-        let fixed = ["-c", "log.follow=false", "log", "--full-history", "--no-show-signature", "--no-textconv"];
-        self.top.text(fixed.iter().chain(args).copied().chain(["--"]).chain(self.paths.iter().map(String::as_str)))
+        let git = ["--no-literal-pathspecs", "-c", "log.follow=false", "-c", "diff.relative=false"];
+        let log = ["log", "--full-history", "--no-show-signature", "--no-textconv", "--encoding=UTF-8"];
+        self.base.git().text([&git[..], &log, args, &["--"], &PATHS].concat())
     }
 
     /// Whether the base's history has held this signature, as it has after a revert that took the line away.
     pub fn has_spent(&self, signature: &Signature) -> Result<bool> {
         let search = format!("-S{}", signature.amendment.message());
-        Ok(!self.log(&["-1", "--format=%H", &search, self.base.commit().id()])?.is_empty())
+        Ok(!self.log(&["-1", "--root", "--format=%H", &search, self.base.commit().id()])?.is_empty())
     }
 
     /// For each of `keys` whose delta change lacks the marker, the reason.
@@ -87,7 +82,7 @@ impl<'a> History<'a> {
             // A merge that only took one side is the maker if no commit on that side is.
             merged_with_marker |= commit.marked;
         }
-        let is_cut = commits.iter().any(|commit| commit.parents.is_empty()) && self.top.is_shallow()?;
+        let is_cut = commits.iter().any(|commit| commit.parents.is_empty()) && self.base.git().is_shallow()?;
         ensure!(!is_cut, "this shallow clone lacks the commit that made a delta change; run: git fetch --unshallow");
         Ok((!merged_with_marker).then(|| "no commit since the base carries it for this change".into()))
     }

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use conformance::record::{Chain, RecordFile, State};
+use conformance::record::{Chain, RecordFile, Signature, State};
 use conformance_manifest::Key;
 
 use super::signers::{self, Signers};
@@ -36,8 +36,6 @@ pub struct Ledger {
     /// The signatures, by the text of their key.
     pub chains: BTreeMap<String, Chain>,
     pub signers: Option<Signers>,
-    /// Every file that it was read from.
-    pub files: Vec<PathBuf>,
 }
 
 impl Ledger {
@@ -78,7 +76,6 @@ impl Ledger {
 
     /// Where a key is in two files, the higher tier stands.
     fn add(&mut self, file: &RecordFile) {
-        self.files.push(file.path.clone());
         for (key, recorded) in &file.entries {
             if self.state(key).is_none_or(|first| first.tier < recorded.state.tier) {
                 let placed = Placed { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
@@ -90,6 +87,14 @@ impl Ledger {
             let chain = self.chains.entry(signature.amendment.key.clone()).or_default();
             chain.0.insert(signature.id(), signature.clone());
         }
+    }
+
+    /// The signatures that `other` lacks.
+    pub fn signatures_not_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Signature> {
+        self.chains.iter().flat_map(|(key, chain)| {
+            let known = other.chains.get(key);
+            chain.0.iter().filter(move |(id, _)| known.is_none_or(|it| !it.0.contains_key(id))).map(|(_, it)| it)
+        })
     }
 
     pub fn state(&self, key: &Key) -> Option<&State> {

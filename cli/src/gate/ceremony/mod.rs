@@ -4,7 +4,7 @@ mod history;
 mod ledger;
 pub mod signers;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use conformance::check::{Code, Finding, Fix, Severity};
 use conformance::record::{Chain, Signature, State, approval, ceremony};
 use conformance_manifest::{Digest, Key, Tier};
@@ -66,10 +66,13 @@ impl Base {
 
     /// Every finding about the changes from the base to `head`.
     pub fn audit(&self, head: &Ledger) -> Result<Vec<Finding>> {
+        if head.signatures_not_in(&self.ledger).next().is_some() && self.tree.git().is_shallow()? {
+            bail!("a shallow clone cannot show that a signature was never used before; run: git fetch --unshallow");
+        }
         let Review { owed, delta, beta } = self.review(head)?;
         let mut findings: Vec<_> = owed.into_iter().map(|owed| owed.finding).collect();
         if !delta.is_empty() {
-            for (key, reason) in History::new(&self.tree, &self.ledger, head)?.unmarked(&delta, head)? {
+            for (key, reason) in History::new(&self.tree).unmarked(&delta, head)? {
                 let finding =
                     self.finding(Code::MissingMarker, key, head, &format!("without `{DELTA_MARKER}`: {reason}"));
                 let help = format!("put `{DELTA_MARKER}` in the message of the commit that makes the change");
@@ -123,17 +126,14 @@ impl Base {
 
     /// Signatures are never taken away: the next one names the last, which is what stops a replay.
     fn dropped_signatures(&self, head: &Ledger) -> Vec<Owed> {
-        let mut owed = Vec::new();
-        for (key, chain) in &self.ledger.chains {
-            let kept = |id: &Digest| head.chains.get(key).is_some_and(|chain| chain.0.contains_key(id));
-            for (_, signature) in chain.0.iter().filter(|(id, _)| !kept(id)) {
-                let message = format!("a signature for {key} that {} has is gone", self.revision);
-                let finding =
-                    Finding { key: key.parse().ok(), ..Finding::new(Code::DroppedSignature, Severity::Error, message) };
-                owed.push(self.owe(finding, Tier::Epsilon, Debt::Dropped(signature.clone())));
-            }
-        }
-        owed
+        let owe = |signature: &Signature| {
+            let key = &signature.amendment.key;
+            let message = format!("a signature for {key} that {} has is gone", self.revision);
+            let finding =
+                Finding { key: key.parse().ok(), ..Finding::new(Code::DroppedSignature, Severity::Error, message) };
+            self.owe(finding, Tier::Epsilon, Debt::Dropped(signature.clone()))
+        };
+        self.ledger.signatures_not_in(head).map(owe).collect()
     }
 
     fn changed_signers(&self, head: &Ledger) -> Result<Option<Owed>> {
@@ -169,7 +169,7 @@ impl Base {
             for (id, signature) in chain.after(tip) {
                 // Between signatures a key below epsilon moves by the lesser ceremonies.
                 let follows = state.as_ref().is_none_or(|it| it.tier < Tier::Epsilon || *it == signature.amendment.old);
-                let next = if follows && self.accepts(signature, head)? { &signature.amendment.new } else { &state };
+                let next = if follows && self.accepts(signature)? { &signature.amendment.new } else { &state };
                 pending.push((next.clone(), Some(id)));
             }
             if pending.len() == before {
@@ -180,9 +180,9 @@ impl Base {
         Ok(end.unwrap_or((Some(start.clone()), None)))
     }
 
-    fn accepts(&self, signature: &Signature, head: &Ledger) -> Result<bool> {
+    fn accepts(&self, signature: &Signature) -> Result<bool> {
         let Some(signers) = &self.ledger.signers else { return Ok(false) };
-        Ok(signers.verify(signature)? && !History::new(&self.tree, &self.ledger, head)?.has_spent(signature)?)
+        Ok(signers.verify(signature)? && !History::new(&self.tree).has_spent(signature)?)
     }
 
     fn finding(&self, code: Code, key: &Key, head: &Ledger, how: &str) -> Finding {
