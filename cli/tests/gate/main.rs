@@ -1,0 +1,12 @@
+//! The gate, on temporary workspaces with real cargo, git and ssh-keygen.
+
+mod bless;
+mod ceremonies;
+mod crashes;
+mod examples;
+mod faults;
+mod files;
+mod project;
+mod signatures;
+mod types;
+mod workspaces;

@@ -1,0 +1,152 @@
+//! The epsilon ceremony.
+
+use std::fs::{self, File};
+
+use crate::project::{ENCODINGS, Project, Ran};
+
+const SIGNERS: &str = "conformance/allowed_signers";
+const SIGN: &str = "bless --tier=epsilon --key keys/owner";
+
+/// One epsilon entry, with `keys/owner` allowed to sign and `keys/other` not.
+fn guarded() -> Project {
+    let project = Project::blessed(&[("a", "epsilon|a::One|1; alpha|a::f@v1/x|1")]);
+    fs::create_dir(project.path("keys")).unwrap();
+    for name in ["owner", "other"] {
+        Ran::of(&mut project.command("ssh-keygen", &format!("-q -t ed25519 -N '' -C {name} -f keys/{name}"))).exits(0);
+    }
+    project.run("init --signer keys/owner.pub").exits(0);
+    project.against_base().exits(0);
+    project.land("first signer");
+    project
+}
+
+fn set(project: &Project, value: u8) {
+    project.entries("a", &format!("epsilon|a::One|{value}; alpha|a::f@v1/x|1"));
+}
+
+fn change(project: &Project, value: u8) {
+    set(project, value);
+    project.run(SIGN).exits(0);
+}
+
+#[test]
+fn a_change_needs_a_signature_that_ssh_keygen_accepts() {
+    let project = guarded();
+    set(&project, 2);
+    let before = project.files("");
+    project.run("bless --tier=epsilon --key keys/other").exits(2).says("is not in the base's");
+    project.run("init --signer keys/owner").exits(2).says("private key");
+    assert_eq!(project.files(""), before);
+    change(&project, 2);
+    project.against_base().exits(0);
+
+    let line = project.strip(ENCODINGS, "# signed: ");
+    project.against_base().fails(&["missing-signature"]);
+    let (message, base64) = line["# signed: ".len()..].trim().rsplit_once(' ').unwrap();
+    project.write("keys/message", message);
+    project.write("keys/sig", &format!("-----BEGIN SSH SIGNATURE-----\n{base64}\n-----END SSH SIGNATURE-----\n"));
+    let mut verify =
+        project.command("ssh-keygen", &format!("-Y verify -f {SIGNERS} -I owner -n conformance -s keys/sig"));
+    Ran::of(verify.stdin(File::open(project.path("keys/message")).unwrap())).exits(0);
+}
+
+#[test]
+fn a_signature_covers_each_part_of_its_change() {
+    let project = guarded();
+    change(&project, 2);
+    let signed = project.read(ENCODINGS);
+    // The entry and the message are demoted together, which the signer never saw.
+    project.entries("a", "alpha|a::One|2; alpha|a::f@v1/x|1");
+    project.edit(ENCODINGS, "tier=epsilon", "tier=alpha");
+    project.edit(ENCODINGS, r#""new":{"tier":"epsilon""#, r#""new":{"tier":"alpha""#);
+    project.against_base().fails(&["missing-signature"]);
+
+    // Another project has the same entry and the same signer.
+    project.git("checkout .");
+    project.edit(SIGNERS, "# project: ", "# project: another-");
+    project.land("another project");
+    set(&project, 2);
+    project.write(ENCODINGS, &signed);
+    project.against_base().fails(&["missing-signature"]);
+}
+
+#[test]
+fn a_signature_cannot_be_replayed_after_a_signed_return() {
+    let project = guarded();
+    change(&project, 2);
+    let first = project.read(ENCODINGS);
+    change(&project, 1);
+    change(&project, 3);
+    project.against_base().exits(0);
+    change(&project, 1);
+    project.land("there and back");
+
+    let signatures = project.strip(ENCODINGS, "# signed: ");
+    set(&project, 2);
+    project.write(ENCODINGS, &format!("{first}{signatures}"));
+    project.against_base().fails(&["missing-signature"]);
+}
+
+#[test]
+fn a_signature_cannot_be_replayed_after_a_revert() {
+    let project = guarded();
+    change(&project, 2);
+    project.land("change");
+    project.git("revert --no-edit HEAD");
+    project.against_base().fails(&["dropped-signature", "missing-signature"]);
+
+    // The revert lands all the same, and the crate moves, so no file of today ever held the signature.
+    project.git("mv a moved");
+    project.members(&["moved"]);
+    project.land("move");
+    project.entries("moved", "epsilon|a::One|2; alpha|a::f@v1/x|1");
+    project.write("moved/conformance/encoding.snap", &project.git(&format!("show HEAD~2:{ENCODINGS}")).stdout);
+    project.git("checkout --quiet -b side");
+    project.commit("replay");
+    let refused = project.against_base().fails(&["missing-signature"]);
+
+    project.clone_shallow();
+    project.git("-C shallow fetch --quiet --depth=1 origin main:base");
+    project.fetch_as_told(project.run_in("shallow", "check --against base"));
+
+    project.run(&refused.offer("to accept").replace("SSH_KEY_FILE", "keys/owner")).exits(0);
+    project.against_base().exits(0);
+}
+
+#[test]
+fn a_revert_passes_once_it_is_signed() {
+    let project = guarded();
+    change(&project, 2);
+    project.land("change");
+    project.git("revert --no-edit HEAD");
+    project.run(&format!("{SIGN} --against base")).exits(0).says("restored").says("signed");
+    project.against_base().exits(0);
+}
+
+#[test]
+fn deleting_the_file_needs_a_signature() {
+    let project = guarded();
+    project.entries("a", "alpha|a::f@v1/x|1");
+    fs::remove_file(project.path(ENCODINGS)).unwrap();
+    project.against_base().fails(&["missing-signature"]);
+    project.run(SIGN).exits(0);
+    project.against_base().exits(0);
+}
+
+#[test]
+fn only_a_signer_of_the_base_changes_the_signers() {
+    let project = guarded();
+    let signers = project.read(SIGNERS);
+    fs::remove_file(project.path(SIGNERS)).unwrap();
+    project.against_base().fails(&["missing-signature"]);
+    project.write(SIGNERS, &format!("\u{feff}{}", signers.replace('\n', "\r\n")));
+    project.against_base().exits(0);
+
+    project.run("init --signer keys/other.pub").exits(0);
+    project.commit("add myself");
+    set(&project, 2);
+    project.run("bless --tier=epsilon --key keys/other").exits(0);
+    project.against_base().fails(&["missing-signature", "missing-signature"]);
+    project.run(&format!("{SIGN} --against base")).exits(0);
+    project.against_base().exits(0);
+}
