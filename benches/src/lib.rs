@@ -1,0 +1,3 @@
+//! What `cargo conformance bench` and the Criterion benchmarks measure.
+
+pub mod peers;
