@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod init;
 mod manifest;
+mod matrix;
 mod show;
 
 use std::env;
@@ -35,6 +36,7 @@ commands! {
     Init(init::Args),
     Check(check::Args),
     Bless(bless::Args),
+    Matrix(matrix::Args),
     Manifest(manifest::Args),
     Show(show::Args),
     Diff(diff::Args),

@@ -68,6 +68,15 @@ pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
     beside(&item, mechanism::function(arguments.into(), &item))
 }
 
+/// Registers a function that returns the crate's `Corpus`. Each cell of its matrix is also a mechanism entry.
+///
+/// It takes the entries' `name` and `tier`, and `cfg(CONDITION)`.
+#[proc_macro_attribute]
+pub fn corpus(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item: syn::ItemFn = parse_macro_input!(item);
+    beside(&item, mechanism::corpus(arguments.into(), &item))
+}
+
 /// Registers the `.nox` files in a folder: `nox!(files = "conformance/nox", tier = gamma)`.
 ///
 /// Each gives a `nox::reduce@v1` and a `nox::trace@v1` entry. `name = "vm"` replaces the `nox` in both.

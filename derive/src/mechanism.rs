@@ -27,6 +27,13 @@ pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
     Ok(submit(&options, name.span(), TokenStream::new(), quote!(|run| #call)))
 }
 
+pub fn corpus(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
+    let (options, function) = (Options::parse(arguments, &["name", "tier", "cfg"])?, &item.sig.ident);
+    let name = options.required_name(function.span())?;
+    let tier = options.required_tier(&quote!(::conformance), function.span())?;
+    Ok(submit(&options, name.span(), TokenStream::new(), quote!(|run| run.corpus(#name, #tier, self::#function()))))
+}
+
 pub fn nox(arguments: TokenStream) -> Result<TokenStream> {
     let options = Options::parse(arguments, &["files", "tier", "name", "cfg"])?;
     let at = Span::call_site();

@@ -7,8 +7,9 @@ use std::time::Duration;
 use std::{env, io};
 
 use crate::check::{Code, Severity, compare};
+use crate::corpus::{MATRIX_FILE, Matrix, review};
 use crate::observe::Observed;
-use crate::record::Records;
+use crate::record::{FOLDER, Records};
 use crate::run::log::{Tag, Writer};
 use crate::run::worker;
 
@@ -50,7 +51,7 @@ macro_rules! gate {
 
         mod conformance_gate {
             #[allow(unused_imports)]
-            use crate::add_conformance_gate_macro_to_the_crate_root as _;
+            use super::add_conformance_gate_macro_to_the_crate_root as _;
 
             const _: () = ::core::assert!(
                 ::core::option_env!("CARGO_TARGET_TMPDIR").is_none(),
@@ -107,8 +108,13 @@ impl Gate {
         let records = Records::read(&self.folder()).map_err(io::Error::other)?;
         records.require_sound().map_err(io::Error::other)?;
         let observed = Observed::read(logs.path(), self.package, records.hash().unwrap_or_default());
+        let observed = observed.map_err(io::Error::other)?;
+        let path = self.folder().join(FOLDER).join(MATRIX_FILE);
+        let matrix = Matrix::read(&path).map_err(io::Error::other)?;
+        let mut findings = compare(self.package, &records, &observed);
+        findings.extend(review(self.package, &path, matrix.as_ref(), &records, &observed));
         let mut failures = String::new();
-        for finding in compare(self.package, &records, &observed.map_err(io::Error::other)?) {
+        for finding in findings {
             match finding.severity {
                 Severity::Error => failures += &format!("error{finding}\n"),
                 // Written past the test runner's capture, which would hide it in a test that passes.
@@ -120,7 +126,7 @@ impl Gate {
     }
 
     fn run_workers(&self, logs: &Path) -> io::Result<()> {
-        for index in 0..PASSES.len() {
+        for (index, passes) in PASSES.into_iter().enumerate() {
             let log = log_path(logs, self.package, index);
             if log.exists() {
                 return Err(io::Error::other("a package has one gate, and this one has `gate!` in two targets"));
@@ -137,7 +143,7 @@ impl Gate {
             let events = fs::read(&log)?;
             let last = crate::run::log::events(&events).last();
             let finished = crate::run::log::events(&events).filter(|(tag, _)| *tag == Tag::Pass).count();
-            if finished == PASSES[index] {
+            if finished == passes {
                 continue;
             }
             if !matches!(last, Some((Tag::Fault, _))) {

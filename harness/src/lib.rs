@@ -1,21 +1,23 @@
 //! The test harness that stops a crate's encodings and mechanisms from drifting.
 //!
 //! A crate takes this as a dev-dependency and calls [`gate!`] in its root. Types are registered with
-//! `conformance_encoding::Conformant`, functions with [`mechanism`], and nox scenarios with `nox!`.
+//! `conformance_encoding::Conformant`, functions with [`mechanism`], nox scenarios with `nox!`, and a corpus with
+//! [`corpus`](macro@corpus).
 //! `cargo test` and `cargo conformance check` then compare them with the crate's `conformance/*.snap`.
 //!
 //! The modules are the parts that the `cargo conformance` command shares with that test.
 
 pub mod check;
+pub mod corpus;
 pub mod gate;
 pub mod nox;
 pub mod observe;
 pub mod record;
 mod run;
 
-pub use conformance_derive::mechanism;
 #[cfg(feature = "nox")]
 pub use conformance_derive::nox;
+pub use conformance_derive::{corpus, mechanism};
 pub use conformance_encoding::{Encode, Tier};
 #[doc(hidden)]
 pub use {

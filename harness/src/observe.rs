@@ -8,6 +8,7 @@ use cargo_platform::Cfg;
 use conformance_manifest::{HashVersion, Key, Tier};
 
 use crate::check::{Code, first_difference};
+use crate::corpus::Table;
 use crate::gate::{PASSES, log_path};
 use crate::record::{Condition, State};
 use crate::run::log::{PROTOCOL, Tag, events};
@@ -41,8 +42,8 @@ pub struct Fault {
 pub struct Observed {
     /// The entries that gave the same bytes in every run.
     pub entries: BTreeMap<Key, Seen>,
-    /// Further named bytes, which are not entries.
-    pub attachments: BTreeMap<String, Vec<u8>>,
+    /// The table of the crate's corpus, whose cells are among the entries.
+    pub table: Option<Table>,
     /// While there are any, the crate neither passes nor is blessed.
     pub faults: Vec<Fault>,
     /// The cfg values that the crate was compiled with, or none if it has no gate.
@@ -82,7 +83,7 @@ impl Item<'_> {
 #[derive(Default)]
 struct Pass<'a> {
     items: Vec<Item<'a>>,
-    attachments: BTreeMap<String, Vec<u8>>,
+    table: Option<&'a [u8]>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -103,7 +104,7 @@ impl Observed {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         if let Some((first, later)) = passes.split_first() {
-            observed.attachments = first.attachments.clone();
+            observed.table = first.table.map(serde_json::from_slice).transpose().map_err(|_| LogError::Protocol)?;
             first.items.iter().for_each(|item| observed.add(item, hash));
             if observed.faults.is_empty() {
                 later.iter().for_each(|later| observed.require_same(first, later));
@@ -134,7 +135,11 @@ impl Observed {
                         None => Fault { code, key: None, location: text(location), message },
                     });
                 }
-                (Tag::Attachment, &[name, bytes]) => _ = pass.attachments.insert(text(name), bytes.to_vec()),
+                (Tag::Table, &[table]) if pass.table.is_none() => pass.table = Some(table),
+                (Tag::Table, [_]) => {
+                    let message = "a crate has one matrix, and so one corpus".to_string();
+                    self.fail(Fault { code: Code::DuplicateKey, key: None, location: text(location), message });
+                }
                 (Tag::Pass, []) => {
                     pass.items.sort_unstable();
                     passes.push(std::mem::take(&mut pass));
@@ -194,10 +199,6 @@ impl Observed {
                 };
                 self.fail(item.fault(Code::Nondeterministic, message));
             }
-        }
-        if first.attachments != later.attachments {
-            let message = "an attachment differs between two runs".to_string();
-            self.fail(Fault { code: Code::Nondeterministic, key: None, location: String::new(), message });
         }
     }
 }

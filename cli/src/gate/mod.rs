@@ -7,10 +7,12 @@ mod features;
 mod report;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use cargo_metadata::Package;
 use conformance::check::{Code, Finding, Severity, compare};
+use conformance::corpus::{MATRIX_FILE, Matrix, review};
 use conformance::observe::{Fault, Observed};
 use conformance::record::Records;
 use conformance_manifest::HashVersion;
@@ -46,7 +48,19 @@ pub struct GateArgs {
 struct Member<'a> {
     package: &'a Package,
     records: Records,
+    matrix: Option<Matrix>,
     observed: Option<Observed>,
+}
+
+impl Member<'_> {
+    fn matrix_path(&self) -> PathBuf {
+        snapshot_folder(self.package).join(MATRIX_FILE)
+    }
+
+    /// How the member's corpus differs from `matrix`.
+    fn review(&self, matrix: Option<&Matrix>, observed: &Observed) -> Vec<Finding> {
+        review(&self.package.name, &self.matrix_path(), matrix, &self.records, observed)
+    }
 }
 
 /// Every member of a workspace, and the hash of their fingerprints.
@@ -61,7 +75,7 @@ impl<'a> Survey<'a> {
         let read = |package: &'a Package| {
             let folder = snapshot_folder(package);
             let records = Records::read(folder.parent().unwrap_or(&folder))?;
-            Ok(Member { package, records, observed: None })
+            Ok(Member { package, records, matrix: Matrix::read(&folder.join(MATRIX_FILE))?, observed: None })
         };
         let members: Vec<Result<_>> = workspace.members().into_par_iter().map(read).collect();
         let members = members.into_iter().collect::<Result<Vec<_>>>()?;
@@ -153,6 +167,7 @@ pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Rep
         finding.severity = Severity::Error;
     }
     findings.extend(survey.feature_notes(workspace, &args.build, &findings));
+    findings.extend(survey.selected().flat_map(|(member, observed)| member.review(member.matrix.as_ref(), observed)));
     findings.extend(ceremonies);
     Ok(Report::new(workspace, args, &survey, findings))
 }

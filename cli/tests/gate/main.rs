@@ -2,6 +2,7 @@
 
 mod bless;
 mod ceremonies;
+mod corpus;
 mod crashes;
 mod examples;
 mod faults;

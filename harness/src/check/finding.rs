@@ -78,6 +78,48 @@ codes! {
     DroppedSignature = "dropped-signature",
     /// A fact about the base that bears on the result.
     Baseline = "baseline",
+    /// A cell panicked, was refused without a code, or is a partial result.
+    Gap = "gap",
+    /// A refusal names no artifact.
+    RefusalWithoutArtifact = "refusal-without-artifact",
+    /// The crate has a corpus and no matrix.
+    MissingMatrix = "missing-matrix",
+    /// The crate has a matrix and no corpus.
+    StaleMatrix = "stale-matrix",
+    /// The matrix is for another version of the corpus.
+    CorpusVersion = "corpus-version",
+    /// The corpus has fewer vectors than the matrix requires.
+    TooFewVectors = "too-few-vectors",
+    /// A vector has no row.
+    MissingRow = "missing-row",
+    /// A row has no vector.
+    StaleRow = "stale-row",
+    /// A row lacks a surface.
+    MissingColumn = "missing-column",
+    /// A row has a column that is no surface.
+    StaleColumn = "stale-column",
+    /// A cell has another outcome than the matrix says.
+    ChangedCell = "changed-cell",
+    /// A refusal has no record.
+    UnrecordedRefusal = "unrecorded-refusal",
+    /// A recorded refusal does not occur.
+    StaleRecord = "stale-record",
+    /// A refusal has two records.
+    DuplicateRecord = "duplicate-record",
+    /// A record has no artifact, or a wildcard.
+    CodeOnlyRecord = "code-only-record",
+    /// A cell that is not `refused` has records.
+    RecordsOnUnrefusedCell = "records-on-unrefused-cell",
+    /// A record has neither an issue nor a reason.
+    MissingDisposition = "missing-disposition",
+    /// A record has both.
+    ConflictingDisposition = "conflicting-disposition",
+    /// A by-design record is not on the allow-list.
+    UnauthorizedByDesign = "unauthorized-by-design",
+    /// A by-design record is of a kind that needs an issue.
+    KindNeedsIssue = "kind-needs-issue",
+    /// A record's issue and code may not go together.
+    ReservedIssue = "reserved-issue",
 }
 
 impl Code {

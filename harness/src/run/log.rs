@@ -23,15 +23,14 @@ pub enum Tag {
     Output,
     /// The entry, or else the registration, failed: a code and a message.
     Fault,
-    /// A name and bytes that are not an entry.
-    Attachment,
+    /// The table of a corpus, in JSON.
+    Table,
     /// Every registration has run once.
     Pass,
 }
 
 impl Tag {
-    const ALL: [Self; 7] =
-        [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Attachment, Self::Pass];
+    const ALL: [Self; 7] = [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Table, Self::Pass];
 }
 
 pub struct Writer {

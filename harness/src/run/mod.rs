@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use self::log::Tag;
 use self::worker::Channel;
 use crate::check::Code;
+use crate::corpus::Table;
 
 /// One registration. The macros submit these to `inventory`.
 #[doc(hidden)]
@@ -57,10 +58,22 @@ pub struct Run<'a> {
 impl Run<'_> {
     /// Records one entry. A panic in `produce` is that entry's fault, and the run goes on.
     pub fn entry(&mut self, name: &str, scenario: Option<&str>, tier: Tier, produce: impl FnOnce() -> Vec<u8>) {
+        self.try_entry(name, scenario, tier, || Ok(produce()));
+    }
+
+    /// Records one entry, or the fault that `produce` gives for it.
+    pub(crate) fn try_entry(
+        &mut self,
+        name: &str,
+        scenario: Option<&str>,
+        tier: Tier,
+        produce: impl FnOnce() -> Result<Vec<u8>, (Code, String)>,
+    ) {
         let fields = [&[tier as u8], name.as_bytes(), scenario.unwrap_or_default().as_bytes()];
         self.channel.send(Tag::Entry, &fields[..2 + usize::from(scenario.is_some())]);
         match catch_unwind(AssertUnwindSafe(produce)) {
-            Ok(bytes) => self.channel.queue(Tag::Output, &[&bytes]),
+            Ok(Ok(bytes)) => self.channel.queue(Tag::Output, &[&bytes]),
+            Ok(Err((code, message))) => self.fault(code, &message),
             Err(_) => self.fault(Code::Panicked, &worker::last_panic()),
         }
     }
@@ -70,9 +83,9 @@ impl Run<'_> {
         self.channel.queue(Tag::Fault, &[code.name().as_bytes(), message.as_bytes()]);
     }
 
-    /// Hands the gate bytes that are not an entry. They too must be the same in every run.
-    pub fn attach(&mut self, name: &str, bytes: &[u8]) {
-        self.channel.queue(Tag::Attachment, &[name.as_bytes(), bytes]);
+    /// Hands the gate the table of a corpus whose cells have been recorded as entries.
+    pub(crate) fn table(&mut self, table: &Table) {
+        self.channel.queue(Tag::Table, &[&serde_json::to_vec(table).expect("a table is plain data")]);
     }
 
     pub fn encoding<T>(&mut self, version: Version<T>) {

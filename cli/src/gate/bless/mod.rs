@@ -1,6 +1,7 @@
 //! `bless`: brings the snapshots up to the code, as far as the given ceremony allows.
 
 mod draft;
+mod matrix;
 mod write;
 
 use std::fs::{self, File};
@@ -147,7 +148,8 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
         blessed.extend(settled);
         left.extend(owed);
     }
-    let writes = write::plan(workspace, &survey, &draft)?;
+    let mut writes = write::plan(workspace, &survey, &draft)?;
+    left.extend(matrix::plan(&survey, &draft, args, &mut writes)?);
     if !args.dry_run {
         write::sweep(&draft);
         writes.iter().try_for_each(write::Write::apply)?;
