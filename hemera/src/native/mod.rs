@@ -1,22 +1,34 @@
 //! The permutation on one state, arranged for latency: a sponge cannot start a block before the
 //! last one is done. Tests hold it to the plain definition in [`crate::rounds`].
 
-#[cfg(all(target_arch = "x86_64", target_feature = "avx512ifma"))]
-mod ifma;
 mod partial;
-#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "avx512ifma"))))]
-mod portable;
 #[cfg(test)]
 mod tests;
 mod word;
 
+cfg_select! {
+    all(target_arch = "x86_64", target_feature = "avx512ifma") => {
+        mod ifma;
+        #[cfg(test)]
+        mod portable;
+        use self::ifma::Limbs as Fastest;
+    }
+    // Plonky3 has its AVX2 vectors only where it has none wider.
+    all(target_arch = "x86_64", target_feature = "avx2", not(target_feature = "avx512f")) => {
+        mod avx2;
+        #[cfg(test)]
+        mod portable;
+        use self::avx2::Vectors as Fastest;
+    }
+    _ => {
+        mod portable;
+        use self::portable::Portable as Fastest;
+    }
+}
+
 use p3_field::PrimeField64;
 use p3_goldilocks::Goldilocks;
 
-#[cfg(all(target_arch = "x86_64", target_feature = "avx512ifma"))]
-use self::ifma::Limbs as Fastest;
-#[cfg(not(all(target_arch = "x86_64", target_feature = "avx512ifma")))]
-use self::portable::Portable as Fastest;
 use crate::rounds::{PartialSbox, Profile};
 use crate::{HashVersion, State, WIDTH};
 
