@@ -55,6 +55,10 @@ fn the_marker_must_be_on_the_commit_that_makes_the_delta_change() {
     project.run("bless").exits(0);
     project.commit("another [conformance:delta]");
     project.against_base().fails(&["missing-marker"]).says("made the change");
+    project.entries("a", "delta|a::One|3; alpha|a::Two|2");
+    project.run("bless --tier=delta").exits(0);
+    project.commit("a later change [conformance:delta]");
+    project.against_base().fails(&["missing-marker"]);
 
     project.git("reset --soft base");
     project.commit("change\n\n[conformance:delta]");

@@ -124,6 +124,19 @@ fn a_revert_passes_once_it_is_signed() {
 }
 
 #[test]
+fn after_a_signed_demotion_the_lower_ceremony_applies() {
+    let project = guarded();
+    project.entries("a", "delta|a::One|1; alpha|a::f@v1/x|1");
+    project.run(SIGN).exits(0);
+    project.commit("demote");
+    project.entries("a", "delta|a::One|2; alpha|a::f@v1/x|1");
+    project.run("bless --tier=delta").exits(0);
+    project.against_base().fails(&["missing-marker"]);
+    project.commit("change [conformance:delta]");
+    project.against_base().exits(0);
+}
+
+#[test]
 fn deleting_the_file_needs_a_signature() {
     let project = guarded();
     project.entries("a", "alpha|a::f@v1/x|1");

@@ -63,24 +63,28 @@ impl<'a> History<'a> {
         Ok(unmarked)
     }
 
-    /// Judges the newest commit that made a delta change, so that a marker on another commit does not cover it.
+    /// Judges each commit that made a delta change, newest first, so that a marker on another commit covers none.
     fn blame(
         &self,
         commits: &[Commit<'_>],
         mut state_at: impl FnMut(&str) -> Result<Option<State>>,
     ) -> Result<Option<String>> {
-        let mut merged_with_marker = false;
+        let (mut made_with_marker, mut merged_with_marker) = (false, false);
         for commit in commits {
             let state = state_at(commit.id)?;
             let before = commit.parents.iter().map(|parent| state_at(parent)).collect::<Result<Vec<_>>>()?;
-            if !before.iter().any(|old| is_delta_change(old, state.as_ref())) {
-                continue;
+            match before.iter().filter_map(|old| ceremony(old.as_ref(), state.as_ref())).max() {
+                None | Some(Tier::Alpha | Tier::Beta | Tier::Gamma) => {}
+                // A merge that only took one side is the maker if no commit on that side is.
+                _ if before.contains(&state) => merged_with_marker |= commit.marked,
+                _ if commit.marked => made_with_marker = true,
+                // The step that brought the entry down to delta has a signature instead.
+                Some(Tier::Epsilon) if made_with_marker => {}
+                _ => return Ok(Some(format!("commit {:.12} made the change", commit.id))),
             }
-            if !before.contains(&state) {
-                return Ok((!commit.marked).then(|| format!("commit {:.12} made the change", commit.id)));
-            }
-            // A merge that only took one side is the maker if no commit on that side is.
-            merged_with_marker |= commit.marked;
+        }
+        if made_with_marker {
+            return Ok(None);
         }
         let is_cut = commits.iter().any(|commit| commit.parents.is_empty()) && self.base.git().is_shallow()?;
         ensure!(!is_cut, "this shallow clone lacks the commit that made a delta change; run: git fetch --unshallow");
