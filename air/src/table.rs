@@ -1,0 +1,101 @@
+//! A table of a statement, and how the engine reads it.
+
+use alloc::borrow::Cow;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use conformance_hemera::HashVersion;
+use conformance_manifest::Layout;
+use p3_air::{AirBuilder, BaseAir, WindowAccess};
+use p3_lookup::{Count, InteractionBuilder};
+
+use crate::bus::{Bus, Side};
+use crate::{Air, F, Input};
+
+/// No table has fewer than 16 rows, which is two of the widest vectors.
+pub const MIN_LOG_HEIGHT: usize = 4;
+
+/// What a table is for. Tables with the same role have the same [`Air`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Hashes a manifest, or with no side any words.
+    Sponge(HashVersion, Option<Side>),
+    /// Spells names and scenarios.
+    Text(Layout, Side),
+    /// Spells tiers and fingerprints.
+    Tail(Side),
+    /// Puts the verifier's messages on a bus.
+    Public(Bus),
+}
+
+/// One table of a statement: all that the verifier knows of it.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// What it is for.
+    pub role: Role,
+    /// Its constraints and lookups.
+    pub air: Arc<Air>,
+    /// It has 2 to this power of rows.
+    pub log_height: usize,
+    /// The values of [`Input::Public`].
+    pub public: Vec<F>,
+    /// The columns of [`Input::Known`].
+    pub known: Vec<Vec<F>>,
+}
+
+impl Table {
+    /// A table with no public values or known columns.
+    pub fn new(role: Role, air: Arc<Air>, log_height: usize) -> Self {
+        Self { role, air, log_height, public: Vec::new(), known: Vec::new() }
+    }
+
+    /// Its cells.
+    pub fn cells(&self) -> usize {
+        self.width() << self.log_height
+    }
+}
+
+impl BaseAir<F> for Table {
+    fn width(&self) -> usize {
+        self.air.columns.len()
+    }
+
+    fn num_public_values(&self) -> usize {
+        self.public.len()
+    }
+
+    fn main_next_row_columns(&self) -> Vec<usize> {
+        self.air.next_columns()
+    }
+
+    fn num_periodic_columns(&self) -> usize {
+        self.known.len()
+    }
+
+    fn periodic_columns(&self) -> Cow<'_, [Vec<F>]> {
+        Cow::Borrowed(&self.known)
+    }
+}
+
+impl<B: AirBuilder<F = F> + InteractionBuilder> p3_air::Air<B> for Table {
+    fn eval(&self, builder: &mut B) {
+        let main = builder.main();
+        let values: Vec<B::Expr> = self.air.evaluate(|input| match input {
+            Input::Constant(value) => value.into(),
+            Input::Public(index) => builder.public_values()[index].into(),
+            Input::Cell(column) => main.current_slice()[column].into(),
+            Input::Next(column) => main.next_slice()[column].into(),
+            Input::Known(column) => builder.periodic_values()[column].into(),
+            Input::First => builder.is_first_row(),
+            Input::Last => builder.is_last_row(),
+        });
+        for constraint in &self.air.constraints {
+            builder.assert_zero(values[constraint.value].clone());
+        }
+        for lookup in &self.air.lookups {
+            let count = values[lookup.count].clone();
+            let count = if lookup.bounded { Count::bounded(count, 1) } else { Count::provided(count) };
+            builder.push_interaction(lookup.bus.name(), lookup.fields.iter().map(|&id| values[id].clone()), count);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The proof file: a magic, a version, the statement, and the engine's proof.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use bincode::config::{self, Config};
+use conformance_manifest::{Digest, HashVersion, Root};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Proof;
+use crate::{Chain, Circuit, Rejected, Statement, StatementError};
+
+/// The first bytes of a proof. No encoded manifest starts so, and changing line endings damages them.
+pub const MAGIC: [u8; 8] = *b"CONF\r\n\x1a\n";
+/// The format that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+/// The most bytes in a proof file. The longest list of the longest keys fits.
+pub const MAX_PROOF_BYTES: usize = 10 << 20;
+
+/// Fixed-width integers give each value one encoding.
+fn encoding() -> impl Config {
+    config::standard().with_little_endian().with_fixed_int_encoding().with_limit::<MAX_PROOF_BYTES>()
+}
+
+pub(crate) fn serialize(value: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(value, encoding()).expect("every sequence here knows its length")
+}
+
+/// Why some bytes are not a proof file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FileError {
+    /// They do not start as one.
+    #[error("this is not a conformance proof")]
+    NotAProof,
+    /// They are in a format that this release does not know.
+    #[error("the proof is in format {0}, and this release reads up to format {FORMAT_VERSION}")]
+    NewerFormat(u32),
+    /// There are too many.
+    #[error("a proof has at most {MAX_PROOF_BYTES} bytes, but this one has {0}")]
+    TooLarge(usize),
+    /// They are cut short, run on, or hold a value that cannot be.
+    #[error("the proof is damaged: {0}")]
+    Malformed(String),
+    /// No proof has their statement.
+    #[error("the proof is damaged: {0}")]
+    Statement(#[from] StatementError),
+}
+
+fn write(body: &impl Serialize) -> Vec<u8> {
+    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &serialize(body)].concat()
+}
+
+fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
+    let rest = bytes.strip_prefix(&MAGIC).ok_or(FileError::NotAProof)?;
+    let (version, body) = rest.split_first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
+    match u32::from_le_bytes(*version) {
+        0 => return Err(FileError::Malformed("there is no format 0".into())),
+        FORMAT_VERSION => {}
+        newer => return Err(FileError::NewerFormat(newer)),
+    }
+    if bytes.len() > MAX_PROOF_BYTES {
+        return Err(FileError::TooLarge(bytes.len()));
+    }
+    match bincode::serde::decode_from_slice(body, encoding()) {
+        Ok((value, used)) if used == body.len() => Ok(value),
+        Ok(_) => Err(FileError::Malformed("other bytes follow it".into())),
+        Err(bincode::error::DecodeError::UnexpectedEnd { .. }) => Err(FileError::Malformed("it is cut short".into())),
+        Err(error) => Err(FileError::Malformed(error.to_string())),
+    }
+}
+
+/// A proof of a [`Statement`].
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ProofFile {
+    /// What it claims.
+    pub statement: Statement,
+    /// One for each manifest.
+    pub chains: Vec<Chain>,
+    /// The engine's proof.
+    pub proof: Proof,
+}
+
+impl ProofFile {
+    /// The file's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        write(self)
+    }
+
+    /// Reads a file and checks the limits on its statement. It does not check the proof.
+    pub fn decode(bytes: &[u8]) -> Result<Self, FileError> {
+        let file: Self = read(bytes)?;
+        file.statement.check()?;
+        Ok(file)
+    }
+
+    /// What it claims.
+    pub fn statement(&self) -> &Statement {
+        &self.statement
+    }
+
+    /// Checks the proof against its own statement. The caller must still compare the roots with those it trusts.
+    pub fn verify(&self) -> Result<(), Rejected> {
+        Circuit::new(&self.statement, &self.chains)?.verify(self.proof.clone())
+    }
+}
+
+/// A proof of the bare sponge. It says nothing of a manifest, and serves to compare provers.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SpongeProof {
+    /// The sponge's states.
+    pub chain: Chain,
+    /// The engine's proof.
+    pub proof: Proof,
+}
+
+impl SpongeProof {
+    /// The proof's bytes.
+    pub fn encode(&self) -> Vec<u8> {
+        write(self)
+    }
+}
+
+/// Checks that some words, padded as `length` bytes are, hash to `digest`.
+pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
+    let SpongeProof { chain, proof } = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
+    Circuit::sponge(Root { hash, digest }, length, &chain)?.verify(proof)
+}

@@ -1,0 +1,21 @@
+//! What a conformance proof states, the tables and parameters that follow from it, and the proof file.
+//!
+//! The prover and the verifier both build a [`Circuit`] from a [`Statement`]. Most users want `conformance-verifier`.
+#![no_std]
+
+extern crate alloc;
+
+mod chain;
+mod circuit;
+pub mod engine;
+mod file;
+mod keys;
+mod messages;
+mod parameters;
+mod statement;
+
+pub use chain::Chain;
+pub use circuit::{Circuit, Rejected, log_heights};
+pub use file::{FORMAT_VERSION, FileError, MAGIC, MAX_PROOF_BYTES, ProofFile, SpongeProof, verify_sponge};
+pub use parameters::SECURITY_BITS;
+pub use statement::{Claim, Listed, MAX_LABEL_BYTES, MAX_LISTED, Since, Statement, StatementError, key_chunks};

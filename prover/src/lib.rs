@@ -1,0 +1,92 @@
+//! Proves the root of a conformance manifest.
+//!
+//! The same request gives the same bytes on every run, CPU and thread count. Work runs on the current rayon pool.
+//!
+//! ```
+//! use conformance_manifest::{Manifest, Scheme, sample};
+//! use conformance_prover::{Request, prove};
+//!
+//! let manifest = Manifest::new(Scheme::default(), sample::realistic(5, 1))?;
+//! let proof = prove(&Request::new(&manifest), |_| {})?;
+//! assert_eq!(proof.statement.manifest.root, manifest.root());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod request;
+mod stark;
+mod trace;
+mod vectors;
+
+use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError};
+use conformance_hemera::sponge::digest;
+use conformance_manifest::{Digest, HashVersion, Root};
+pub use request::{Request, memory_needed, statement};
+pub use vectors::{unused_vector_path, vector_path};
+
+/// A stage of proving. They run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Running the sponge, which is serial. Other threads fill the tables meanwhile.
+    Hash,
+    /// Filling what is left of the tables.
+    Trace,
+    /// Encoding the tables and hashing them into a Merkle tree.
+    Commit,
+    /// Showing that the buses balance.
+    Lookups,
+    /// Showing that the constraints hold.
+    Zerocheck,
+    /// Opening the commitment.
+    Open,
+}
+
+/// A finished proof.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    /// What it states.
+    pub statement: Statement,
+    /// The proof file.
+    pub bytes: Vec<u8>,
+}
+
+/// Why there is no proof.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ProveError {
+    /// The request is over a limit.
+    #[error(transparent)]
+    Statement(#[from] StatementError),
+    /// The tables contradict each other. No valid request leads here.
+    #[error("the lookups do not balance, which is a bug in the prover")]
+    Unbalanced,
+}
+
+/// Proves a request. `on_phase` is called as each phase starts.
+pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> Result<Proof, ProveError> {
+    on_phase(Phase::Hash);
+    let mut statement = request.unhashed()?;
+    let witness = trace::witness(request, &statement, || on_phase(Phase::Trace));
+    let claims = [&mut statement.manifest].into_iter().chain(statement.since.as_mut().map(|since| &mut since.manifest));
+    for (claim, chain) in claims.zip(&witness.chains) {
+        claim.root.digest = digest(&chain.ends[chain.ends.len() - 1]);
+    }
+    let chains = witness.chains.clone();
+    let circuit = Circuit::new(&statement, &chains).expect("the statement is checked and the chains end in its roots");
+    let proof = stark::prove(&circuit, &witness.traces(&circuit), &mut on_phase)?;
+    let file = ProofFile { statement, chains, proof };
+    Ok(Proof { bytes: file.encode(), statement: file.statement })
+}
+
+/// Proves only that some words hash to the message's digest, which is what other provers are compared on.
+///
+/// # Panics
+///
+/// If the message is longer than a manifest may be.
+pub fn prove_sponge(hash: HashVersion, message: &[u8], mut on_phase: impl FnMut(Phase) + Send) -> (Digest, Vec<u8>) {
+    on_phase(Phase::Hash);
+    let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));
+    let digest = digest(&chain.ends[chain.ends.len() - 1]);
+    let circuit =
+        Circuit::sponge(Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
+    let proof = stark::prove(&circuit, &traces, &mut on_phase).expect("the bare sponge has no lookups");
+    (digest, SpongeProof { chain, proof }.encode())
+}

@@ -1,0 +1,60 @@
+//! What to prove, and the statement that follows from it.
+
+use conformance_circuits::{Chain, Circuit, Claim, Listed, Since, Statement, StatementError};
+use conformance_manifest::{Digest, Manifest, Query, broken};
+
+use crate::{ProveError, stark};
+
+/// What to prove.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// The manifest.
+    pub manifest: &'a Manifest,
+    /// An earlier manifest to prove stability against.
+    pub since: Option<&'a Manifest>,
+    /// The lookups that the proof must answer.
+    pub disclose: &'a [Query],
+    /// Text to bind the proof to.
+    pub label: Option<&'a str>,
+}
+
+impl<'a> Request<'a> {
+    /// A request for the manifest's root and counts alone.
+    pub fn new(manifest: &'a Manifest) -> Self {
+        Self { manifest, since: None, disclose: &[], label: None }
+    }
+
+    /// The statement, with zeros for its roots.
+    pub(crate) fn unhashed(&self) -> Result<Statement, StatementError> {
+        let claim = |manifest: &Manifest| Claim::new(manifest, Digest::default());
+        let list = |manifest: &Manifest, positions: Vec<u32>| -> Vec<Listed> {
+            let listed = |position: u32| Listed { position, entry: manifest.entries()[position as usize].clone() };
+            positions.into_iter().map(listed).collect()
+        };
+        let statement = Statement {
+            manifest: claim(self.manifest),
+            disclosed: list(self.manifest, self.manifest.disclosure(self.disclose)),
+            since: self.since.map(|old| Since { manifest: claim(old), broken: list(old, broken(old, self.manifest)) }),
+            label: self.label.map(String::from),
+        };
+        statement.check()?;
+        Ok(statement)
+    }
+}
+
+/// What [`prove`](crate::prove) would state. It hashes the manifests and proves nothing.
+pub fn statement(request: &Request<'_>) -> Result<Statement, ProveError> {
+    let mut statement = request.unhashed()?;
+    statement.manifest.root = request.manifest.root();
+    if let Some((since, old)) = statement.since.as_mut().zip(request.since) {
+        since.manifest.root = old.root();
+    }
+    Ok(statement)
+}
+
+/// The bytes of memory that proving takes at its peak. It is 0 for a request that would be refused.
+pub fn memory_needed(request: &Request<'_>) -> u64 {
+    let Ok(statement) = request.unhashed() else { return 0 };
+    let chains: Vec<Chain> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
+    Circuit::new(&statement, &chains).map_or(0, |circuit| stark::memory(&circuit))
+}

@@ -1,0 +1,72 @@
+//! The cells of one table, and filling them from several threads.
+
+use conformance_air::{Column, F};
+use conformance_circuits::log_heights;
+use p3_field::PrimeCharacteristicRing;
+use rayon::prelude::*;
+
+/// The cells of one table.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// It has 2 to this power of rows.
+    pub log_height: usize,
+    /// The columns, end to end.
+    pub cells: Vec<F>,
+}
+
+impl Trace {
+    /// Tables of zeros with room for `rows` rows.
+    pub fn holding(rows: usize, width: usize) -> Vec<Self> {
+        let zeros = |log_height: usize| Self { log_height, cells: F::zero_vec(width << log_height) };
+        log_heights(rows).into_iter().map(zeros).collect()
+    }
+
+    /// Tables whose first `rows` rows are written by `fill`, which gets each as zeros.
+    pub fn from_rows(rows: usize, width: usize, fill: impl Fn(usize, &mut [F]) + Sync) -> Vec<Self> {
+        /// Rows are staged so that each column is written some cache lines at a time.
+        const STAGED: usize = 32;
+        let mut traces = Self::holding(rows, width);
+        Self::pieces(&mut traces).into_par_iter().for_each(|(first, mut columns)| {
+            let (mut staged, end) = (F::zero_vec(STAGED * width), rows.min(first + columns[0].len()));
+            for start in (first..end).step_by(STAGED) {
+                let count = STAGED.min(end - start);
+                staged.fill(F::ZERO);
+                (start..end).zip(staged.chunks_exact_mut(width)).for_each(|(index, row)| fill(index, row));
+                for (column, cells) in columns.iter_mut().enumerate() {
+                    let cells = &mut cells[start - first..][..count];
+                    cells.iter_mut().zip(staged.chunks_exact(width)).for_each(|(cell, row)| *cell = row[column]);
+                }
+            }
+        });
+        traces
+    }
+
+    /// Cuts tables into runs of rows. Each comes with its first row, counted through all the tables.
+    pub fn pieces(traces: &mut [Self]) -> Vec<(usize, Vec<&mut [F]>)> {
+        /// A page of each column.
+        const ROWS: usize = 512;
+        let mut next = 0;
+        let all = traces.iter_mut().flat_map(|trace| pieces(&mut trace.cells, 1 << trace.log_height, ROWS));
+        all.map(|columns| {
+            let first = next;
+            next += columns[0].len();
+            (first, columns)
+        })
+        .collect()
+    }
+
+    /// One column.
+    pub fn column(&self, column: Column) -> &[F] {
+        &self.cells[column << self.log_height..][..1 << self.log_height]
+    }
+}
+
+/// Cuts columns of `height` values, lying end to end, into runs of `rows` rows.
+pub fn pieces<T>(values: &mut [T], height: usize, rows: usize) -> Vec<Vec<&mut [T]>> {
+    let width = values.len() / height;
+    let mut pieces: Vec<Vec<&mut [T]>> = (0..height.div_ceil(rows)).map(|_| Vec::with_capacity(width)).collect();
+    for column in values.chunks_exact_mut(height) {
+        pieces.iter_mut().zip(column.chunks_mut(rows)).for_each(|(piece, run)| piece.push(run));
+    }
+    pieces
+}

@@ -1,0 +1,94 @@
+//! Filling the tables.
+
+mod cells;
+pub mod list;
+pub mod sponge;
+mod tail;
+mod text;
+
+use std::iter::once;
+
+pub use cells::{Trace, pieces};
+use conformance_air::bus::{Bus, Class, Side};
+use conformance_air::{F, Role, public};
+use conformance_circuits::{Chain, Circuit, Listed, Statement};
+use conformance_manifest::{Manifest, counterparts};
+use list::{Kept, List, Record};
+use p3_field::PrimeCharacteristicRing;
+
+use crate::Request;
+
+/// How often each value is looked up in each [`Class`].
+pub type Letters = [[u64; 256]; Class::ALL.len()];
+
+/// What the prover knows and the verifier does not.
+pub struct Witness {
+    /// One for each manifest.
+    pub chains: Vec<Chain>,
+    /// For each manifest, its sponge, text and tail tables.
+    private: Vec<Trace>,
+    letters: Letters,
+}
+
+/// Hashes the manifests and fills their tables. `hashed` is called when the later one's root is known.
+pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce() + Send) -> Witness {
+    let hash = |manifest: &Manifest, side: Side, hashed: Box<dyn FnOnce() + Send + '_>| {
+        sponge::traces(manifest.scheme().hash, &manifest.encode(), Some(side), hashed)
+    };
+    let sponges = || {
+        let earlier = || request.since.map(|old| hash(old, Side::Earlier, Box::new(|| ())));
+        let (later, earlier) = rayon::join(|| hash(request.manifest, Side::Later, Box::new(hashed)), earlier);
+        once(later).chain(earlier)
+    };
+    let lists = || lists(request, statement).iter().map(|list| (list.traces(), list.letters())).collect::<Vec<_>>();
+    let (sponges, lists) = rayon::join(sponges, lists);
+
+    let mut witness = Witness { chains: Vec::new(), private: Vec::new(), letters: [[0; 256]; _] };
+    for ((sponge, chain), (entries, letters)) in sponges.zip(lists) {
+        witness.chains.push(chain);
+        witness.private.extend(sponge.into_iter().chain(entries));
+        witness.letters.as_flattened_mut().iter_mut().zip(letters.as_flattened()).for_each(|(sum, uses)| *sum += uses);
+    }
+    witness
+}
+
+/// Each manifest's entries, with what is asked of them.
+fn lists<'a>(request: &Request<'a>, statement: &Statement) -> Vec<List<'a>> {
+    let list = |manifest: &'a Manifest, side: Side, listed: &[Listed]| {
+        let mut list = List::new(manifest.scheme().layout, side, manifest.entries().iter().map(Record::from));
+        listed.iter().for_each(|listed| list.items[listed.position as usize].asked += 1);
+        list
+    };
+    let mut later = list(request.manifest, Side::Later, &statement.disclosed);
+    let Some((old, since)) = request.since.zip(statement.since.as_ref()) else { return vec![later] };
+    let mut earlier = list(old, Side::Earlier, &since.broken);
+    for ((item, entry), target) in earlier.items.iter_mut().zip(old.entries()).zip(counterparts(old, request.manifest))
+    {
+        let Some(target) = target else { continue };
+        let new = &request.manifest.entries()[target as usize];
+        if entry.tier.is_enforced() && new.keeps(entry) {
+            item.kept = Some(Kept { target, raise: new.tier as u8 - entry.tier as u8 });
+            later.items[target as usize].asked += 1;
+        }
+    }
+    vec![later, earlier]
+}
+
+impl Witness {
+    /// The cells of each of the circuit's tables.
+    pub fn traces(self, circuit: &Circuit) -> Vec<Trace> {
+        let mut private = self.private.into_iter();
+        let traces = circuit.tables.iter().filter_map(|table| {
+            let Role::Public(bus) = table.role else { return private.next() };
+            let mut cells = table.known.concat();
+            if bus == Bus::Alphabet {
+                cells.extend(
+                    public::letters().map(|(class, value)| -F::new(self.letters[class as usize][value as usize])),
+                );
+                cells.resize(table.cells(), F::ZERO);
+            }
+            Some(Trace { log_height: table.log_height, cells })
+        });
+        traces.collect()
+    }
+}
