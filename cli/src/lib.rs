@@ -3,6 +3,10 @@
 pub mod files;
 pub mod gate;
 pub mod git;
+mod memory;
 pub mod output;
+pub mod proving;
 pub mod snapshots;
+pub mod summary;
+pub mod verdict;
 pub mod workspace;

@@ -4,9 +4,12 @@ mod bless;
 mod check;
 mod diff;
 mod init;
+mod inspect;
 mod manifest;
 mod matrix;
+mod prove;
 mod show;
+mod verify;
 
 use std::env;
 use std::process::ExitCode;
@@ -40,6 +43,9 @@ commands! {
     Manifest(manifest::Args),
     Show(show::Args),
     Diff(diff::Args),
+    Prove(prove::Args),
+    Verify(verify::Args),
+    Inspect(inspect::Args),
 }
 
 /// Guards snapshots of encodings and mechanisms, and proves their manifest root

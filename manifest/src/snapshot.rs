@@ -57,6 +57,9 @@ pub enum LineError {
     /// The line is not UTF-8.
     #[error("the text is not UTF-8; save the file as UTF-8")]
     NotUtf8,
+    /// The line holds this control byte, which is not a tab.
+    #[error("the line holds the control byte {0:#04x}, as terminal colour codes and UTF-16 do; save it as plain UTF-8")]
+    Control(u8),
     /// The line does not end in a tier and a fingerprint.
     #[error("expected `NAME  tier=TIER  h<64 hex digits>`, with `:: \"SCENARIO\"` after the name of a mechanism")]
     Shape,
@@ -134,7 +137,13 @@ fn classify(line: &[u8]) -> Result<Line<'_>, LineError> {
         return Ok(Line::Comment(String::from_utf8_lossy(comment.trim_ascii())));
     }
     let entry = str::from_utf8(line).map_err(|_| LineError::NotUtf8).and_then(str::parse);
-    entry.map(Line::Entry).or_else(|error| Marker::of(line).map(Line::Conflict).ok_or(error))
+    entry.map(Line::Entry).or_else(|error| {
+        match (Marker::of(line), line.iter().find(|&&it| it < 0x20 && it != b'\t')) {
+            (Some(marker), _) => Ok(Line::Conflict(marker)),
+            (None, Some(&byte)) if error != LineError::NotUtf8 => Err(LineError::Control(byte)),
+            _ => Err(error),
+        }
+    })
 }
 
 /// Every line that is not blank, with its number from 1. A bad line does not stop the rest.
@@ -186,8 +195,10 @@ impl Snapshot {
                 self.lines.push(number);
             }
             Line::Comment(comment) => {
-                if let Some(hash) = strip_prefix_in_any_case(&comment, "hash:") {
-                    settle(&mut self.hash, number, trim(hash).parse()?)?;
+                if let Some(hash) =
+                    strip_prefix_in_any_case(&comment, "hash").and_then(|rest| rest.trim_ascii().strip_prefix(':'))
+                {
+                    settle(&mut self.hash, number, hash.trim_ascii().parse()?)?;
                 }
             }
             Line::Conflict(_) => return Err(LineError::Conflict),

@@ -22,6 +22,7 @@ fn how_a_file_was_saved_changes_nothing() {
         clean.replace("\nc::d", "\n\u{feff}c::d"),
         clean.replace("  tier", "\ttier").replace("  h", " \t h").replace(" :: ", "\t::   "),
         clean.replace("gamma", "GAMMA").replace("beta", "Beta").replace("abab", "ABaB"),
+        clean.replace("# hash: ", "#Hash :"),
         clean.trim_end().to_string(),
     ] {
         let snapshot = Snapshot::parse(saved.as_bytes(), Kind::Mechanism).unwrap();
@@ -59,6 +60,7 @@ fn a_bad_line_is_refused_with_its_number_and_cause() {
         (format!("abcd\u{a0} tier=gamma  {PRINT}"), "U+00A0"),
         (format!("abcd :: \"x  tier=gamma  {PRINT}"), "NAME :: \"SCENARIO\""),
         (format!("abcd :: \"x\"  tier=gamma  {PRINT}"), "belongs in mechanism.snap"),
+        (format!("\x1b[32mabcd  tier=gamma  {PRINT}\x1b[0m"), "colour codes"),
         ("<<<<<<< HEAD".to_string(), "merge conflict"),
         ("# hash: hemera-0.5".to_string(), "unknown hash"),
         ("# hash: hemera-0.3".to_string(), "contradicts line 1"),

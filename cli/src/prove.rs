@@ -1,0 +1,72 @@
+//! `prove`: from snapshots to a proof file.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cargo_conformance::files::{check_destination, write_atomically};
+use cargo_conformance::gate::{self, BuildArgs};
+use cargo_conformance::output::{Answer, Output};
+use cargo_conformance::proving::{DiscloseArgs, prove_checked};
+use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};
+use conformance_manifest::{HashVersion, Layout, Manifest};
+use conformance_prover::Request;
+
+/// Prove the manifest root of the snapshots; in a workspace, first check that the code gives them
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to write the proof
+    #[arg(short, long, alias = "out", value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    scheme: SchemeChoice,
+    #[command(flatten)]
+    disclose: DiscloseArgs,
+    /// Bind a project, tag or commit into the proof; the root stays the same
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
+    /// Also prove which enforced entries of this git revision were kept
+    #[arg(long, value_name = "REV", group = "earlier", help_heading = "Stability")]
+    since: Option<String>,
+    /// Also prove which enforced entries of the snapshots below this folder were kept
+    #[arg(long, value_name = "DIR", group = "earlier", help_heading = "Stability")]
+    since_snapshots: Option<PathBuf>,
+    /// The earlier root's hash [default: what its workspace or files say, else --hash]
+    #[arg(long, value_name = "HASH", requires = "earlier", help_heading = "Stability")]
+    since_hash: Option<HashVersion>,
+    /// The earlier manifest's layout [default: what its workspace or files say, else --layout]
+    #[arg(long, value_name = "LAYOUT", requires = "earlier", help_heading = "Stability")]
+    since_layout: Option<Layout>,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+impl Args {
+    pub fn run(self, out: &Output) -> Result<Answer> {
+        check_destination(&self.output)?;
+        let origin = self.source.origin()?;
+        let (loaded, earlier) = rayon::join(|| origin.read()?.load(self.scheme), || self.earlier(&origin));
+        let (manifest, earlier, disclose) = (loaded?.manifest, earlier?, &self.disclose.disclose);
+        if let Origin::Workspace(workspace) = &origin
+            && !gate::passes(workspace, &self.build, None, out)?
+        {
+            return Ok(Answer::No);
+        }
+        let request = Request { manifest: &manifest, since: earlier.as_ref(), disclose, label: self.label.as_deref() };
+        let proved = prove_checked(&request)?;
+        write_atomically(&self.output, &proved.bytes)?;
+        proved.report(out, disclose, Some(&self.output), &proved.verify_command(&self.output), ())?;
+        Ok(Answer::Yes)
+    }
+
+    fn earlier(&self, origin: &Origin) -> Result<Option<Manifest>> {
+        let snapshots = match (&self.since, &self.since_snapshots) {
+            (Some(revision), _) => origin.read_revision(revision)?,
+            (_, Some(dir)) => Snapshots::in_folder(dir)?,
+            (None, None) => return Ok(None),
+        };
+        let options = SchemeChoice { hash: self.since_hash, layout: self.since_layout };
+        Ok(Some(snapshots.load_or(options, self.scheme)?.manifest))
+    }
+}

@@ -1,0 +1,129 @@
+//! Making a proof that is fit to hand out, and telling people how to check it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use conformance_manifest::{HashVersion, Query};
+use conformance_prover::{Phase, Request, memory_needed, prove, unused_vector_path};
+use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
+use serde::Serialize;
+
+use crate::output::{Output, Progress, counted, quote, tell};
+use crate::verdict::even_if_broken;
+use crate::{memory, summary};
+
+/// What to disclose.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct DiscloseArgs {
+    /// Prove present or absent: 'NAME :: "SCENARIO"', every entry named NAME, or every entry under 'PREFIX*'
+    #[arg(long, value_name = "KEY")]
+    pub disclose: Vec<Query>,
+}
+
+/// A proof that the verifier has accepted.
+#[derive(Clone, Debug)]
+pub struct Proved {
+    /// The proof file.
+    pub bytes: Vec<u8>,
+    /// What it states.
+    pub summary: Summary,
+    release: Verified,
+}
+
+/// Says so if this build leaves the CPU's vector instructions unused.
+pub fn warn_of_unused_vectors() {
+    if let Some(path) = unused_vector_path() {
+        tell(
+            "warning",
+            format_args!(
+                "this build leaves the CPU's {path} instructions unused, which slows proving; to fix it, run:\n\
+                 RUSTFLAGS='-C target-cpu=native' cargo install --locked --force cargo-conformance"
+            ),
+        );
+    }
+}
+
+/// Proves a request, showing progress, and checks the proof as a client would.
+pub fn prove_checked(request: &Request<'_>) -> Result<Proved> {
+    memory::require(memory_needed(request))?;
+    warn_of_unused_vectors();
+    let entries = counted(request.manifest.counts().total(), "entry", "entries");
+    let mut progress = Progress::default();
+    let proof = prove(request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
+
+    progress.show(format_args!("proving {entries}: verifying the proof"));
+    let root = proof.statement.manifest.root;
+    let release = match &proof.statement.since {
+        None => verify_conformance(root, &proof.bytes),
+        Some(since) => even_if_broken(verify_stability(since.manifest.root, root, &proof.bytes)),
+    };
+    let release = release.context("the proof just made does not verify, which is a bug or a hardware fault")?;
+    Ok(Proved { bytes: proof.bytes, summary: release.summary(), release })
+}
+
+fn activity(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Hash => "hashing (1/6)",
+        Phase::Trace => "filling the tables (2/6)",
+        Phase::Commit => "committing (3/6)",
+        Phase::Lookups => "balancing lookups (4/6)",
+        Phase::Zerocheck => "checking constraints (5/6)",
+        Phase::Open => "opening the commitment (6/6)",
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a, Extra> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    file: Option<String>,
+    proof_bytes: usize,
+    verify_command: &'a str,
+    #[serde(flatten)]
+    extra: Extra,
+}
+
+impl Proved {
+    /// The options of `verify` that check all of this proof's roots and its label.
+    pub fn verify_options(&self) -> Vec<String> {
+        let root = |prefix: &str, Overview { root, hash, .. }: &Overview| {
+            let hash = (*hash != HashVersion::default()).then(|| format!("--{prefix}hash {hash}"));
+            [format!("--{prefix}root {root}")].into_iter().chain(hash)
+        };
+        let Summary { manifest, since, label, .. } = &self.summary;
+        let label = label.as_deref().map(|label| format!("--label={}", quote(label)));
+        root("", manifest).chain(since.iter().flat_map(|since| root("since-", since))).chain(label).collect()
+    }
+
+    /// The command that checks this proof in a file.
+    pub fn verify_command(&self, file: &Path) -> String {
+        let file = file.to_string_lossy();
+        let lead = if file.starts_with('-') { "./" } else { "" };
+        format!("cargo conformance verify {} {lead}{}", self.verify_options().join(" "), quote(&file))
+    }
+
+    /// Prints the statement and how to check it as the command's result. `extra` adds fields to the JSON.
+    pub fn report(
+        &self,
+        out: &Output,
+        queries: &[Query],
+        file: Option<&Path>,
+        verify_command: &str,
+        extra: impl Serialize,
+    ) -> Result<()> {
+        let file = file.map(|file| file.display().to_string());
+        let report = Report { summary: &self.summary, file, proof_bytes: self.bytes.len(), verify_command, extra };
+        out.report(&report, |text| {
+            summary::write(&self.summary, text);
+            for query in queries.iter().filter(|query| self.release.query(query) == Lookup::Absent) {
+                text.field("absent", query);
+            }
+            let place = report.file.iter().map(|file| format!(" in {file}")).collect::<String>();
+            text.field("proof", format_args!("{} bytes{place}", report.proof_bytes));
+            text.line("");
+            text.line("To check it:");
+            text.line(format_args!("  {verify_command}"));
+        })
+    }
+}
