@@ -8,15 +8,6 @@
 //!
 //! Each gives a [`Verified`], which answers lookups. A root is 32 bytes or a [`Digest`], taken to be hemera 0.4, or a
 //! [`Root`] that names its hash. Neither the root nor its hash is ever taken from the file.
-//!
-//! ```
-//! use conformance_verifier::{Digest, Entry, verify_conformance};
-//!
-//! /// Whether the release with this root still has the entry that we compiled against.
-//! fn is_compatible(root: Digest, proof: &[u8], pinned: &Entry) -> bool {
-//!     verify_conformance(root, proof).is_ok_and(|release| release.require(pinned).is_ok())
-//! }
-//! ```
 #![no_std]
 
 extern crate alloc;

@@ -11,6 +11,15 @@ use crate::{Entry, Error, FileError, Overview, Root, SECURITY_BITS, Side, Stabil
 /// Checks that `root` is the hash of a well-formed, strictly sorted manifest, and gives what the proof shows of it.
 ///
 /// A stability proof is accepted for its later root, and the result then says [`Stability::Unchecked`].
+///
+/// ```
+/// use conformance_verifier::{Digest, Entry, verify_conformance};
+///
+/// /// Whether the release with this root still has the entry that we compiled against.
+/// fn is_compatible(root: Digest, proof: &[u8], pinned: &Entry) -> bool {
+///     verify_conformance(root, proof).is_ok_and(|release| release.require(pinned).is_ok())
+/// }
+/// ```
 pub fn verify_conformance(root: impl Into<Root>, proof: &[u8]) -> Result<Verified, Error> {
     verify(None, root.into(), proof)
 }
