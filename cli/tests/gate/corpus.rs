@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use conformance_manifest::{HashVersion, Root};
 use serde_json::{Value, json};
 
 use crate::project::{MECHANISMS, Project, Ran};
@@ -248,6 +249,19 @@ fn each_cell_is_an_entry_so_the_root_and_the_tier_bind_it() {
     project.against_base().exits(0);
     project.strip(MECHANISMS, "# approved");
     project.against_base().fails(&["unapproved"; 2]);
+}
+
+#[test]
+fn a_client_checks_a_disclosed_cell_by_its_documented_bytes() {
+    let project = tracked(VECTORS);
+    project.run("prove --output proof --disclose a::corpus@v1").exits(0);
+    let (root, supported) = (project.root(), Root::of(HashVersion::V0_4, b"\x09supported\x00").digest);
+    for (vector, code) in [("good", 0), ("bad", 1)] {
+        let line = format!("a::corpus@v1 :: \"{vector} / run\"  tier=gamma  {supported}");
+        project.run(&format!("verify proof --root {root} --expect '{line}'")).exits(code);
+    }
+    project.edit(MATRIX, "7 }", "null }");
+    project.run("prove --output proof").fails(&["missing-disposition"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `fixtures/workspace`.
+//! `fixtures/workspace` and the manual.
 
 use std::path::Path;
 
@@ -27,4 +27,12 @@ fn a_plain_bless_of_the_example_changes_nothing_enforced() {
     project.edit("ledger/src/lib.rs", "\"rent\"", "\"food\"");
     project.run("bless").fails(&["drift"]).says("changed  ledger::fee@v1 :: \"large\" (alpha)");
     assert_eq!(enforced(), before);
+}
+
+#[test]
+fn the_manual_lists_every_code() {
+    let manual = ["gate", "matrix"].map(|page| std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap());
+    for code in conformance::check::Code::ALL {
+        assert!(manual.concat().contains(&format!(" `{}`", code.name())), "{code:?}");
+    }
 }

@@ -8,6 +8,7 @@ mod examples;
 mod faults;
 mod files;
 mod project;
+mod proofs;
 mod signatures;
 mod types;
 mod workspaces;
