@@ -1,6 +1,5 @@
 //! The sponge tables of one message, and the states at which they meet.
 
-use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -14,7 +13,7 @@ use conformance_manifest::Root;
 use p3_field::PrimeCharacteristicRing;
 use serde::{Deserialize, Serialize};
 
-use crate::{Rejected, log_heights};
+use crate::{Rejected, cache, log_heights};
 
 /// What the prover tells of a message's sponge. The tables take it as public values, and so prove it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,7 +38,8 @@ impl Chain {
         if self.ends.len() != log_heights.len() || self.ends.last().map(digest) != Some(root.digest) {
             return Err(Rejected::Chain);
         }
-        let air = Arc::new(sponge::air(root.hash, side));
+        let role = Role::Sponge(root.hash, side);
+        let air = cache::air(role, || sponge::air(root.hash, side));
         let (mut first_block, mut start) = (0, [F::ZERO; WIDTH]);
         let table = |(log_height, &end): (usize, &State)| {
             let end_block = blocks.min(first_block + (1 << log_height));
@@ -56,7 +56,7 @@ impl Chain {
                 padding: from_fn(|word| F::from_bool(WORD_BYTES * word == marker)),
             };
             (first_block, start) = (end_block, end);
-            Table { public: public.values(), ..Table::new(Role::Sponge(root.hash, side), air.clone(), log_height) }
+            Table { public: public.values(), ..Table::new(role, air.clone(), log_height) }
         };
         Ok(log_heights.into_iter().zip(&self.ends).map(table).collect())
     }

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::engine::{Challenger, Config, Proof, Transcript, Whir};
 use crate::file::{FORMAT_VERSION, MAGIC, serialize};
-use crate::{Chain, Statement, StatementError, keys, messages, parameters};
+use crate::{Chain, Statement, StatementError, cache, messages, parameters};
 
 /// Why a proof does not hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,19 +75,18 @@ impl Circuit {
         let mut tables = Vec::new();
         for ((side, claim, listed), chain) in statement.sides().zip(chains) {
             tables.extend(chain.tables(claim.root, claim.length as usize, Some(side))?);
-            tables.extend(holding(
-                claim.key_rows as usize,
-                Role::Text(claim.layout, side),
-                text::air(claim.layout, side),
-            ));
-            tables.extend(holding(claim.counts.total() as usize, Role::Tail(side), tail::air(side)));
+            tables.extend(holding(claim.key_rows as usize, Role::Text(claim.layout, side), || {
+                text::air(claim.layout, side)
+            }));
+            tables.extend(holding(claim.counts.total() as usize, Role::Tail(side), || tail::air(side)));
             tables.extend(messages::tables(side, claim, listed));
         }
         tables.push(public::alphabet());
         Ok(Self { tables, subject: serialize(&Subject::Manifest(statement)) })
     }
 
-    /// The circuit of the bare sponge: some words, padded as `length` bytes are, hash to `root`.
+    /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of padding that `length`
+    /// bytes have.
     pub fn sponge(root: Root, length: usize, chain: &Chain) -> Result<Self, Rejected> {
         if length > MAX_ENCODED_BYTES {
             return Err(Rejected::Chain);
@@ -103,8 +102,7 @@ impl Circuit {
 
     /// The parameters of the commitment.
     pub fn whir(&self) -> Whir {
-        let tallest = self.tables.iter().map(|table| table.log_height).max().unwrap_or(0);
-        parameters::whir(self.cells().next_power_of_two().ilog2() as usize, tallest)
+        parameters::whir(self.cells().next_power_of_two().ilog2() as usize)
     }
 
     /// The cells of a committed row that come from the tables. The rest are zero, and the proof file leaves them out.
@@ -138,7 +136,7 @@ impl Circuit {
             }
         }
         let config = Config::new(whir);
-        let instances = self.instances(keys::verifying_key(&config, &self.tables));
+        let instances = self.instances(cache::verifying_key(&config, &self.tables));
         p3_multi_stark::verify(&config, instances, &proof, 0, &mut Challenger::new(self.transcript()))
             .map_err(|error| Rejected::Engine(error.to_string()))
     }
@@ -146,7 +144,7 @@ impl Circuit {
     /// The engine's proven bound, with every error term summed. `None` if it cannot assess the circuit.
     pub fn security_bits(&self) -> Option<f64> {
         let config = Config::new(self.whir());
-        let instances = self.instances(keys::verifying_key(&config, &self.tables));
+        let instances = self.instances(cache::verifying_key(&config, &self.tables));
         p3_multi_stark::security_report(&config, &instances).ok()?.security_bits()
     }
 
@@ -156,7 +154,7 @@ impl Circuit {
     }
 }
 
-fn holding(rows: usize, role: Role, air: Air) -> impl Iterator<Item = Table> {
-    let air = Arc::new(air);
+fn holding(rows: usize, role: Role, make: impl Fn() -> Air) -> impl Iterator<Item = Table> {
+    let air = cache::air(role, make);
     log_heights(rows).into_iter().map(move |log_height| Table::new(role, air.clone(), log_height))
 }

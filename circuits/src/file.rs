@@ -121,7 +121,7 @@ impl SpongeProof {
     }
 }
 
-/// Checks that some words, padded as `length` bytes are, hash to `digest`.
+/// Checks a proof of [`Circuit::sponge`].
 pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
     let SpongeProof { chain, proof } = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
     Circuit::sponge(Root { hash, digest }, length, &chain)?.verify(proof)

@@ -5,11 +5,12 @@
 
 extern crate alloc;
 
+mod cache;
 mod chain;
 mod circuit;
 pub mod engine;
 mod file;
-mod keys;
+
 mod messages;
 mod parameters;
 mod statement;

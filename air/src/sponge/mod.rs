@@ -1,11 +1,11 @@
 //! The sponge table: one hemera permutation a row, chained.
 
 mod columns;
+mod rounds;
 
 use core::array::from_fn;
 
 pub use columns::{Columns, Public};
-use conformance_hemera::rounds::{DIAGONAL, PartialSbox, Profile, Walk};
 use conformance_hemera::sponge::{LENGTH_LANE, RATE};
 use conformance_hemera::{HashVersion, WIDTH};
 
@@ -34,9 +34,7 @@ pub fn air(hash: HashVersion, side: Option<Side>) -> Air {
     b.assert_zero("the sponge ends at its last block alone", (next_done - done) * (next_block - public.last_block));
     b.assert_zero("the sponge ends", last * not_done);
 
-    let mut output = input;
-    let profile = hash.profile();
-    profile.permute(&mut Rounds { b, profile, columns: &columns }, &mut output);
+    let output = rounds::permute(b, hash.profile(), &columns);
 
     let before = absorbed_into(input, words, done * public.adjustment);
     let next_before = absorbed_into(columns.input.map(next), next_words, next_done * public.adjustment);
@@ -73,46 +71,4 @@ fn absorbed_into<'a>(input: [Expr<'a>; WIDTH], words: [Expr<'a>; RATE], adjustme
         LENGTH_LANE => input[lane] - adjustment,
         _ => input[lane],
     })
-}
-
-/// Walks the permutation and ties each S-box to its cells, so that no degree passes seven.
-struct Rounds<'a> {
-    b: &'a Builder,
-    profile: Profile,
-    columns: &'a Columns,
-}
-
-impl<'a> Walk for Rounds<'a> {
-    type Lane = Expr<'a>;
-
-    fn add_constant(&self, x: Expr<'a>, index: usize) -> Expr<'a> {
-        x + self.profile.constants[index]
-    }
-
-    fn scale(&self, x: Expr<'a>, lane: usize) -> Expr<'a> {
-        x * DIAGONAL[lane]
-    }
-
-    fn full_sbox(&mut self, round: usize, lane: usize, x: Expr<'a>) -> Expr<'a> {
-        let Some(stored) = round.checked_sub(1) else { return x.seventh() };
-        let cell = self.b.cell(self.columns.full[stored][lane]);
-        // Stops a jump to the middle of another input's permutation.
-        self.b.assert_zero("a full round follows from the round before", cell - x);
-        cell.seventh()
-    }
-
-    fn partial_sbox(&mut self, round: usize, x: Expr<'a>) -> Expr<'a> {
-        let cell = self.b.cell(self.columns.partial[round]);
-        self.b.assert_zero("a partial round follows from the round before", cell - x);
-        if self.profile.partial_sbox == PartialSbox::Seventh {
-            return cell.seventh();
-        }
-        let inverse = self.b.cell(self.columns.inverse[round]);
-        let excess = cell * inverse - 1;
-        // Stops zero from passing as the inverse of anything.
-        self.b.assert_zero("only zero has no inverse", cell * excess);
-        // Stops anything from passing as the inverse of zero.
-        self.b.assert_zero("the inverse of zero is zero", inverse * excess);
-        inverse
-    }
 }

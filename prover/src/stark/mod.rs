@@ -6,6 +6,7 @@ mod challenger;
 mod field;
 mod lookups;
 mod rows;
+mod sums;
 mod tile;
 mod whir;
 mod zerocheck;

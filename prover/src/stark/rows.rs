@@ -136,7 +136,7 @@ fn pairs<T>(low: &mut [EP], high: &mut [EP], width: usize, out: &mut [T], pair: 
 
 fn fold(low: &mut [EP], high: &[EP], challenge: EF) {
     let challenge = EP::from(challenge);
-    low.iter_mut().zip(high).for_each(|(low, &high)| *low += (high - *low) * challenge);
+    low.iter_mut().zip(high).for_each(|(low, &high)| *low = (high - *low).scale_onto(*low, challenge));
 }
 
 /// q(1), from q(0) and the claim that (1 - t) q(0) + t q(1) has this value.

@@ -1,7 +1,5 @@
 //! The GKR circuit that sums fractions. A gate adds fraction i of a layer to fraction i of its second half.
 
-use std::array::from_fn;
-
 use conformance_air::F;
 use conformance_circuits::engine::EF;
 use p3_field::{Field, PrimeCharacteristicRing};
@@ -52,7 +50,7 @@ impl Leaves {
 
 #[inline(always)]
 fn add<N: Factor>((n0, d0): (N, EP), (n1, d1): (N, EP)) -> [EP; 2] {
-    [N::dot(2, |term| [(d1, n0), (d0, n1)][term]), d0 * d1]
+    [N::dot(2, |term| [(d1, n0), (d0, n1)][term]), d0.times(d1)]
 }
 
 /// The layer above `gates` gates whose outputs are given.
@@ -72,7 +70,10 @@ fn output(rows: &Rows, gate: usize) -> [EP; 2] {
 #[inline(always)]
 fn quadratic(low: &mut [EP], high: &mut [EP]) -> [EP; 2] {
     let gate = |[n0, d0, n1, d1]: [EP; GATE]| EP::dot(2, |term| [(d1, n0), (d0, n1)][term]);
-    [gate(from_fn(|at| low[at])), gate(from_fn(|at| high[at] - low[at]))]
+    [
+        gate([low[0], low[1], low[2], low[3]]),
+        gate([high[0] - low[0], high[1] - low[1], high[2] - low[2], high[3] - low[3]]),
+    ]
 }
 
 pub fn prove(
@@ -175,8 +176,8 @@ impl Descent<'_> {
         let lambda = EP::from(sumcheck.lambda);
         let first = (rows.len() > 1).then(|| {
             rows.sum(sumcheck.rest(), |low, high| {
-                low[0] += lambda * low[1];
-                high[0] += lambda * high[1];
+                low[0] = low[1].scale_onto(low[0], lambda);
+                high[0] = high[1].scale_onto(high[0], lambda);
                 quadratic(low, high)
             })
         });
@@ -188,7 +189,7 @@ impl Descent<'_> {
         let mut sumcheck = self.begin();
         let (lambda, half) = (EP::from(sumcheck.lambda), leaves.gates() / 2);
         let right = |gate: usize| leaves.right(gate).unwrap_or((P::ZERO, EP::ONE));
-        let gate = |(n0, d0): (P, EP), (n1, d1): (P, EP)| d1 * (lambda * d0 + n0) + d0 * n1;
+        let gate = |(n0, d0): (P, EP), (n1, d1): (P, EP)| n1.scale_onto(d1.times(d0.scale_onto(n0.into(), lambda)), d0);
         let step = |low: (P, EP), high: (P, EP)| (high.0 - low.0, high.1 - low.1);
 
         let weights = Weights::new(sumcheck.rest(), true, RUN);
@@ -198,7 +199,7 @@ impl Descent<'_> {
             |_, block, out| {
                 for (index, out) in (block * weights.block()..).zip(out) {
                     let left = leaves.left(index);
-                    *out = leaves.right(index).map_or([lambda * left.1 + left.0, EP::ZERO], |low| {
+                    *out = leaves.right(index).map_or([left.1.scale_onto(left.0.into(), lambda), EP::ZERO], |low| {
                         [gate(left, low), gate(step(left, leaves.left(half + index)), step(low, right(half + index)))]
                     });
                 }
@@ -208,12 +209,12 @@ impl Descent<'_> {
 
         let fold = |low: (P, EP), high: (P, EP)| {
             let (n, d) = step(low, high);
-            [challenge * n + low.0, challenge * d + low.1]
+            [n.scale_onto(low.0.into(), challenge), d.scale_onto(low.1, challenge)]
         };
         let gates = (0..half).into_par_iter().with_min_len(RUN).map(|index| {
             let [n0, d0] = fold(leaves.left(index), leaves.left(half + index));
             let [n1, d1] = leaves.right(index).map_or([EP::ZERO, EP::ONE], |low| fold(low, right(half + index)));
-            [n0 + lambda * d0, d0, n1, d1]
+            [d0.scale_onto(n0, lambda), d0, n1, d1]
         });
         let mut rows = Rows { values: gates.collect::<Vec<_>>().into_flattened(), width: GATE, packed: true };
         let sums = rows.sum(sumcheck.rest(), quadratic);

@@ -107,7 +107,7 @@ fn fractions(table: &Table, trace: &Trace, prefixes: &[EF], factors: &[EF], out:
                     for at in 0..TILE.min(length) {
                         numerators[index][start + at] = values[plan.slot(lookup.count)][at];
                         denominators[index][start + at] =
-                            *fixed + P::dot(terms.len(), |term| (terms[term].0, values[terms[term].1][at]));
+                            P::dot_onto(*fixed, terms.len(), |term| (terms[term].0, values[terms[term].1][at]));
                     }
                 }
             }

@@ -28,6 +28,7 @@ impl Claims {
     pub fn new(stack: &Stack<'_>, part: usize, vector: Vec<EP>, slots: Vec<usize>) -> Self {
         let length = LANES * vector.len();
         let per_part = part / length;
+        assert!(per_part > 0, "the parameters keep each column within one part");
         let mut places: Vec<usize> = slots.iter().map(|slot| slot % per_part).collect();
         places.sort_unstable();
         places.dedup();
@@ -83,7 +84,10 @@ impl Combined {
             }
             let places = folded.par_chunks_exact_mut(vector.len()).zip(scales).with_min_len(RUN.div_ceil(vector.len()));
             places.filter_map(|(out, scale)| Some((out, EP::from(scale?)))).for_each(|(out, scale)| {
-                out.par_iter_mut().zip(vector).with_min_len(RUN).for_each(|(out, &weight)| *out += weight * scale);
+                out.par_iter_mut()
+                    .zip(vector)
+                    .with_min_len(RUN)
+                    .for_each(|(out, &weight)| *out = weight.scale_onto(*out, scale));
             });
         }
         folded

@@ -1,7 +1,5 @@
 //! A table's polynomial along the line through two rows.
 
-use std::array::from_fn;
-
 use conformance_circuits::engine::EF;
 use p3_field::{Field, PrimeCharacteristicRing};
 
@@ -19,7 +17,9 @@ pub type Row<'a, M> = (&'a [M], &'a [EP]);
 #[inline(always)]
 pub fn pair<M: Factor, const POINTS: usize>(batch: &Batch, low: Row<'_, M>, high: Row<'_, M>) -> [EP; SUMS] {
     let mut sums = [EP::ZERO; SUMS];
-    sevenths(&batch.sevenths, low.0, high.0, &mut sums);
+    if !batch.sevenths.is_empty() {
+        sevenths(&batch.sevenths, low.0, high.0, &mut sums);
+    }
     sums[CUBIC..][..POINTS].copy_from_slice(&cubic::<M, POINTS>(&batch.cubic, low, high));
     sums
 }
@@ -30,12 +30,12 @@ fn sevenths<M: Factor>(weights: &[EF], low: &[M], high: &[M], sums: &mut [EP]) {
     let (mut fourths, mut thirds) = ([[EP::ZERO; 2]; RUN], [[M::ZERO; 4]; RUN]);
     for ((weights, low), high) in weights.chunks(RUN).zip(low.chunks(RUN)).zip(high.chunks(RUN)) {
         for (at, ((&weight, &a), &b)) in weights.iter().zip(low).zip(high).enumerate() {
-            let (aa, bb, weight) = (a.square(), b.square(), EP::from(weight));
-            fourths[at] = [aa.square().scale(weight), bb.square().scale(weight)];
-            thirds[at] = [aa * a, aa * b, bb * a, bb * b];
+            let (aa, bb, weight) = (a.squared(), b.squared(), EP::from(weight));
+            fourths[at] = [aa.squared().scale(weight), bb.squared().scale(weight)];
+            thirds[at] = [aa.times(a), aa.times(b), bb.times(a), bb.times(b)];
         }
         for (k, sum) in sums[..CUBIC].iter_mut().enumerate() {
-            *sum += M::dot(weights.len(), |at| (fourths[at][k / 4], thirds[at][k % 4]));
+            *sum = M::dot_onto(*sum, weights.len(), |at| (fourths[at][k / 4], thirds[at][k % 4]));
         }
     }
 }
@@ -43,7 +43,7 @@ fn sevenths<M: Factor>(weights: &[EF], low: &[M], high: &[M], sums: &mut [EP]) {
 #[inline(always)]
 fn line<T: PrimeCharacteristicRing + Copy, const POINTS: usize>(low: T, high: T) -> [T; POINTS] {
     let step = high - low;
-    from_fn(|point| [low, low - step, high + step, high][point])
+    *[low, low - step, high + step, high].first_chunk().expect("a cubic has four points")
 }
 
 fn cubic<M: Factor, const POINTS: usize>(tree: &Tree, low: Row<'_, M>, high: Row<'_, M>) -> [EP; POINTS] {
@@ -51,7 +51,9 @@ fn cubic<M: Factor, const POINTS: usize>(tree: &Tree, low: Row<'_, M>, high: Row
     for (factor, quotient) in &tree.products {
         let (factor, quotient): ([M; POINTS], [EP; POINTS]) =
             (line(low.0[*factor], high.0[*factor]), cubic(quotient, low, high));
-        (0..POINTS).for_each(|point| sums[point] += factor[point].scale(quotient[point]));
+        for point in 0..POINTS {
+            sums[point] = factor[point].scale_onto(sums[point], quotient[point]);
+        }
     }
     sums
 }

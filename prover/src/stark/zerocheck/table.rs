@@ -93,6 +93,7 @@ impl<'a> Part<'a> {
     fn pairs(&self, tile: usize, tiles: &mut Tiles, mut visit: impl FnMut(usize, Row<'_, P>, Row<'_, P>)) {
         let Tiles { values, factors, leaves } = tiles;
         (0..2).for_each(|side| self.plan.run(side * self.half() + TILE * tile, &mut values[side]));
+        #[expect(clippy::needless_range_loop, reason = "`at` is the inner index")]
         for at in 0..TILE.min(self.half()) {
             for side in 0..2 {
                 let atom = |id: usize| values[side][self.plan.slot(id)][at];
@@ -100,8 +101,9 @@ impl<'a> Part<'a> {
                 factors[side].extend(self.batch.factors.iter().map(|&id| atom(id)));
                 leaves[side].clear();
                 leaves[side].extend(self.batch.leaves.iter().map(|leaf| {
-                    P::dot(leaf.terms.len(), |term| (leaf.terms[term].0.into(), atom(leaf.terms[term].1)))
-                        + leaf.constant
+                    P::dot_onto(leaf.constant.into(), leaf.terms.len(), |term| {
+                        (leaf.terms[term].0.into(), atom(leaf.terms[term].1))
+                    })
                 }));
             }
             visit(at, (&factors[0], &leaves[0]), (&factors[1], &leaves[1]));
@@ -115,11 +117,13 @@ impl<'a> Part<'a> {
             || self.tiles(),
             |tiles, (tile, out)| {
                 self.pairs(tile, tiles, |at, low, high| {
-                    let factors = low.0.iter().zip(high.0).map(|(&low, &high)| challenge * (high - low) + low);
-                    let leaves = low.1.iter().zip(high.1).map(|(&low, &high)| challenge * (high - low) + low);
                     let (first, second) = out[width * at..].split_at_mut(low.0.len());
-                    first.iter_mut().zip(factors).for_each(|(out, value)| *out = value);
-                    second.iter_mut().zip(leaves).for_each(|(out, value)| *out = value);
+                    for ((out, &low), &high) in first.iter_mut().zip(low.0).zip(high.0) {
+                        *out = (high - low).scale_onto(low.into(), challenge);
+                    }
+                    for ((out, &low), &high) in second.iter_mut().zip(low.1).zip(high.1) {
+                        *out = (high - low).scale_onto(low, challenge);
+                    }
                 });
             },
         );
