@@ -8,5 +8,6 @@ pub mod output;
 pub mod proving;
 pub mod snapshots;
 pub mod summary;
+pub mod tags;
 pub mod verdict;
 pub mod workspace;

@@ -1,7 +1,9 @@
 //! `cargo conformance`: the arguments and the list of commands.
 
+mod attach;
 mod bless;
 mod check;
+mod completions;
 mod diff;
 mod init;
 mod inspect;
@@ -44,8 +46,10 @@ commands! {
     Show(show::Args),
     Diff(diff::Args),
     Prove(prove::Args),
+    Attach(attach::Args),
     Verify(verify::Args),
     Inspect(inspect::Args),
+    Completions(completions::Args),
 }
 
 /// Guards snapshots of encodings and mechanisms, and proves their manifest root

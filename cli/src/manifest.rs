@@ -6,6 +6,7 @@ use anyhow::Result;
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::snapshots::{SchemeChoice, SourceArgs};
+use cargo_conformance::tags::Trailer;
 
 /// Print the manifest root of the snapshots
 #[derive(clap::Args)]
@@ -17,6 +18,9 @@ pub struct Args {
     /// Also write the encoded manifest, which a client can check by hashing it
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
+    /// Print the root as a `Conformance-Root:` line, for the message of a signed tag
+    #[arg(long)]
+    trailer: bool,
 }
 
 impl Args {
@@ -27,7 +31,12 @@ impl Args {
         if let Some(path) = &self.export {
             write_atomically(path, &manifest.encode())?;
         }
-        out.report(&serde_json::json!({ "root": root.digest }), |text| text.line(root))?;
+        if self.trailer {
+            let trailer = Trailer::from(root).to_string();
+            out.report(&serde_json::json!({ "root": root.digest, "trailer": trailer }), |text| text.line(&trailer))?;
+        } else {
+            out.report(&serde_json::json!({ "root": root.digest }), |text| text.line(root))?;
+        }
         Ok(Answer::Yes)
     }
 }

@@ -6,9 +6,9 @@ use anyhow::Result;
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::gate::{self, BuildArgs};
 use cargo_conformance::output::{Answer, Output};
-use cargo_conformance::proving::{DiscloseArgs, prove_checked};
+use cargo_conformance::proving::{DiscloseArgs, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};
-use conformance_manifest::{HashVersion, Layout, Manifest};
+use conformance_manifest::Manifest;
 use conformance_prover::Request;
 
 /// Prove the manifest root of the snapshots; in a workspace, first check that the code gives them
@@ -32,12 +32,8 @@ pub struct Args {
     /// Also prove which enforced entries of the snapshots below this folder were kept
     #[arg(long, value_name = "DIR", group = "earlier", help_heading = "Stability")]
     since_snapshots: Option<PathBuf>,
-    /// The earlier root's hash [default: what its workspace or files say, else --hash]
-    #[arg(long, value_name = "HASH", requires = "earlier", help_heading = "Stability")]
-    since_hash: Option<HashVersion>,
-    /// The earlier manifest's layout [default: what its workspace or files say, else --layout]
-    #[arg(long, value_name = "LAYOUT", requires = "earlier", help_heading = "Stability")]
-    since_layout: Option<Layout>,
+    #[command(flatten)]
+    since_scheme: SinceScheme,
     #[command(flatten)]
     build: BuildArgs,
 }
@@ -66,7 +62,6 @@ impl Args {
             (_, Some(dir)) => Snapshots::in_folder(dir)?,
             (None, None) => return Ok(None),
         };
-        let options = SchemeChoice { hash: self.since_hash, layout: self.since_layout };
-        Ok(Some(snapshots.load_or(options, self.scheme)?.manifest))
+        Ok(Some(self.since_scheme.load(&snapshots, self.scheme)?.manifest))
     }
 }

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use conformance_manifest::{HashVersion, Query};
-use conformance_prover::{Phase, Request, memory_needed, prove, unused_vector_path};
+use conformance_circuits::ProofFile;
+use conformance_manifest::{HashVersion, Layout, Query};
+use conformance_prover::{Phase, Proof, Request, memory_needed, prove, statement, unused_vector_path};
 use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
 use serde::Serialize;
 
 use crate::output::{Output, Progress, counted, quote, tell};
+use crate::snapshots::{Loaded, SchemeChoice, Snapshots};
 use crate::verdict::even_if_broken;
 use crate::{memory, summary};
 
@@ -19,6 +21,25 @@ pub struct DiscloseArgs {
     /// Prove present or absent: 'NAME :: "SCENARIO"', every entry named NAME, or every entry under 'PREFIX*'
     #[arg(long, value_name = "KEY")]
     pub disclose: Vec<Query>,
+}
+
+/// The scheme of the earlier manifest, for a command whose options for that manifest form the group `earlier`.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct SinceScheme {
+    /// The earlier root's hash [default: what its workspace or files say, else --hash]
+    #[arg(long, value_name = "HASH", requires = "earlier", help_heading = "Stability")]
+    since_hash: Option<HashVersion>,
+    /// The earlier manifest's layout [default: what its workspace or files say, else --layout]
+    #[arg(long, value_name = "LAYOUT", requires = "earlier", help_heading = "Stability")]
+    since_layout: Option<Layout>,
+}
+
+impl SinceScheme {
+    /// The earlier manifest. `later` is what the options say of the later one.
+    pub fn load(&self, snapshots: &Snapshots, later: SchemeChoice) -> Result<Loaded> {
+        snapshots.load_or(SchemeChoice { hash: self.since_hash, layout: self.since_layout }, later)
+    }
 }
 
 /// A proof that the verifier has accepted.
@@ -53,13 +74,7 @@ pub fn prove_checked(request: &Request<'_>) -> Result<Proved> {
     let proof = prove(request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
 
     progress.show(format_args!("proving {entries}: verifying the proof"));
-    let root = proof.statement.manifest.root;
-    let release = match &proof.statement.since {
-        None => verify_conformance(root, &proof.bytes),
-        Some(since) => even_if_broken(verify_stability(since.manifest.root, root, &proof.bytes)),
-    };
-    let release = release.context("the proof just made does not verify, which is a bug or a hardware fault")?;
-    Ok(Proved { bytes: proof.bytes, summary: release.summary(), release })
+    Proved::check(proof).context("the proof just made does not verify, which is a bug or a hardware fault")
 }
 
 fn activity(phase: Phase) -> &'static str {
@@ -85,6 +100,21 @@ struct Report<'a, Extra> {
 }
 
 impl Proved {
+    fn check(Proof { statement, bytes }: Proof) -> Result<Self> {
+        let root = statement.manifest.root;
+        let release = match &statement.since {
+            None => verify_conformance(root, &bytes),
+            Some(since) => even_if_broken(verify_stability(since.manifest.root, root, &bytes)),
+        }?;
+        Ok(Self { bytes, summary: release.summary(), release })
+    }
+
+    /// An existing proof, if it holds and states exactly what the request would.
+    pub fn reuse(request: &Request<'_>, bytes: &[u8]) -> Option<Self> {
+        let (file, statement) = (ProofFile::decode(bytes).ok()?, statement(request).ok()?);
+        (*file.statement() == statement).then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
+    }
+
     /// The options of `verify` that check all of this proof's roots and its label.
     pub fn verify_options(&self) -> Vec<String> {
         let root = |prefix: &str, Overview { root, hash, .. }: &Overview| {

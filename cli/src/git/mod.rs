@@ -94,6 +94,12 @@ impl Git {
         Ok(self.text(["rev-parse", "--is-shallow-repository"])? == "true")
     }
 
+    /// The remote to name in advice: `origin`, or else the first.
+    pub fn likely_remote(&self) -> Option<String> {
+        let remotes = self.text(["remote"]).ok()?;
+        remotes.lines().find(|&remote| remote == "origin").or(remotes.lines().next()).map(String::from)
+    }
+
     /// The commit that a revision names, if this clone has it.
     pub fn find_commit(&self, revision: &str) -> Option<Commit> {
         let verify = |name: &str| self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).ok();
@@ -108,7 +114,7 @@ impl Git {
             return Ok(commit);
         }
         let remotes = self.text(["remote"])?;
-        let Some(first) = remotes.lines().find(|&remote| remote == "origin").or(remotes.lines().next()) else {
+        let Some(first) = self.likely_remote() else {
             bail!("this repository has no commit named `{revision}`");
         };
         let branch =
@@ -118,7 +124,7 @@ impl Git {
                 let branch = branch.split(['~', '^']).next().unwrap_or(branch);
                 format!("{} {}", quote(remote), quote(&format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}")))
             }
-            None => format!("--tags {}", quote(first)),
+            None => format!("--tags {}", quote(&first)),
         };
         let deepen = if self.is_shallow()? { "--unshallow " } else { "" };
         bail!("this clone has no commit named `{revision}`; to fetch it, run: git fetch {deepen}{what}")

@@ -24,7 +24,12 @@ pub struct TreeEntry {
 impl Git {
     /// The files of the commit that a revision names.
     pub fn tree(&self, revision: &str) -> Result<Tree> {
-        Ok(Tree { git: self.clone(), commit: self.commit(revision)?, revision: revision.to_string() })
+        Ok(self.tree_of(self.commit(revision)?, revision))
+    }
+
+    /// The files of a commit, which messages call `revision`.
+    pub fn tree_of(&self, commit: Commit, revision: &str) -> Tree {
+        Tree { git: self.clone(), commit, revision: revision.to_string() }
     }
 }
 

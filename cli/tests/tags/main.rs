@@ -1,0 +1,13 @@
+//! Proofs on tags, against real repositories: a publisher's, a bare remote and clients' clones.
+
+mod attach;
+mod completions;
+#[cfg(unix)]
+mod crashes;
+#[allow(dead_code)]
+#[path = "../gate/project.rs"]
+mod project;
+mod publisher;
+mod remotes;
+mod signed;
+mod workspace;
