@@ -1,0 +1,79 @@
+// What a client knows of a release once a file has been checked against its root.
+
+import { textOf } from "./arguments.js";
+import type { Release } from "./generated/verifier.js";
+import { ConformanceError, call, callForJson } from "./module.js";
+import type { Entry, Key, Kind, Lookup, Summary, Tier } from "./types.js";
+
+/** A release whose proof or exported manifest held against your root. */
+export class Verified {
+  readonly #release: Release;
+  #summary: Summary | undefined;
+
+  /** @internal */
+  constructor(release: Release) {
+    this.#release = release;
+  }
+
+  /** The root, scheme, counts, label, disclosed entries and stability, as plain data. */
+  get summary(): Summary {
+    return (this.#summary ??= callForJson<Summary>(() => this.#release.summary()));
+  }
+
+  /** How many entries of a kind the release has at a tier. */
+  count(kind: Kind, tier: Tier): number {
+    return call(() => this.#release.count(textOf(kind), textOf(tier)));
+  }
+
+  /** Looks up one key: `NAME` for an encoding, or `NAME :: "SCENARIO"` for a mechanism. */
+  lookup(key: string | Key): Lookup<Entry> {
+    return callForJson(() => this.#release.lookup(JSON.stringify(key ?? null)));
+  }
+
+  /** Every entry with a key, a `NAME` or a `PREFIX*`. If there could be one more, the answer is `undisclosed`. */
+  query(query: string): Lookup<Entry[]> {
+    return callForJson(() => this.#release.query(textOf(query)));
+  }
+
+  /** Throws unless the release has this entry or snapshot line, at its tier or higher. Gives the release's entry. */
+  require(pinned: string | Entry): Entry {
+    return callForJson(() => this.#release.require(JSON.stringify(pinned ?? null)));
+  }
+
+  /** Throws unless nothing in the release matches a key, a `NAME` or a `PREFIX*`. */
+  requireAbsent(query: string): void {
+    call(() => this.#release.require_absent(textOf(query)));
+  }
+
+  /** Throws unless the proof has exactly this label. */
+  requireLabel(label: string): void {
+    call(() => this.#release.require_label(textOf(label)));
+  }
+
+  /** Gives the release's memory back now. Otherwise the garbage collector does. */
+  free(): void {
+    call(() => this.#release.free());
+  }
+
+  toJSON(): Summary {
+    return this.summary;
+  }
+}
+
+/** The proof holds, and lists enforced entries of the earlier release that were not kept. */
+export class BrokenError extends ConformanceError {
+  override readonly name: string = "BrokenError";
+  /** The entries, as the earlier release had them. Every other enforced entry was kept. */
+  readonly entries: readonly Entry[];
+  /** What the proof shows of the later release. */
+  readonly release: Verified;
+
+  /** @internal */
+  constructor(release: Verified) {
+    const entries = release.summary.broken ?? [];
+    const message = `the release broke ${entries.length} of the earlier release's enforced entries`;
+    super({ code: "broken", message, refusal: true });
+    this.entries = entries;
+    this.release = release;
+  }
+}
