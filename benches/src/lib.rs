@@ -1,3 +1,31 @@
-//! What `cargo conformance bench` and the Criterion benchmarks measure.
+//! What `cargo conformance bench` and the Criterion benchmarks measure: seeded inputs, and our prover and its peers
+//! behind one interface.
 
-pub mod peers;
+mod case;
+mod job;
+
+pub use case::{Case, Circuit, Engine, Facts, Input, MAX_PERMUTATIONS, Size};
+pub use job::Job;
+
+/// Why a case cannot be measured.
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    /// A peer was asked for more than the sponge.
+    #[error("{0} proves only the sponge circuit")]
+    OnlySponge(Engine),
+    /// A manifest was sized in permutations.
+    #[error("the {0} circuit is sized in entries, not in permutations")]
+    NeedsEntries(Circuit),
+    /// The size is zero or past the limit.
+    #[error("{0} is out of range: an input takes 1 to {MAX_PERMUTATIONS} permutations, about 240,000 entries")]
+    OutOfRange(Size),
+    /// Our prover failed.
+    #[error(transparent)]
+    Prove(#[from] conformance_prover::ProveError),
+    /// Our verifier refused a proof.
+    #[error("the proof was refused: {0}")]
+    Refused(String),
+    /// A peer failed.
+    #[error(transparent)]
+    Peer(#[from] conformance_peers::PeerError),
+}

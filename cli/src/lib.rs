@@ -3,7 +3,7 @@
 pub mod files;
 pub mod gate;
 pub mod git;
-mod memory;
+pub mod memory;
 pub mod output;
 pub mod proving;
 pub mod snapshots;

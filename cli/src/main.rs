@@ -1,6 +1,7 @@
 //! `cargo conformance`: the arguments and the list of commands.
 
 mod attach;
+mod bench;
 mod bless;
 mod check;
 mod completions;
@@ -50,6 +51,7 @@ commands! {
     Verify(verify::Args),
     Inspect(inspect::Args),
     Completions(completions::Args),
+    Bench(bench::Args),
 }
 
 /// Guards snapshots of encodings and mechanisms, and proves their manifest root

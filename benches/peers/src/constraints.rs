@@ -7,7 +7,7 @@ use conformance_hemera::WIDTH;
 use conformance_hemera::rounds::{Lane, PartialSbox, Walk, seventh};
 use conformance_hemera::sponge::{DIGEST_LANES, LENGTH_LANE, RATE};
 
-use super::table::{Degree, INPUT, IS_LAST, LEFT, LEFT_INVERSE, ROUNDS, Table};
+use crate::table::{Degree, INPUT, IS_LAST, LEFT, LEFT_INVERSE, ROUNDS, Table};
 
 /// A library's view of two neighbouring rows.
 pub trait Frame {

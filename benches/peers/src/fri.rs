@@ -17,10 +17,10 @@ use p3_merkle_tree::MerkleTreeMmcs;
 use p3_symmetric::{CompressionFunctionFromHasher, SerializingHasher};
 use p3_uni_stark::{AirLayout, OpeningShape, Proof, ProvenSecurity, StarkConfig, StarkSecurityParams};
 
-use super::constraints::{self, Frame};
-use super::table::{Degree, ROUNDS, Table};
-use super::trace::Trace;
-use super::{Backend, PeerError, fewest_queries, grinding_bits, refused};
+use crate::constraints::{self, Frame};
+use crate::table::{Degree, ROUNDS, Table};
+use crate::trace::Trace;
+use crate::{Backend, PeerError, fewest_queries, grinding_bits, refused};
 
 type Challenge = CubicTrinomialExtensionField<Goldilocks>;
 type Tree =

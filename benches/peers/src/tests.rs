@@ -82,3 +82,13 @@ fn a_chain_may_change_its_words_but_not_its_capacity_length_or_padding() {
         assert!(!passes(&sponge, honest.inputs, hash(version, b"other")), "{peer:?}");
     }
 }
+
+#[test]
+fn the_manual_gives_the_tables_widths() {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/bench.md")).unwrap();
+    for (name, degree) in [("winterfell", Degree::Seven), ("fri", Degree::Seven), ("fri3", Degree::Three)] {
+        let [old, new] = HashVersion::ALL.map(|hash| Table { hash, length: 0, degree }.width());
+        let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
+        assert!(row.ends_with(&format!("| {old} | {new} |")), "{row}");
+    }
+}

@@ -95,7 +95,7 @@ impl PeerSponge {
         let Chain { inputs, digest } = Chain::of(&self.table, message);
         on_phase("trace");
         let trace = trace::fill(&self.table, inputs);
-        on_phase("prove");
+        on_phase("library");
         Ok((digest, self.backend.prove(trace, &digest)?))
     }
 

@@ -9,7 +9,7 @@ use p3_goldilocks::Goldilocks;
 use p3_matrix::dense::RowMajorMatrix;
 use rayon::prelude::*;
 
-use super::table::{Degree, INPUT, IS_LAST, LEFT, LEFT_INVERSE, ROUNDS, Table};
+use crate::table::{Degree, INPUT, IS_LAST, LEFT, LEFT_INVERSE, ROUNDS, Table};
 
 pub type Trace = RowMajorMatrix<Goldilocks>;
 

@@ -25,10 +25,10 @@ use winterfell::{
     TraceInfo, TracePolyTable, TraceTable, TransitionConstraintDegree,
 };
 
-use super::constraints::{self, Frame};
-use super::table::{INPUT, Table};
-use super::trace::Trace;
-use super::{Backend, PeerError, fewest_queries, grinding_bits, refused};
+use crate::constraints::{self, Frame};
+use crate::table::{INPUT, Table};
+use crate::trace::Trace;
+use crate::{Backend, PeerError, fewest_queries, grinding_bits, refused};
 
 type Hasher = Blake3_256<BaseElement>;
 type Tree = MerkleTree<Hasher>;
