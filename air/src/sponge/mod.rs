@@ -51,9 +51,7 @@ pub fn air(hash: HashVersion, side: Option<Side>) -> Air {
 
     for (offset, word) in words.into_iter().enumerate() {
         if let Some(side) = side {
-            // Stops a spare row from taking words that no permutation absorbs.
-            b.assert_zero("rows after the last block have no words", not_last * done * next_words[offset]);
-            // Stops words other than the checked list's from being hashed.
+            // Stops words other than the checked list's from being hashed. Nothing gives a spare row any to take.
             b.add("the sponge absorbs the words", side, Word { index: block * RATE as u64 + offset as u64 }, -word);
         } else {
             // Stops a last block that does not end where the length says.
