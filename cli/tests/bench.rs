@@ -54,7 +54,7 @@ fn all_engines_prove_one_message_side_by_side() {
 #[test]
 fn several_sizes_share_a_table_and_a_line() {
     let project = empty_folder();
-    let ran = project.run("bench --engine fri3 --entries 1 2,2 --runs 2 --plot lines.svg").exits(0).says("spread");
+    let ran = project.run("bench --circuit sponge --entries 1 2,2 --runs 2 --plot lines.svg").exits(0).says("spread");
     let entries = ran.stdout.lines().find(|line| line.starts_with("entries ")).unwrap();
     assert_eq!(entries.split_whitespace().collect::<Vec<_>>(), ["entries", "1", "2"]);
     let plot = project.read("lines.svg");
