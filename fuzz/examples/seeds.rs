@@ -15,7 +15,7 @@ fn main() -> io::Result<()> {
         ("nox", seeds::scenarios()),
         ("matrix", seeds::matrices()),
         ("manifest", seeds::manifests()),
-        ("proof", seeds::proofs()),
+        ("proof", seeds::skeletons()),
         ("honest", seeds::proofs()),
     ] {
         fs::create_dir_all(corpus.join(target))?;

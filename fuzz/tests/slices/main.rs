@@ -68,7 +68,7 @@ fn manifest() {
 
 #[test]
 fn proof() {
-    slice(conformance_fuzz::proof, &seeds::proofs(), 300);
+    slice(conformance_fuzz::proof, &seeds::skeletons(), 5000);
 }
 
 #[test]

@@ -3,8 +3,11 @@
 use std::sync::LazyLock;
 
 use conformance::record::{Amendment, Signature, State};
+use conformance_circuits::ProofFile;
 use conformance_manifest::{Digest, HashVersion, Kind, Manifest, Query, Scheme, Tier, sample};
 use conformance_prover::{Request, prove};
+use serde::Deserialize;
+use serde_json::Value;
 
 fn signature() -> String {
     let state = |condition: Option<&str>| State {
@@ -79,4 +82,30 @@ pub fn proofs() -> Vec<Vec<u8>> {
         [plain, full].iter().map(|request| prove(request, |_| {}).unwrap().bytes).collect()
     });
     PROOFS.clone()
+}
+
+/// Those proofs with each list cut to one item. They have every field and still decode, at a fraction of the size.
+pub fn skeletons() -> Vec<Vec<u8>> {
+    let skeleton = |proof: &Vec<u8>| {
+        let mut file = serde_json::to_value(ProofFile::decode(proof).unwrap()).unwrap();
+        let mut pending = vec![String::new()];
+        while let Some(path) = pending.pop() {
+            let mut cut = file.clone();
+            if let Some(Value::Array(items)) = cut.pointer_mut(&path).filter(|it| it.get(1).is_some()) {
+                items.truncate(1);
+                // An array of fixed size cannot be cut.
+                if ProofFile::deserialize(&cut).is_ok() {
+                    file = cut;
+                }
+            }
+            match file.pointer(&path).unwrap() {
+                Value::Object(fields) => pending.extend(fields.keys().map(|name| format!("{path}/{name}"))),
+                Value::Array(items) if items.iter().all(Value::is_number) => {}
+                Value::Array(items) => pending.extend((0..items.len()).map(|index| format!("{path}/{index}"))),
+                _ => {}
+            }
+        }
+        ProofFile::deserialize(&file).unwrap().encode()
+    };
+    proofs().iter().map(skeleton).collect()
 }
