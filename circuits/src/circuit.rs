@@ -9,7 +9,7 @@ use conformance_air::{Air, MIN_LOG_HEIGHT, Role, Table, public, tail, text};
 use conformance_manifest::{MAX_ENCODED_BYTES, Root};
 use p3_blake3::Blake3;
 use p3_field::PrimeField64;
-use p3_multi_stark::{VerifierInstance, VerifierInstances, VerifyingKey};
+use p3_multi_stark::{MultiStarkSecurityReport, SecurityError, VerifierInstance, VerifierInstances, VerifyingKey};
 use p3_whir::QueryOpenings;
 use serde::Serialize;
 
@@ -141,11 +141,11 @@ impl Circuit {
             .map_err(|error| Rejected::Engine(error.to_string()))
     }
 
-    /// The engine's proven bound, with every error term summed. `None` if it cannot assess the circuit.
-    pub fn security_bits(&self) -> Option<f64> {
+    /// The engine's proven bound on each source of error.
+    pub fn security_report(&self) -> Result<MultiStarkSecurityReport, SecurityError> {
         let config = Config::new(self.whir());
         let instances = self.instances(cache::verifying_key(&config, &self.tables));
-        p3_multi_stark::security_report(&config, &instances).ok()?.security_bits()
+        p3_multi_stark::security_report(&config, &instances)
     }
 
     fn instances<'a>(&'a self, key: &'a VerifyingKey<Config>) -> VerifierInstances<'a, Config, Table> {

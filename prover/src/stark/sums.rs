@@ -40,7 +40,7 @@ cfg_select! {
         pub use x86::Halves as Sum;
     }
     _ => {
-        pub use P as Sum;
+        pub type Sum = P;
     }
 }
 

@@ -1,0 +1,97 @@
+//! Format 1 does not move. The files in `fixtures/proofs/1` are never rewritten: a change needs a new format version.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use conformance_circuits::{Chain, Circuit, Claim, FORMAT_VERSION, Statement};
+use conformance_manifest::{Counts, Digest, Entry, Key, Root, Scheme, Tier};
+use conformance_prover::{Request, prove};
+use p3_challenger::CanSample;
+use p3_whir::WhirShape;
+
+use crate::{holds, manifest};
+
+/// Compares with the frozen file. `CONFORMANCE_FREEZE=1` writes the files that a new format version lacks.
+fn assert_frozen(name: &str, bytes: &[u8]) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/proofs/{FORMAT_VERSION}/{name}"));
+    if std::env::var_os("CONFORMANCE_FREEZE").is_some() && !path.exists() {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, bytes).unwrap();
+    }
+    assert!(fs::read(&path).unwrap() == bytes, "this change alters {name}, and so the proof format");
+}
+
+fn entries(release: u8) -> Vec<Entry> {
+    let entry = |key: &str, tier, seed: u8| Entry {
+        key: key.parse::<Key>().unwrap(),
+        tier,
+        fingerprint: Root::of(Default::default(), &[seed]).digest,
+    };
+    vec![
+        entry("frame::Header@v1", Tier::Epsilon, 0),
+        entry("frame::split@v1 :: \"two frames in one read\"", Tier::ALL[2 + release as usize], 1),
+        entry("ledger::Posting@v1", Tier::Gamma, 10 + release),
+        entry("ledger::settle@v1 :: \"empty\"", Tier::Alpha, 20 + release),
+    ]
+}
+
+#[test]
+fn the_frozen_proofs_verify_and_are_made_again() {
+    let mut index = Vec::new();
+    let disclose = ["frame::*".parse().unwrap()];
+    for (scheme, earlier_scheme) in Scheme::ALL.into_iter().zip(Scheme::ALL.into_iter().rev()) {
+        let (old, new) = (manifest(earlier_scheme, entries(0)), manifest(scheme, entries(1)));
+        let requests = [
+            ("root", Request::new(&new)),
+            ("disclosure", Request { disclose: &disclose, label: Some("v1.1"), ..Request::new(&new) }),
+            ("stability", Request { since: Some(&old), ..Request::new(&new) }),
+        ];
+        for (statement, request) in requests {
+            let (file, proof) =
+                (format!("{statement}-{}-{}.proof", scheme.hash, scheme.layout), prove(&request, |_| {}).unwrap());
+            assert!(holds(&proof.bytes));
+            assert_frozen(&file, &proof.bytes);
+            index.push(serde_json::json!({
+                "file": file,
+                "root": new.root(),
+                "since": request.since.map(|old| old.root()),
+                "label": request.label,
+                "disclosed": proof.statement.disclosed.len(),
+                "broken": proof.statement.since.map(|since| since.broken.len()),
+            }));
+        }
+    }
+    assert_frozen("index.json", format!("{:#}\n", serde_json::Value::from(index)).as_bytes());
+}
+
+/// The proofs above are small. This holds the table heights and the engine's parameters of every larger size.
+#[test]
+fn the_shapes_of_larger_proofs_are_frozen() {
+    let mut shapes = String::from("entries  log heights  cells  transcript after the commitment's parameters\n");
+    for entries in (0..36)
+        .map(|step| [2, 3][step % 2] << (step / 2))
+        .chain([5000, 380_000])
+        .filter(|&entries| entries <= 380_000u32)
+    {
+        let claim = Claim {
+            root: Digest::default().into(),
+            layout: Default::default(),
+            counts: Counts([[entries, 0, 0, 0, 0], [0; 5]]),
+            length: (61 * entries).min((14 << 20) - 1),
+            key_rows: 2 * entries,
+        };
+        let since = (entries > 90_000 && entries % 3 > 0)
+            .then(|| conformance_circuits::Since { manifest: claim, broken: Vec::new() });
+        let statement = Statement { manifest: claim, disclosed: Vec::new(), since, label: None };
+        let chains: Vec<_> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
+        let circuit = Circuit::new(&statement, &chains).unwrap();
+        let mut challenger = conformance_circuits::engine::Challenger::new(circuit.transcript());
+        let shape = WhirShape::new(&circuit.whir(), circuit.tables.len());
+        shape.domain_separator::<conformance_air::F, conformance_circuits::engine::EF>().seed(&mut challenger);
+        let sample: conformance_air::F = challenger.sample();
+        let heights: Vec<_> = circuit.tables.iter().map(|table| table.log_height).collect();
+        writeln!(shapes, "{entries}  {heights:?}  2^{}  {sample}", circuit.whir().num_variables()).unwrap();
+    }
+    assert_frozen("shapes.txt", shapes.as_bytes());
+}
