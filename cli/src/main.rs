@@ -20,6 +20,10 @@ use std::process::ExitCode;
 use cargo_conformance::output::{Answer, Output};
 use clap::{Parser, Subcommand};
 
+/// Proving allocates gigabytes, which this maps in huge pages, and verifying makes many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A command is a `clap::Args` struct, whose doc comment is its help, with `fn run(self, &Output) -> Result<Answer>`.
 macro_rules! commands {
     ($($name:ident($args:ty),)*) => {

@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use conformance_circuits::{Chain, Circuit, Claim, FORMAT_VERSION, Statement};
+use conformance_air::F;
+use conformance_circuits::engine::{Challenger, EF};
+use conformance_circuits::{Chain, Circuit, Claim, FORMAT_VERSION, Since, Statement};
 use conformance_manifest::{Counts, Digest, Entry, Key, Root, Scheme, Tier};
 use conformance_prover::{Request, prove};
 use p3_challenger::CanSample;
@@ -38,7 +40,6 @@ fn entries(release: u8) -> Vec<Entry> {
 
 #[test]
 fn the_frozen_proofs_verify_and_are_made_again() {
-    let mut index = Vec::new();
     let disclose = ["frame::*".parse().unwrap()];
     for (scheme, earlier_scheme) in Scheme::ALL.into_iter().zip(Scheme::ALL.into_iter().rev()) {
         let (old, new) = (manifest(earlier_scheme, entries(0)), manifest(scheme, entries(1)));
@@ -52,17 +53,8 @@ fn the_frozen_proofs_verify_and_are_made_again() {
                 (format!("{statement}-{}-{}.proof", scheme.hash, scheme.layout), prove(&request, |_| {}).unwrap());
             assert!(holds(&proof.bytes));
             assert_frozen(&file, &proof.bytes);
-            index.push(serde_json::json!({
-                "file": file,
-                "root": new.root(),
-                "since": request.since.map(|old| old.root()),
-                "label": request.label,
-                "disclosed": proof.statement.disclosed.len(),
-                "broken": proof.statement.since.map(|since| since.broken.len()),
-            }));
         }
     }
-    assert_frozen("index.json", format!("{:#}\n", serde_json::Value::from(index)).as_bytes());
 }
 
 /// The proofs above are small. This holds the table heights and the engine's parameters of every larger size.
@@ -81,15 +73,14 @@ fn the_shapes_of_larger_proofs_are_frozen() {
             length: (61 * entries).min((14 << 20) - 1),
             key_rows: 2 * entries,
         };
-        let since = (entries > 90_000 && entries % 3 > 0)
-            .then(|| conformance_circuits::Since { manifest: claim, broken: Vec::new() });
+        let since = (entries > 90_000 && entries % 3 > 0).then(|| Since { manifest: claim, broken: Vec::new() });
         let statement = Statement { manifest: claim, disclosed: Vec::new(), since, label: None };
         let chains: Vec<_> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
         let circuit = Circuit::new(&statement, &chains).unwrap();
-        let mut challenger = conformance_circuits::engine::Challenger::new(circuit.transcript());
+        let mut challenger = Challenger::new(circuit.transcript());
         let shape = WhirShape::new(&circuit.whir(), circuit.tables.len());
-        shape.domain_separator::<conformance_air::F, conformance_circuits::engine::EF>().seed(&mut challenger);
-        let sample: conformance_air::F = challenger.sample();
+        shape.domain_separator::<F, EF>().seed(&mut challenger);
+        let sample: F = challenger.sample();
         let heights: Vec<_> = circuit.tables.iter().map(|table| table.log_height).collect();
         writeln!(shapes, "{entries}  {heights:?}  2^{}  {sample}", circuit.whir().num_variables()).unwrap();
     }

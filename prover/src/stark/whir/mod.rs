@@ -3,6 +3,7 @@
 mod claims;
 mod codeword;
 mod ntt;
+mod queries;
 mod rounds;
 mod stack;
 

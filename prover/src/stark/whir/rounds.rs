@@ -5,7 +5,7 @@ use conformance_circuits::engine::{EF, Mmcs, Whir};
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing, TwoAdicField, dot_product};
 use p3_multilinear_util::point::Point;
 use p3_sumcheck::SumcheckData;
-use p3_sumcheck::constraints::statement::{EqStatement, SelectStatement};
+use p3_sumcheck::constraints::statement::EqStatement;
 use p3_sumcheck::constraints::{Constraint, Statements};
 use p3_sumcheck::strategy::SumcheckProver;
 use p3_whir::transcript::WhirProverTranscript;
@@ -13,6 +13,7 @@ use p3_whir::{QueryOpenings, SharedProofOpening, WhirProof, WhirRoundProof};
 
 use super::codeword::{Codeword, Paths, Shape};
 use super::ntt::Twiddles;
+use super::queries;
 use crate::stark::Challenger;
 use crate::stark::field::eq_table;
 
@@ -52,19 +53,22 @@ pub fn prove(
 
         let (pow_witness, rows) = (transcript.query_pow(index), transcript.query_indices(index));
         let openings = open(&std::mem::replace(&mut codeword, next), &rows, index);
-        let (mut queries, generator) =
-            (SelectStatement::initialize(variables), F::two_adic_generator(round.log_folded_domain_size));
-        for (at, row) in rows.into_iter().enumerate() {
-            let weights = factors.iter().copied();
-            let value = match &openings {
-                QueryOpenings::Base(opening) => dot_product(weights, opening.rows[at].iter().copied()),
-                QueryOpenings::Extension(opening) => dot_product(weights, opening.rows[at].iter().copied()),
-            };
-            queries.add_constraint(generator.exp_u64(row as u64), value);
-        }
+        let folded = |at: usize| -> EF {
+            match &openings {
+                QueryOpenings::Base(opening) => dot_product(factors.iter().copied(), opening.rows[at].iter().copied()),
+                QueryOpenings::Extension(opening) => {
+                    dot_product(factors.iter().copied(), opening.rows[at].iter().copied())
+                }
+            }
+        };
 
-        let statements = vec![Statements::Eq(samples), Statements::Select(queries)];
-        let constraint = Constraint::new_with_existing_claim(transcript.round_batching(), variables, statements);
+        // The standing claim has power 0 of the batching challenge, the samples the next powers, and the queries the rest.
+        let (gamma, generator) = (transcript.round_batching(), F::two_adic_generator(round.log_folded_domain_size));
+        let points = rows.iter().map(|&row| generator.exp_u64(row as u64));
+        let queries: Vec<(F, EF)> = points.zip(gamma.powers().skip(1 + round.ood_samples)).collect();
+        let sum = queries.iter().enumerate().map(|(at, &(_, power))| power * folded(at)).sum();
+        sumcheck.accumulate_claim(&queries::weights(&queries, 1 << variables), sum);
+        let constraint = Constraint::new_with_existing_claim(gamma, variables, vec![Statements::Eq(samples)]);
         let mut data = SumcheckData::default();
         let challenges = transcript.delegate_round_fold(|challenger| {
             sumcheck.compute_sumcheck_polynomials(&mut data, challenger, fold, round.folding_pow_bits, Some(constraint))
