@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Tag;
 use crate::git::Git;
@@ -45,5 +45,13 @@ pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, asset: Opti
         tag.name,
         dirty.join("\n")
     );
+
+    // `git status` does not look at a file marked assume-unchanged or skip-worktree.
+    let index = Git::containing(&top)?.text(["ls-files", "-v", "-z"])?;
+    let mut files = index.split('\0').filter_map(|record| record.split_once(' '));
+    if let Some((_, path)) = files.find(|(mark, path)| *mark != "H" && top.join(path).exists()) {
+        let undo = |flag: &str| format!("git update-index --no-{flag} -- {}", quote(&top.join(path).to_string_lossy()));
+        bail!("git is told to overlook edits to {path}; run:\n{}\n{}", undo("assume-unchanged"), undo("skip-worktree"));
+    }
     Ok(())
 }

@@ -91,7 +91,14 @@ impl<'a> Remote<'a> {
     pub fn push(&self, new: &Stored, old: Option<&Stored>) -> Result<()> {
         let name = self.place.name();
         let lease = format!("--force-with-lease={name}:{}", old.map_or("", Stored::id));
-        let push = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", &lease];
+        // The user's pre-push hook inherits git's options, and its patterns must still match.
+        let mut push = vec!["--no-literal-pathspecs"];
+        let mirror = format!("remote.{}.mirror", self.name);
+        let not_mirror = format!("{mirror}=false");
+        if self.place.git.text(["config", "--get", &mirror]).is_ok() {
+            push.extend(["-c", &not_mirror]);
+        }
+        push.extend(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", &lease]);
         match self.git(&push, &[&format!("{}:{name}", new.id())], "push to") {
             Err(error) if !self.offer().is_ok_and(|offer| offer.proof.as_ref() == Some(new)) => Err(error),
             _ => Ok(()),

@@ -1,5 +1,6 @@
 //! Pushing and fetching proofs.
 
+use crate::project::Ran;
 use crate::publisher::{ORIGIN, Publisher, at_once, line};
 
 #[test]
@@ -57,6 +58,18 @@ fn pushing_sends_only_the_proof() {
     it.git("tag --annotate --message private v2");
     it.attach("v2 --push origin").exits(0).says("git push origin refs/tags/v2");
     it.git(&format!("-C {ORIGIN} for-each-ref")).says("refs/conformance/v2").omits("refs/tags/v2");
+}
+
+#[test]
+fn a_mirror_can_push_and_its_hook_sees_an_ordinary_git() {
+    let it = Publisher::new();
+    let mirror = it.cloned("mirror", "--mirror");
+    let hook = format!("{mirror}/hooks/pre-push");
+    it.write(&hook, "#!/bin/sh\ngit log --format=%s main -- '*.snap' > seen\n");
+    Ran::of(&mut it.command("chmod", &format!("+x {hook}"))).exits(0);
+    it.attach_in(&mirror, "v1 --push origin").exits(0);
+    assert_eq!(it.proofs(ORIGIN), it.proofs(&mirror));
+    assert_eq!(it.read(&format!("{mirror}/seen")), "v1\n");
 }
 
 #[test]

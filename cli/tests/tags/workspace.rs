@@ -4,8 +4,8 @@ use std::env;
 use std::fs;
 use std::path::Path;
 
-use crate::project::{CHECKOUT, COMMAND, ENCODINGS, Project, Ran};
-use crate::publisher::{ORIGIN, Publisher};
+use crate::project::{CHECKOUT, COMMAND, MECHANISMS, Project, Ran};
+use crate::publisher::{ORIGIN, Publisher, line};
 
 fn publisher() -> Publisher {
     let it = Publisher::of(Project::blessed(&[("a", "delta|a::One|1")]));
@@ -21,6 +21,11 @@ fn tag(it: &Publisher, name: &str) {
 #[test]
 fn the_checkout_must_be_the_tag_and_pass_the_gate() {
     let it = publisher();
+    for flag in ["assume-unchanged", "skip-worktree"] {
+        it.git(&format!("update-index --{flag} a/entries.txt"));
+        it.run("attach v1").exits(2).says("overlook edits to a/entries.txt");
+        it.git(&format!("update-index --no-{flag} a/entries.txt"));
+    }
     it.write("a/src/extra.rs", "");
     it.run("attach v1").exits(2).says("dirty").says("?? a/src/extra.rs");
     it.commit("more");
@@ -31,10 +36,6 @@ fn the_checkout_must_be_the_tag_and_pass_the_gate() {
     it.run("attach drifted").fails(&["drift"]);
 
     it.run("bless --tier=delta").exits(0);
-    it.git(&format!("update-index --assume-unchanged {ENCODINGS}"));
-    it.git("checkout -- :!a/conformance/encoding.snap");
-    it.run("attach drifted").exits(2).says("not those of drifted");
-    it.git(&format!("update-index --no-assume-unchanged {ENCODINGS}"));
     it.run("attach drifted").exits(2).says("dirty");
 
     tag(&it, "v2");
@@ -43,6 +44,10 @@ fn the_checkout_must_be_the_tag_and_pass_the_gate() {
     for _ in 0..2 {
         it.run("attach v2 -o asset.bin").exits(0).says("passed");
     }
+
+    it.write(".git/info/exclude", "/away\nasset.bin\nmechanism.snap\n");
+    it.write(MECHANISMS, &line("a::Ignored :: \"by git\"", 1));
+    it.run("attach v2").exits(2).says("not those of v2");
 }
 
 #[test]
