@@ -1,7 +1,7 @@
 // Checks on arguments, which plain JavaScript callers may give in any type.
 
 import { ConformanceError } from "./module.js";
-import type { Bytes, Hash, Root } from "./types.js";
+import type { Bytes, Hash, Key, Root } from "./types.js";
 
 function refuse(message: string): never {
   throw new ConformanceError({ code: "bad-argument", message, refusal: false });
@@ -21,6 +21,10 @@ export function bytesOf(value: Bytes): Uint8Array {
 
 export function textOf(value: string): string {
   return typeof value === "string" ? value : refuse(`expected a string, not ${typeof value}`);
+}
+
+export function keyOf(key: Key): [name: string, scenario: string | undefined] {
+  return [textOf(key?.name), key.scenario == null ? undefined : textOf(key.scenario)];
 }
 
 /** A root's digest as text, and its hash if it names one. */

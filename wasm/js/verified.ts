@@ -1,6 +1,6 @@
 // What a client knows of a release once a file has been checked against its root.
 
-import { textOf } from "./arguments.js";
+import { keyOf, textOf } from "./arguments.js";
 import type { Release } from "./generated/verifier.js";
 import { ConformanceError, call, callForJson } from "./module.js";
 import type { Entry, Key, Kind, Lookup, Summary, Tier } from "./types.js";
@@ -27,7 +27,9 @@ export class Verified {
 
   /** Looks up one key: `NAME` for an encoding, or `NAME :: "SCENARIO"` for a mechanism. */
   lookup(key: string | Key): Lookup<Entry> {
-    return callForJson(() => this.#release.lookup(JSON.stringify(key ?? null)));
+    return callForJson(() =>
+      typeof key === "string" ? this.#release.lookup(key) : this.#release.lookup_parts(...keyOf(key)),
+    );
   }
 
   /** Every entry with a key, a `NAME` or a `PREFIX*`. If there could be one more, the answer is `undisclosed`. */
@@ -37,7 +39,11 @@ export class Verified {
 
   /** Throws unless the release has this entry or snapshot line, at its tier or higher. Gives the release's entry. */
   require(pinned: string | Entry): Entry {
-    return callForJson(() => this.#release.require(JSON.stringify(pinned ?? null)));
+    return callForJson(() =>
+      typeof pinned === "string"
+        ? this.#release.require(pinned)
+        : this.#release.require_parts(...keyOf(pinned), textOf(pinned.tier), textOf(pinned.fingerprint)),
+    );
   }
 
   /** Throws unless nothing in the release matches a key, a `NAME` or a `PREFIX*`. */

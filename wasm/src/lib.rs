@@ -8,7 +8,6 @@ use std::str::FromStr;
 use conformance_manifest::Escaped;
 use conformance_verifier::{self as verifier, Entry, Key, Lookup, Root, StabilityError, Verified};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::failure::Failure;
@@ -23,12 +22,9 @@ fn parse<T: FromStr<Err: Display>>(what: &str, text: &str) -> Result<T> {
     text.trim().parse().map_err(|error| Failure::argument(what, error))
 }
 
-/// Reads a JSON string as people type the value, and a JSON object as results hold it.
-fn read<T: FromStr<Err: Display> + DeserializeOwned>(what: &str, json: &str) -> Result<T> {
-    match serde_json::from_str::<String>(json) {
-        Ok(text) => parse(what, &text),
-        Err(_) => serde_json::from_str(json).map_err(|error| Failure::argument(what, error)),
-    }
+fn key(name: &str, scenario: Option<String>) -> Result<Key> {
+    let key = Key::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes));
+    key.map_err(|error| Failure::argument("the key", error))
 }
 
 fn root(what: &str, digest: &str, hash: Option<String>) -> Result<Root> {
@@ -139,7 +135,12 @@ impl Release {
 
     /// `Verified::lookup`.
     pub fn lookup(&self, key: &str) -> Result<String> {
-        Ok(answer(self.0.lookup(&read::<Key>("the key", key)?)))
+        Ok(answer(self.0.lookup(&parse("the key", key)?)))
+    }
+
+    /// `Verified::lookup`, for a key in parts.
+    pub fn lookup_parts(&self, name: &str, scenario: Option<String>) -> Result<String> {
+        Ok(answer(self.0.lookup(&key(name, scenario)?)))
     }
 
     /// `Verified::query`.
@@ -149,7 +150,13 @@ impl Release {
 
     /// `Verified::require`.
     pub fn require(&self, pinned: &str) -> Result<String> {
-        Ok(json(self.0.require(&read::<Entry>("the entry", pinned)?)?))
+        Ok(json(self.0.require(&parse("the entry", pinned)?)?))
+    }
+
+    /// `Verified::require`, for an entry in parts.
+    pub fn require_parts(&self, name: &str, scenario: Option<String>, tier: &str, fingerprint: &str) -> Result<String> {
+        let (tier, fingerprint) = (parse("the tier", tier)?, parse("the fingerprint", fingerprint)?);
+        Ok(json(self.0.require(&Entry { key: key(name, scenario)?, tier, fingerprint })?))
     }
 
     /// `Verified::require_absent`.

@@ -9,12 +9,12 @@ import { checkout, prove, snapshots } from "./command.mjs";
 import { MOST_GZIPPED_BYTES, gzippedBytes } from "./size.mjs";
 
 const MOST_TIMES_NATIVE = 4;
-const ROUNDS = "40";
+const ROUNDS = "60";
 
 /** @type {(program: string, ...args: string[]) => string} */
 const output = (program, ...args) => execFileSync(program, args, { cwd: checkout, encoding: "utf8" });
-/** The median of the later half. @type {(times: number[]) => number} */
-const warm = (times) => times.slice(times.length / 2).sort((a, b) => a - b)[times.length >> 2] ?? NaN;
+/** The fastest round, which other work on the machine disturbs least. @type {(times: number[]) => number} */
+const warm = (times) => Math.min(...times);
 /** @type {(value: number) => number} */
 const rounded = (value) => Number(value.toFixed(1));
 
@@ -28,6 +28,9 @@ function release(count, seed) {
 }
 
 const [small, medium, large] = [release(150, "new"), release(10_000, "new"), release(100_000, "new")];
+const longest = Array.from({ length: 16_384 }, (_, at) => {
+  return `${String(at).padStart(255, "n")} :: "${"s".repeat(255)}"  tier=gamma  h${"07".repeat(32)}`;
+});
 /** @type {[name: string, hash: string, folder: string, ...options: string[]][]} */
 const cases = [
   ["150 entries", "hemera-0.4", small],
@@ -35,6 +38,7 @@ const cases = [
   ["10,000 entries", "hemera-0.4", medium],
   ["100,000 entries", "hemera-0.4", large],
   ["10,000, all listed as broken", "hemera-0.4", medium, "--since-snapshots", release(10_000, "old")],
+  ["16,384 longest keys, all disclosed", "hemera-0.4", snapshots("longest", longest, "mechanism"), "--disclose", "*"],
 ];
 
 const NATIVE = ["run", "--quiet", "--release", "--package", "conformance-wasm", "--example", "native", "--"];

@@ -22,15 +22,16 @@ export function run(...args) {
 }
 
 /**
- * Writes a folder with these lines as its encoding.snap.
+ * Writes a folder with these lines as its one snapshot file.
  * @param {string} name
  * @param {string[]} lines
+ * @param {"encoding" | "mechanism"} kind
  * @returns {string}
  */
-export function snapshots(name, lines) {
+export function snapshots(name, lines, kind = "encoding") {
   const folder = join(scratch, name);
   mkdirSync(folder);
-  writeFileSync(join(folder, "encoding.snap"), lines.join("\n"));
+  writeFileSync(join(folder, `${kind}.snap`), lines.join("\n"));
   return folder;
 }
 
