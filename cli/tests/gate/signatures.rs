@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use crate::project::{ENCODINGS, Project, Ran};
+use crate::project::{COMMAND, ENCODINGS, Project, Ran};
 
 const SIGNERS: &str = "conformance/allowed_signers";
 const SIGN: &str = "bless --tier=epsilon --key keys/owner";
@@ -162,4 +162,59 @@ fn only_a_signer_of_the_base_changes_the_signers() {
     project.against_base().fails(&["missing-signature", "missing-signature"]);
     project.run(&format!("{SIGN} --against base")).exits(0);
     project.against_base().exits(0);
+}
+
+fn signer(project: &Project, name: &str) -> String {
+    format!("{name} {}", project.read(&format!("keys/{name}.pub")))
+}
+
+#[test]
+fn a_signer_who_was_signed_in_since_the_base_counts() {
+    let project = guarded();
+    let owner_alone = project.read(SIGNERS);
+    project.write(SIGNERS, &signer(&project, "other"));
+    project.run(SIGN).exits(0);
+    project.commit("hand over");
+    set(&project, 2);
+    project.run("bless --tier=epsilon --key keys/other").exits(0);
+    project.commit("change");
+    project.against_base().exits(0);
+
+    // Now only the history has the list that admitted the change.
+    project.write(SIGNERS, &owner_alone);
+    project.run("bless --tier=epsilon --key keys/other").exits(0);
+    project.against_base().exits(0);
+
+    // Once that has landed, the other key is retired, even for one who commits its list again for a while.
+    project.land("hand back");
+    project.write(SIGNERS, &signer(&project, "other"));
+    project.commit("return");
+    set(&project, 3);
+    project.run("bless --tier=epsilon --key keys/other").exits(0);
+    project.against_base().fails(&["missing-signature", "missing-signature"]);
+    project.write(SIGNERS, &owner_alone);
+    project.against_base().fails(&["missing-signature"]);
+}
+
+#[test]
+fn a_key_may_be_listed_for_another_namespace_first() {
+    let project = guarded();
+    let key = project.read("keys/owner.pub");
+    project.write(SIGNERS, &format!("a namespaces=\"git\" {key}b namespaces=\"conformance\" {key}"));
+    project.land("two lines");
+    change(&project, 2);
+    project.against_base().exits(0);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ssh_keygen_that_cannot_verify_is_no_refusal() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = guarded();
+    change(&project, 2);
+    project.write("keys/ssh-keygen", "#!/bin/sh\necho 'unknown option -- Y' >&2\nexit 1\n");
+    fs::set_permissions(project.path("keys/ssh-keygen"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", project.path("keys").display(), std::env::var("PATH").unwrap());
+    Ran::of(project.command(COMMAND, "check --against base").env("PATH", path)).exits(2).says("unknown option");
 }

@@ -8,6 +8,7 @@ use conformance::record::{Signature, State, ceremony};
 use conformance_manifest::{Key, Tier};
 
 use super::Ledger;
+use super::signers::{self, Signers};
 use crate::git::{Git, Tree};
 
 /// What the commit that makes a delta change carries in its message.
@@ -33,23 +34,33 @@ impl<'a> History<'a> {
         Self { base }
     }
 
-    /// `git log` of those files, with the options that a user's configuration could otherwise change.
-    fn log(&self, args: &[&str]) -> Result<String> {
+    /// `git log` of some files, with the options that a user's configuration could otherwise change.
+    fn log(&self, args: &[&str], paths: &[&str]) -> Result<String> {
         let git = ["--no-literal-pathspecs", "-c", "log.follow=false", "-c", "diff.relative=false"];
         let log = ["log", "--full-history", "--no-show-signature", "--no-textconv", "--encoding=UTF-8"];
-        self.base.git().text([&git[..], &log, args, &["--"], &PATHS].concat())
+        self.base.git().text([&git[..], &log, args, &["--"], paths].concat())
+    }
+
+    fn range(&self) -> String {
+        format!("{}..HEAD", self.base.commit())
+    }
+
+    /// Each list of signers that a commit since the base has held.
+    pub fn signers(&self) -> Result<Vec<Signers>> {
+        let commits = self.log(&["--format=%H", &self.range()], &[signers::PATH])?;
+        let read = |commit| Ledger::signers_in(&self.base.git().tree(commit)?);
+        commits.lines().map(read).filter_map(Result::transpose).collect()
     }
 
     /// Whether the base's history has held this signature, as it has after a revert that took the line away.
     pub fn has_spent(&self, signature: &Signature) -> Result<bool> {
         let search = format!("-S{}", signature.amendment.message());
-        Ok(!self.log(&["-1", "--root", "--format=%H", &search, self.base.commit().id()])?.is_empty())
+        Ok(!self.log(&["-1", "--root", "--format=%H", &search, self.base.commit().id()], &PATHS)?.is_empty())
     }
 
     /// For each of `keys` whose delta change lacks the marker, the reason.
     pub fn unmarked(&self, keys: &[&'a Key], now: &Ledger) -> Result<Vec<(&'a Key, String)>> {
-        let range = format!("{}..HEAD", self.base.commit());
-        let log = self.log(&["--topo-order", "-z", "--format=%H %P%n%B", &range])?;
+        let log = self.log(&["--topo-order", "-z", "--format=%H %P%n%B", &self.range()], &PATHS)?;
         let commits: Vec<_> = log.split('\0').filter_map(Commit::parse).collect();
         let mut states = States { git: self.base.git(), keys, known: BTreeMap::new() };
         let mut unmarked = Vec::new();

@@ -60,12 +60,15 @@ impl Ledger {
         }
     }
 
+    pub fn signers_in(tree: &Tree) -> Result<Option<Signers>> {
+        let file = tree.read_one(&join(tree.git().prefix(), signers::PATH).unwrap_or_default())?;
+        Ok(file.and_then(|file| Signers::parse(&file)))
+    }
+
     /// The ledger of a commit. Its files are named `REVISION:PATH`.
     pub fn of_commit(tree: &Tree) -> Result<Self> {
-        let [approvals, signers] =
-            [APPROVALS_PATH, signers::PATH].map(|path| join(tree.git().prefix(), path).unwrap_or_default());
-        let mut ledger =
-            Self { signers: tree.read_one(&signers)?.and_then(|file| Signers::parse(&file)), ..Self::default() };
+        let approvals = join(tree.git().prefix(), APPROVALS_PATH).unwrap_or_default();
+        let mut ledger = Self { signers: Self::signers_in(tree)?, ..Self::default() };
         let bytes = tree.read_one(&approvals)?.unwrap_or_default();
         ledger.add(&RecordFile::parse(tree.name(&approvals).into(), &bytes, None)?);
         for (kind, file) in Snapshots::in_committed_workspace(tree)?.files {

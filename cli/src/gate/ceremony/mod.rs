@@ -12,6 +12,7 @@ use conformance_manifest::{Digest, Key, Tier};
 pub use self::history::DELTA_MARKER;
 use self::history::History;
 pub use self::ledger::{Ledger, workspace_approvals};
+use self::signers::Signers;
 use crate::git::{Git, Tree, join};
 use crate::workspace::Workspace;
 
@@ -100,6 +101,8 @@ impl Base {
 
     pub fn review<'a>(&'a self, head: &Ledger) -> Result<Review<'a>> {
         let mut review = Review { owed: self.dropped_signatures(head), ..Review::default() };
+        let mut trusted: Vec<Signers> = self.ledger.signers.iter().cloned().collect();
+        let changed_signers = self.changed_signers(head, &mut trusted)?;
         for (key, placed) in &self.ledger.entries {
             let now = head.state(key);
             let (state, previous) = match ceremony(Some(&placed.state), now) {
@@ -108,7 +111,7 @@ impl Base {
                     review.beta.push(key);
                     continue;
                 }
-                Some(_) => self.signed_state(&key.text(), &placed.state, now, head)?,
+                Some(_) => self.signed_state(&key.text(), &placed.state, now, head, &mut trusted)?,
             };
             let Some((old, tier)) = state.clone().zip(ceremony(state.as_ref(), now)) else { continue };
             if tier == Tier::Epsilon {
@@ -120,7 +123,7 @@ impl Base {
             }
             review.delta.extend((tier == Tier::Delta).then_some(key));
         }
-        review.owed.extend(self.changed_signers(head)?);
+        review.owed.extend(changed_signers);
         Ok(review)
     }
 
@@ -136,11 +139,14 @@ impl Base {
         self.ledger.signatures_not_in(head).map(owe).collect()
     }
 
-    fn changed_signers(&self, head: &Ledger) -> Result<Option<Owed>> {
-        let [then, now] = [&self.ledger, head].map(|ledger| ledger.signers.as_ref().map(signers::Signers::state));
-        let Some(then) = then.filter(|then| Some(then) != now.as_ref()) else { return Ok(None) };
-        let (state, previous) = self.signed_state(signers::KEY, &then, now.as_ref(), head)?;
-        let Some(old) = state.filter(|state| Some(state) != now.as_ref()) else { return Ok(None) };
+    /// Follows the signed changes to the signers, and adds each list that they lead to to `trusted`.
+    fn changed_signers(&self, head: &Ledger, trusted: &mut Vec<Signers>) -> Result<Option<Owed>> {
+        let [then, now] = [&self.ledger, head].map(|ledger| ledger.signers.as_ref().map(Signers::state));
+        let Some(then) = then else { return Ok(None) };
+        let (state, previous) = self.signed_state(signers::KEY, &then, now.as_ref(), head, trusted)?;
+        let Some(old) = state.filter(|state| now.as_ref().is_none_or(|now| now != state && *now != then)) else {
+            return Ok(None);
+        };
         let message = format!("the allowed signers differ from {} without a valid signature", self.revision);
         let finding = Finding {
             file: Some(signers::PATH.into()),
@@ -159,6 +165,7 @@ impl Base {
         start: &State,
         now: Option<&State>,
         head: &Ledger,
+        trusted: &mut Vec<Signers>,
     ) -> Result<(Option<State>, Option<Digest>)> {
         let none = Chain::default();
         let [known, chain] = [&self.ledger, head].map(|ledger| ledger.chains.get(key).unwrap_or(&none));
@@ -169,7 +176,11 @@ impl Base {
             for (id, signature) in chain.after(tip) {
                 // Between signatures a key below epsilon moves by the lesser ceremonies.
                 let follows = state.as_ref().is_none_or(|it| it.tier < Tier::Epsilon || *it == signature.amendment.old);
-                let next = if follows && self.accepts(signature)? { &signature.amendment.new } else { &state };
+                let accepted = follows && self.accepts(signature, trusted)?;
+                let next = if accepted { &signature.amendment.new } else { &state };
+                if let Some(listed) = next.as_ref().filter(|_| accepted && key == signers::KEY) {
+                    trusted.extend(self.signers_with(listed, head)?);
+                }
                 pending.push((next.clone(), Some(id)));
             }
             if pending.len() == before {
@@ -180,9 +191,22 @@ impl Base {
         Ok(end.unwrap_or((Some(start.clone()), None)))
     }
 
-    fn accepts(&self, signature: &Signature) -> Result<bool> {
-        let Some(signers) = &self.ledger.signers else { return Ok(false) };
-        Ok(signers.verify(signature)? && !History::new(&self.tree).has_spent(signature)?)
+    fn accepts(&self, signature: &Signature, trusted: &[Signers]) -> Result<bool> {
+        for signers in trusted {
+            if signers.verify(signature)? {
+                return Ok(!History::new(&self.tree).has_spent(signature)?);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The signers that a signature names by their hash, from the work tree or a commit since the base.
+    fn signers_with(&self, state: &State, head: &Ledger) -> Result<Option<Signers>> {
+        let is_named = |signers: &Signers| signers.state() == *state;
+        match head.signers.clone().filter(is_named) {
+            None => Ok(History::new(&self.tree).signers()?.into_iter().find(is_named)),
+            found => Ok(found),
+        }
     }
 
     fn finding(&self, code: Code, key: &Key, head: &Ledger, how: &str) -> Finding {

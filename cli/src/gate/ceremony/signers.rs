@@ -1,6 +1,7 @@
 //! The allowed-signers file, and signing and verifying with `ssh-keygen -Y`.
 
 use std::fs;
+use std::iter::once;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -72,21 +73,31 @@ impl Signers {
             return Ok(false);
         }
         let folder = tempfile::tempdir()?;
-        let files = [
-            ("signers", &self.lines),
-            ("signature", &signature.armored()),
-            ("message", &signature.amendment.message()),
-        ];
-        files.iter().try_for_each(|(name, text)| fs::write(folder.path().join(name), text))?;
+        let write = |name: &str, text: &str| fs::write(folder.path().join(name), text);
+        write("signature", &signature.armored())?;
+        write("message", &signature.amendment.message())?;
         let run = |args: &[&str]| {
             let mut command = Command::new("ssh-keygen");
             command.args(args).args(["-f", "signers", "-s", "signature"]).current_dir(folder.path());
-            command.stdin(fs::File::open(folder.path().join("message"))?).output().context(NO_SSH_KEYGEN)
+            let output =
+                command.stdin(fs::File::open(folder.path().join("message"))?).output().context(NO_SSH_KEYGEN)?;
+            // It says no with 255. Anything else, such as the 1 of a release without these options, is no answer.
+            let answered = matches!(output.status.code(), Some(0 | 255));
+            ensure!(
+                answered,
+                "{NO_SSH_KEYGEN}: {}",
+                String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()
+            );
+            Ok(output)
         };
-        let found = run(&["-Y", "find-principals"])?;
-        for principal in String::from_utf8_lossy(&found.stdout).split(['\n', ',']).filter(|name| !name.is_empty()) {
-            if run(&["-Y", "verify", "-n", NAMESPACE, "-I", principal])?.status.success() {
-                return Ok(true);
+        // `find-principals` stops at the first line with the key, which may be for another namespace.
+        for lines in once(self.lines.as_str()).chain(self.lines.split_inclusive('\n')) {
+            write("signers", lines)?;
+            let found = run(&["-Y", "find-principals"])?;
+            for principal in String::from_utf8_lossy(&found.stdout).split(['\n', ',']).filter(|name| !name.is_empty()) {
+                if run(&["-Y", "verify", "-n", NAMESPACE, "-I", principal])?.status.success() {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
