@@ -3,11 +3,10 @@
 mod tree;
 
 use std::ffi::OsStr;
-use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::thread;
+use std::{env, fmt, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -36,6 +35,8 @@ impl fmt::Display for Commit {
 pub struct Git {
     dir: PathBuf,
     prefix: String,
+    /// Whether to keep `GIT_DIR` from git, so that it finds the repository from the folder.
+    discovers: bool,
 }
 
 impl Git {
@@ -43,7 +44,13 @@ impl Git {
     pub fn containing(dir: &Path) -> Result<Self> {
         let absolute = std::path::absolute(dir)?;
         let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
-        let mut git = Self { dir: existing.to_path_buf(), prefix: String::new() };
+        let mut git = Self { dir: existing.to_path_buf(), prefix: String::new(), discovers: false };
+        // Hooks get `GIT_DIR` alone, under which git takes any folder for the top of the work tree.
+        if env::var_os("GIT_DIR").is_some() && env::var_os("GIT_WORK_TREE").is_none() {
+            let git_dir = |git: &Self| git.text(["rev-parse", "--absolute-git-dir"]).ok();
+            let named = git_dir(&git);
+            git.discovers = named.is_none() || named == git_dir(&Self { discovers: true, ..git.clone() });
+        }
         let prefix = git.text(["rev-parse", "--show-prefix"]);
         let prefix = prefix.with_context(|| format!("cannot find a git repository at {}", dir.display()))?;
         let rest = absolute.strip_prefix(existing)?.to_string_lossy();
@@ -60,6 +67,9 @@ impl Git {
     pub fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.args(["--literal-pathspecs", "--no-replace-objects"]).current_dir(&self.dir).stdin(Stdio::null());
+        if self.discovers {
+            command.env_remove("GIT_DIR");
+        }
         command
     }
 
@@ -111,7 +121,7 @@ impl Git {
     /// The commit that a revision names. If the clone lacks it, the error gives the command that fetches it.
     pub fn commit(&self, revision: &str) -> Result<Commit> {
         if let Some(commit) = self.find_commit(revision) {
-            return Ok(commit);
+            return self.require_unambiguous(revision).map(|()| commit);
         }
         let remotes = self.text(["remote"])?;
         let Some(first) = self.likely_remote() else {
@@ -128,6 +138,19 @@ impl Git {
         };
         let deepen = if self.is_shallow()? { "--unshallow " } else { "" };
         bail!("this clone has no commit named `{revision}`; to fetch it, run: git fetch {deepen}{what}")
+    }
+
+    /// Git only warns of a name with two meanings, and prefers a tag: one named `origin/main` would replace the base.
+    fn require_unambiguous(&self, revision: &str) -> Result<()> {
+        let mut command = self.command();
+        command.args(["-c", "core.warnAmbiguousRefs=true", "rev-parse", "--verify", "--end-of-options", revision]);
+        command.env("LC_ALL", "C");
+        let warnings = Self::output(command, &[])?.stderr;
+        let ambiguous = |line: &str| Some(line.split_once("refname '")?.1.strip_suffix("' is ambiguous.")?.to_string());
+        let Some(name) = String::from_utf8_lossy(&warnings).lines().find_map(ambiguous) else { return Ok(()) };
+        let refs = self.text(["for-each-ref", "--format=%(refname)"])?;
+        let meanings: Vec<_> = refs.lines().filter(|full| full.ends_with(&format!("/{name}"))).collect();
+        bail!("`{name}` is ambiguous; give a full commit id or a full name: {}", meanings.join(" or "))
     }
 }
 

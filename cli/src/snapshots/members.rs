@@ -60,11 +60,10 @@ pub(super) fn folders(tree: &Tree, top: &CargoToml) -> Result<BTreeSet<String>> 
         paths.iter().filter_map(|(_, path)| path.as_deref()).any(|path| is_within(folder, path))
     };
     let mut pending: Vec<String> = top.get(&["package"]).map(|_| root.to_string()).into_iter().collect();
-    let listing = tree.list()?;
     for (written, path) in &listed {
         let context = || format!("{}: the member `{written}`", tree.name(&below(root, CARGO_TOML)));
         let path = path.as_deref().context("it is outside the repository").with_context(context)?;
-        pending.extend(expand(path, written, root, &listing).with_context(context)?);
+        pending.extend(expand(path, written, root, tree).with_context(context)?);
     }
     let (mut members, mut seen) = (BTreeSet::new(), BTreeSet::new());
     while !pending.is_empty() {
@@ -96,12 +95,25 @@ pub(super) fn folders(tree: &Tree, top: &CargoToml) -> Result<BTreeSet<String>> 
 }
 
 /// The folders that one item of `members` stands for. A submodule that could hold one is among them.
-fn expand(path: &str, written: &str, root: &str, listing: &[TreeEntry]) -> Result<Vec<String>> {
+fn expand(path: &str, written: &str, root: &str, tree: &Tree) -> Result<Vec<String>> {
     if !written.contains(['*', '?', '[']) {
         return Ok(vec![path.to_string()]);
     }
     let pattern = Pattern::new(&join(&Pattern::escape(root), written).unwrap_or_default())?;
     let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    // Cargo's search follows links, at any step of the pattern.
+    let steps: Vec<_> = pattern.as_str().split('/').collect();
+    let is_on_the_way = |entry: &&TreeEntry| {
+        let start = || Pattern::new(&steps[..steps.len().min(entry.path.split('/').count())].join("/"));
+        entry.is_link && start().is_ok_and(|start| start.matches_with(&entry.path, options))
+    };
+    let (mut listing, mut followed) = (tree.list()?.to_vec(), 0);
+    for _ in &steps {
+        let linked = listing[followed..].iter().filter(is_on_the_way).map(|link| tree.list_through(&link.path));
+        let linked = linked.collect::<Result<Vec<_>>>()?;
+        followed = listing.len();
+        listing.extend(linked.into_iter().flatten());
+    }
     let fixed = path.split(['*', '?', '[']).next().unwrap_or_default();
     let folder = |entry: &TreeEntry| {
         let folder = if entry.is_submodule { &entry.path } else { entry.path.strip_suffix("/Cargo.toml")? };

@@ -8,6 +8,8 @@ mod disclosure;
 mod project;
 mod properties;
 mod prove;
+#[cfg(unix)]
+mod revisions;
 mod snapshots;
 mod stability;
 #[cfg(target_os = "linux")]
