@@ -3,9 +3,10 @@
 //! With t = 2^32, the field has t^2 = t - 1 and t^3 = -1. A product is four products of 32-bit halves, whose own
 //! halves can be added up as integers a million times without a carry.
 
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
-use p3_field::PrimeCharacteristicRing;
+use conformance_air::F;
+use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 
 use super::field::P;
 
@@ -13,9 +14,12 @@ use super::field::P;
 pub const MAX_TERMS: usize = 1 << 20;
 
 /// A sum that is not yet reduced.
-pub trait Unreduced: Copy + Add<Output = Self> + From<P> {
+pub trait Unreduced: Copy + Add<Output = Self> + Sub<Output = Self> + From<P> {
     /// The sum of `count` terms, each some products.
     fn products<const N: usize>(count: usize, term: impl Fn(usize) -> [[P; 2]; N]) -> Self;
+
+    /// A sum of at most sixteen products, times the fourth root of unity.
+    fn turned(self) -> Self;
 
     /// Its value. At most sixteen sums may have been added together.
     fn reduce(self) -> P;
@@ -27,6 +31,11 @@ impl Unreduced for P {
     fn products<const N: usize>(count: usize, term: impl Fn(usize) -> [[P; 2]; N]) -> Self {
         debug_assert!(N * count <= MAX_TERMS);
         (0..count).flat_map(term).fold(P::ZERO, |sum, [a, b]| sum + a * b)
+    }
+
+    #[inline(always)]
+    fn turned(self) -> Self {
+        self * F::two_adic_generator(2)
     }
 
     #[inline(always)]
@@ -150,6 +159,15 @@ mod x86 {
         }
     }
 
+    impl Sub for Halves {
+        type Output = Self;
+
+        #[inline(always)]
+        fn sub(self, other: Self) -> Self {
+            Self { low: self.low - other.low, high: self.high - other.high }
+        }
+    }
+
     impl From<P> for Halves {
         #[inline(always)]
         fn from(vector: P) -> Self {
@@ -178,6 +196,13 @@ mod x86 {
             Self { low: low0 - squares - high2, high: high0 + low1 + squares }
         }
 
+        /// The root is 2^16 * t.
+        #[inline(always)]
+        fn turned(self) -> Self {
+            let scaled = |words: Words| Words(unsafe { shift_left::<16>(words.0) });
+            Self { low: Words::splat(0) - scaled(self.high), high: scaled(self.low + self.high) }
+        }
+
         #[inline(always)]
         fn reduce(self) -> P {
             // Adding 2^29 times the field's order makes both parts positive and leaves them below 2^62.
@@ -194,7 +219,6 @@ mod x86 {
 
 #[cfg(test)]
 mod tests {
-    use conformance_air::F;
     use p3_field::{PackedValue, PrimeField64};
     use rand::rngs::Xoshiro256PlusPlus;
     use rand::{RngExt, SeedableRng};
@@ -203,7 +227,8 @@ mod tests {
 
     fn sixteen<S: Unreduced>(count: usize, pairs: &[[P; 2]]) -> P {
         let sum = S::products(count, |index| [pairs[index % pairs.len()]]);
-        (0..15).fold(sum, |total, _| total + sum + S::from(pairs[0][0])).reduce()
+        let few = S::from(pairs[0][0]) - S::products(count.min(16), |index| [pairs[index % pairs.len()]]);
+        (0..14).fold(sum, |total, _| total + sum).sub(few.turned()).reduce()
     }
 
     #[test]

@@ -8,6 +8,7 @@ use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 use rayon::prelude::*;
 
 use crate::stark::field::P;
+use crate::stark::sums::{Sum, Unreduced};
 
 /// The vectors that fit in the first cache.
 const SMALL: usize = (16 << 10) / size_of::<P>();
@@ -73,12 +74,21 @@ impl Twiddles {
 
     #[inline(always)]
     fn two_levels(&self, [a, b, c, d]: [&mut [P]; 4], block: usize) {
-        let [outer, left, right] = [block, 2 * block, 2 * block + 1].map(|block| P::from(self.0[block]));
+        // The block's halves have the twiddles w and w times the fourth root of unity, and its own is w^2.
+        let (first, second) = (self.0[2 * block], self.0[block]);
+        let (first, second, third) = (P::from(first), P::from(second), P::from(first * second));
         for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
-            let ((w, y), (x, z)) = (butterfly(*a, *c, outer), butterfly(*b, *d, outer));
-            ((*a, *b), (*c, *d)) = (butterfly(w, x, left), butterfly(y, z, right));
+            let (w, x, y, z) = (Sum::from(*a), product(*b, first), product(*c, second), product(*d, third));
+            let (even, odd, turned_even, turned_odd) = (w + y, x + z, w - y, (x - z).turned());
+            (*a, *b) = ((even + odd).reduce(), (even - odd).reduce());
+            (*c, *d) = ((turned_even + turned_odd).reduce(), (turned_even - turned_odd).reduce());
         }
     }
+}
+
+#[inline(always)]
+fn product(a: P, b: P) -> Sum {
+    Sum::products(1, |_| [[a, b]])
 }
 
 #[inline(always)]
