@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::ProveError;
 use crate::stark::Challenger;
-use crate::stark::field::{EP, Factor, LANES, P, eq, lane};
+use crate::stark::field::{EP, Factor, LANES, P, eq, eq_table, lane};
 use crate::stark::rows::{Rows, Weights, at_one};
 
 /// A row of a layer is a gate's inputs: a numerator and denominator, and another.
@@ -184,9 +184,21 @@ impl Descent<'_> {
         self.finish(sumcheck, &mut rows, first);
     }
 
-    /// The first round reads the leaves as they are: with base field numerators, and often no right input.
+    /// The first rounds read the leaves as they are: with base field numerators, and often no right input.
     fn leaf_layer(&mut self, leaves: &Leaves) {
         let mut sumcheck = self.begin();
+        let block = (leaves.numerators.len() - leaves.gates()).max(leaves.gates() / 16).next_power_of_two();
+        let gates = match leaves.gates() / block {
+            ..=2 => self.first_round(&mut sumcheck, leaves),
+            _ => self.block_rounds(&mut sumcheck, leaves, block),
+        };
+        let mut rows = Rows { values: gates.into_flattened(), width: GATE, packed: true };
+        let sums = rows.sum(sumcheck.rest(), quadratic);
+        self.finish(sumcheck, &mut rows, Some(sums));
+    }
+
+    /// Runs one round, and returns the folded gates.
+    fn first_round(&mut self, sumcheck: &mut Sumcheck, leaves: &Leaves) -> Vec<[EP; GATE]> {
         let (lambda, half) = (EP::from(sumcheck.lambda), leaves.gates() / 2);
         let right = |gate: usize| leaves.right(gate).unwrap_or((P::ZERO, EP::ONE));
         let gate = |(n0, d0): (P, EP), (n1, d1): (P, EP)| n1.scale_onto(d1.times(d0.scale_onto(n0.into(), lambda)), d0);
@@ -205,7 +217,7 @@ impl Descent<'_> {
                 }
             },
         );
-        let challenge = EP::from(self.round(&mut sumcheck, sums));
+        let challenge = EP::from(self.round(sumcheck, sums));
 
         let fold = |low: (P, EP), high: (P, EP)| {
             let (n, d) = step(low, high);
@@ -216,8 +228,48 @@ impl Descent<'_> {
             let [n1, d1] = leaves.right(index).map_or([EP::ZERO, EP::ONE], |low| fold(low, right(half + index)));
             [d0.scale_onto(n0, lambda), d0, n1, d1]
         });
-        let mut rows = Rows { values: gates.collect::<Vec<_>>().into_flattened(), width: GATE, packed: true };
-        let sums = rows.sum(sumcheck.rest(), quadratic);
-        self.finish(sumcheck, &mut rows, Some(sums));
+        gates.collect()
+    }
+
+    /// Runs the rounds over whole blocks, when only the first block has right inputs. Returns the folded gates.
+    ///
+    /// A gate is `a + (d1 - 1) a + d0 n1`, with `a = n0 + lambda d0`. So these rounds need two sums for each block:
+    /// of `a`, and of the rest with the first block's right inputs, which counts only as far as that block is chosen.
+    fn block_rounds(&mut self, sumcheck: &mut Sumcheck, leaves: &Leaves, block: usize) -> Vec<[EP; GATE]> {
+        let (lambda, blocks) = (EP::from(sumcheck.lambda), leaves.gates() / block);
+        let (point, rounds) = (sumcheck.point.clone(), blocks.ilog2() as usize);
+        let weights = Weights::new(&point[rounds..], true, RUN);
+        let summary = |index: usize| -> [EP; GATE] {
+            let [plain, rest] = weights.sum(
+                (0..weights.blocks()).into_par_iter(),
+                || (),
+                |_, run, out| {
+                    for (gate, out) in (run * weights.block()..).zip(out) {
+                        let (n0, d0) = leaves.left(index * block + gate);
+                        let a = d0.scale_onto(n0.into(), lambda);
+                        *out = [
+                            a,
+                            leaves.right(gate).map_or(EP::ZERO, |(n1, d1)| n1.scale_onto(a.times(d1 - EP::ONE), d0)),
+                        ];
+                    }
+                },
+            );
+            [plain.into(), EP::from_bool(index == 0), rest.into(), EP::ONE]
+        };
+        let summaries: Vec<[EP; GATE]> = (0..blocks).into_par_iter().map(summary).collect();
+        let mut rows = Rows { values: summaries.into_flattened(), width: GATE, packed: false };
+        let mut challenge = self.round(sumcheck, rows.sum(&point[1..rounds], quadratic));
+        for round in 1..rounds {
+            challenge = self.round(sumcheck, rows.fold_and_sum(challenge, &point[round + 1..rounds], quadratic));
+        }
+
+        let factors: Vec<EP> = eq_table(&sumcheck.challenges).into_iter().map(EP::from).collect();
+        let gates = (0..block).into_par_iter().with_min_len(RUN.div_ceil(blocks)).map(|gate| {
+            let n0 = P::dot(blocks, |index| (factors[index], leaves.numerators[index * block + gate]));
+            let d0 = EP::dot(blocks, |index| (factors[index], leaves.denominators[index * block + gate]));
+            let (n1, d1) = leaves.right(gate).unwrap_or((P::ZERO, EP::ONE));
+            [d0.scale_onto(n0, lambda), d0, n1.scale(factors[0]), (d1 - EP::ONE).scale_onto(EP::ONE, factors[0])]
+        });
+        gates.collect()
     }
 }
