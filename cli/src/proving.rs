@@ -58,8 +58,8 @@ pub fn warn_of_unused_vectors() {
         tell(
             "warning",
             format_args!(
-                "this build leaves the CPU's {path} instructions unused, which slows proving; to fix it, run:\n\
-                 RUSTFLAGS='-C target-cpu=native' cargo install --locked --force cargo-conformance"
+                "this build leaves the CPU's {path} instructions unused, which slows proving; to fix it, run in a checkout:\n\
+                 RUSTFLAGS='-C target-cpu=native' cargo install --locked --force --path cli"
             ),
         );
     }

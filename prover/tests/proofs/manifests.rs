@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use conformance_circuits::{MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge};
+use conformance_circuits::{
+    Chain, Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
+};
 use conformance_manifest::{Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample};
 use conformance_prover::{Phase, ProveError, Request, prove, prove_sponge, statement};
 
@@ -99,6 +101,18 @@ fn tables_that_are_split_over_two_heights() {
         assert_eq!(log_heights(rows as usize).len(), 2);
     }
     assert_proved(&Request::new(&manifest));
+}
+
+#[test]
+fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
+    let manifest = manifest(Scheme::default(), sample::realistic(10_000, 2));
+    let keys: Vec<_> = manifest.entries().iter().step_by(1000).map(|entry| Query::Key(entry.key.clone())).collect();
+    let cells = |disclose| {
+        let mut statement = statement(&Request { disclose, ..Request::new(&manifest) }).unwrap();
+        statement.manifest.root.digest = Digest::default();
+        Circuit::new(&statement, &[Chain::blank(manifest.encoded_len())]).unwrap().cells()
+    };
+    assert!((cells(&[]) + 1..cells(&[]) * 11 / 10).contains(&cells(&keys)));
 }
 
 #[test]
