@@ -69,8 +69,6 @@ pub trait Factor: PrimeCharacteristicRing + Copy + Send + Sync {
     /// The coordinates of a sum of `count` products.
     fn sums(count: usize, term: impl Fn(usize) -> (EP, Self)) -> [Sum; 3];
 
-    fn scale(self, value: EP) -> EP;
-
     fn times(self, other: Self) -> Self;
 
     fn squared(self) -> Self;
@@ -86,6 +84,16 @@ pub trait Factor: PrimeCharacteristicRing + Copy + Send + Sync {
     fn dot_onto(start: EP, count: usize, term: impl Fn(usize) -> (EP, Self)) -> EP {
         let [a, b, c] = Self::sums(count, term);
         reduce([a + coordinate(&start, 0).into(), b + coordinate(&start, 1).into(), c + coordinate(&start, 2).into()])
+    }
+
+    /// `value * self`.
+    #[inline(always)]
+    fn scale(self, value: EP) -> EP {
+        Self::dot(
+            1,
+            #[inline(always)]
+            |_| (value, self),
+        )
     }
 
     /// `start + value * self`.
@@ -115,15 +123,6 @@ impl Factor for P {
             )
         }
         [sum(count, &term, 0), sum(count, &term, 1), sum(count, &term, 2)]
-    }
-
-    #[inline(always)]
-    fn scale(self, value: EP) -> EP {
-        Self::dot(
-            1,
-            #[inline(always)]
-            |_| (value, self),
-        )
     }
 
     #[inline(always)]
@@ -161,15 +160,6 @@ impl Factor for EP {
             sum(count, &term, [[0, 1], [1, 0]]) + third + fourth,
             sum(count, &term, [[0, 2], [1, 1], [2, 0]]) + fourth,
         ]
-    }
-
-    #[inline(always)]
-    fn scale(self, value: EP) -> EP {
-        Self::dot(
-            1,
-            #[inline(always)]
-            |_| (value, self),
-        )
     }
 
     #[inline(always)]
