@@ -83,7 +83,11 @@ pub trait Factor: PrimeCharacteristicRing + Copy + Send + Sync {
     #[inline(always)]
     fn dot_onto(start: EP, count: usize, term: impl Fn(usize) -> (EP, Self)) -> EP {
         let [a, b, c] = Self::sums(count, term);
-        reduce([a + coordinate(&start, 0).into(), b + coordinate(&start, 1).into(), c + coordinate(&start, 2).into()])
+        reduce([
+            a + Sum::from(coordinate(&start, 0)),
+            b + Sum::from(coordinate(&start, 1)),
+            c + Sum::from(coordinate(&start, 2)),
+        ])
     }
 
     /// `value * self`.
