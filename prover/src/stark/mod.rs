@@ -63,5 +63,7 @@ pub fn memory(circuit: &Circuit) -> u64 {
     let lookups = leaves * (size_of::<F>() + size_of::<EF>()) + leaves.next_power_of_two() * 2 * size_of::<EF>();
     // The first fold leaves half the rows, with up to two values for each column.
     let zerocheck = cells * size_of::<EF>();
-    (committed + lookups.max(zerocheck)) as u64
+    let peak = committed + lookups.max(zerocheck);
+    // Measured: the later codewords of a small proof, and what the allocator holds on to between phases.
+    (peak + (peak * 5 / 4).min(160 << 20) + peak / 32) as u64
 }
