@@ -9,7 +9,7 @@ use conformance_air::sponge::{self, Public};
 use conformance_air::{F, Role, Table};
 use conformance_hemera::sponge::{BLOCK_BYTES, WORD_BYTES, block_count, digest};
 use conformance_hemera::{State, WIDTH};
-use conformance_manifest::Root;
+use conformance_manifest::{Digest, Root};
 use p3_field::PrimeCharacteristicRing;
 use serde::{Deserialize, Serialize};
 
@@ -30,12 +30,17 @@ impl Chain {
         Self { ends: vec![[F::ZERO; WIDTH]; log_heights(block_count(length)).len()], adjustment: F::ZERO }
     }
 
+    /// The digest that the last state holds, or `None` if there is no state.
+    pub fn digest(&self) -> Option<Digest> {
+        self.ends.last().map(digest)
+    }
+
     /// The tables that hash `length` bytes to `root`.
     pub(crate) fn tables(&self, root: Root, length: usize, side: Option<Side>) -> Result<Vec<Table>, Rejected> {
         let (blocks, marker) = (block_count(length), length % BLOCK_BYTES);
         let log_heights = log_heights(blocks);
         // A state's digest is canonical, so a root with a word at or above the field's order matches none.
-        if self.ends.len() != log_heights.len() || self.ends.last().map(digest) != Some(root.digest) {
+        if self.ends.len() != log_heights.len() || self.digest() != Some(root.digest) {
             return Err(Rejected::Chain);
         }
         let role = Role::Sponge(root.hash, side);

@@ -85,6 +85,12 @@ impl Circuit {
         Ok(Self { tables, subject: serialize(&Subject::Manifest(statement)) })
     }
 
+    /// The circuit of a statement whose roots are still zero. It has the real one's sizes, and needs no hashing.
+    pub fn unhashed(statement: &Statement) -> Result<Self, Rejected> {
+        let chains: Vec<Chain> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
+        Self::new(statement, &chains)
+    }
+
     /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of padding that `length`
     /// bytes have.
     pub fn sponge(root: Root, length: usize, chain: &Chain) -> Result<Self, Rejected> {

@@ -94,11 +94,6 @@ impl ProofFile {
         Ok(file)
     }
 
-    /// What it claims.
-    pub fn statement(&self) -> &Statement {
-        &self.statement
-    }
-
     /// Checks the proof against its own statement. The caller must still compare the roots with those it trusts.
     pub fn verify(&self) -> Result<(), Rejected> {
         Circuit::new(&self.statement, &self.chains)?.verify(self.proof.clone())

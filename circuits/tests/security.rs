@@ -26,8 +26,7 @@ fn longest_entries(count: usize) -> Vec<Listed> {
 fn circuit(later: Claim, earlier: Option<Claim>, listed: [usize; 2]) -> Circuit {
     let since = earlier.map(|manifest| Since { manifest, broken: longest_entries(listed[1]) });
     let statement = Statement { manifest: later, disclosed: longest_entries(listed[0]), since, label: None };
-    let chains: Vec<_> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
-    Circuit::new(&statement, &chains).unwrap()
+    Circuit::unhashed(&statement).unwrap()
 }
 
 fn sponge(hash: HashVersion, length: usize) -> Circuit {

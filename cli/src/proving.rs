@@ -112,7 +112,7 @@ impl Proved {
     /// An existing proof, if it holds and states exactly what the request would.
     pub fn reuse(request: &Request<'_>, bytes: &[u8]) -> Option<Self> {
         let (file, statement) = (ProofFile::decode(bytes).ok()?, statement(request).ok()?);
-        (*file.statement() == statement).then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
+        (file.statement == statement).then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
     }
 
     /// The options of `verify` that check all of this proof's roots and its label.

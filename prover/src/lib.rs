@@ -20,7 +20,7 @@ mod trace;
 mod vectors;
 
 use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError};
-use conformance_hemera::sponge::digest;
+
 use conformance_manifest::{Digest, HashVersion, Root};
 pub use request::{Request, memory_needed, statement};
 pub use vectors::{unused_vector_path, vector_path};
@@ -69,7 +69,7 @@ pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> R
     let witness = trace::witness(request, &statement, || on_phase(Phase::Trace));
     let claims = [&mut statement.manifest].into_iter().chain(statement.since.as_mut().map(|since| &mut since.manifest));
     for (claim, chain) in claims.zip(&witness.chains) {
-        claim.root.digest = digest(&chain.ends[chain.ends.len() - 1]);
+        claim.root.digest = chain.digest().expect("a sponge has a last state");
     }
     let chains = witness.chains.clone();
     let circuit = Circuit::new(&statement, &chains).expect("the statement is checked and the chains end in its roots");
@@ -86,7 +86,7 @@ pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> R
 pub fn prove_sponge(hash: HashVersion, message: &[u8], mut on_phase: impl FnMut(Phase) + Send) -> (Digest, Vec<u8>) {
     on_phase(Phase::Hash);
     let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));
-    let digest = digest(&chain.ends[chain.ends.len() - 1]);
+    let digest = chain.digest().expect("a sponge has a last state");
     let circuit =
         Circuit::sponge(Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
     let proof = stark::prove(&circuit, &traces, &mut on_phase).expect("the bare sponge has no lookups");

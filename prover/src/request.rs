@@ -1,6 +1,6 @@
 //! What to prove, and the statement that follows from it.
 
-use conformance_circuits::{Chain, Circuit, Claim, Listed, Since, Statement, StatementError};
+use conformance_circuits::{Circuit, Claim, Listed, Since, Statement, StatementError};
 use conformance_manifest::{Digest, Manifest, Query, broken};
 
 use crate::{ProveError, stark};
@@ -55,6 +55,5 @@ pub fn statement(request: &Request<'_>) -> Result<Statement, ProveError> {
 /// The bytes of memory that proving takes at its peak. It is 0 for a request that would be refused.
 pub fn memory_needed(request: &Request<'_>) -> u64 {
     let Ok(statement) = request.unhashed() else { return 0 };
-    let chains: Vec<Chain> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
-    Circuit::new(&statement, &chains).map_or(0, |circuit| stark::memory(&circuit))
+    Circuit::unhashed(&statement).map_or(0, |circuit| stark::memory(&circuit))
 }

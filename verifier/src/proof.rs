@@ -36,7 +36,7 @@ pub fn verify_any(root: impl Into<Root>, file: &[u8]) -> Result<Verified, Error>
 /// Reads what a proof claims, and checks none of it.
 pub fn inspect(proof: &[u8]) -> Result<Summary, Error> {
     let file = ProofFile::decode(proof)?;
-    let Statement { manifest, disclosed, since, label } = file.statement();
+    let Statement { manifest, disclosed, since, label } = &file.statement;
     Ok(Summary {
         verified: false,
         manifest: overview(manifest),
@@ -51,7 +51,7 @@ pub fn inspect(proof: &[u8]) -> Result<Summary, Error> {
 
 pub(crate) fn verify(old_root: Option<Root>, root: Root, proof: &[u8]) -> Result<Verified, Error> {
     let file = ProofFile::decode(proof)?;
-    let Statement { manifest, disclosed, since, label } = file.statement();
+    let Statement { manifest, disclosed, since, label } = &file.statement;
     let earlier = old_root.zip(since.as_ref()).map(|(old_root, since)| (Side::Earlier, old_root, since.manifest.root));
     let roots = [Some((Side::Current, root, manifest.root)), earlier].into_iter().flatten();
 

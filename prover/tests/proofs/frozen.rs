@@ -6,7 +6,7 @@ use std::path::Path;
 
 use conformance_air::F;
 use conformance_circuits::engine::{Challenger, EF};
-use conformance_circuits::{Chain, Circuit, Claim, FORMAT_VERSION, Since, Statement};
+use conformance_circuits::{Circuit, Claim, FORMAT_VERSION, Since, Statement};
 use conformance_manifest::{Counts, Digest, Entry, Key, Root, Scheme, Tier};
 use conformance_prover::{Request, prove};
 use p3_challenger::CanSample;
@@ -75,8 +75,7 @@ fn the_shapes_of_larger_proofs_are_frozen() {
         };
         let since = (entries > 90_000 && entries % 3 > 0).then(|| Since { manifest: claim, broken: Vec::new() });
         let statement = Statement { manifest: claim, disclosed: Vec::new(), since, label: None };
-        let chains: Vec<_> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
-        let circuit = Circuit::new(&statement, &chains).unwrap();
+        let circuit = Circuit::unhashed(&statement).unwrap();
         let mut challenger = Challenger::new(circuit.transcript());
         let shape = WhirShape::new(&circuit.whir(), circuit.tables.len());
         shape.domain_separator::<F, EF>().seed(&mut challenger);

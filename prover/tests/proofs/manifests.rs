@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use conformance_circuits::{
-    Chain, Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
+    Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
 };
 use conformance_manifest::{Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample};
 use conformance_prover::{Phase, ProveError, Request, prove, prove_sponge, statement};
@@ -110,7 +110,7 @@ fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
     let cells = |disclose| {
         let mut statement = statement(&Request { disclose, ..Request::new(&manifest) }).unwrap();
         statement.manifest.root.digest = Digest::default();
-        Circuit::new(&statement, &[Chain::blank(manifest.encoded_len())]).unwrap().cells()
+        Circuit::unhashed(&statement).unwrap().cells()
     };
     assert!((cells(&[]) + 1..cells(&[]) * 11 / 10).contains(&cells(&keys)));
 }
