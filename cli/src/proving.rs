@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use conformance_circuits::ProofFile;
 use conformance_manifest::{HashVersion, Layout, Query};
-use conformance_prover::{Phase, Proof, Request, memory_needed, prove, statement, unused_vector_path};
+use conformance_prover::{Phase, Proof, Request, memory_needed, prove, statement};
 use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
 use serde::Serialize;
 
-use crate::output::{Output, Progress, counted, quote, tell};
+use crate::output::{Output, Progress, counted, quote};
 use crate::snapshots::{Loaded, SchemeChoice, Snapshots};
 use crate::verdict::even_if_broken;
 use crate::{memory, summary};
@@ -52,23 +52,9 @@ pub struct Proved {
     release: Verified,
 }
 
-/// Says so if this build leaves the CPU's vector instructions unused.
-pub fn warn_of_unused_vectors() {
-    if let Some(path) = unused_vector_path() {
-        tell(
-            "warning",
-            format_args!(
-                "this build leaves the CPU's {path} instructions unused, which slows proving; to fix it, run in a checkout:\n\
-                 RUSTFLAGS='-C target-cpu=native' cargo install --locked --force --path cli"
-            ),
-        );
-    }
-}
-
 /// Proves a request, showing progress, and checks the proof as a client would.
 pub fn prove_checked(request: &Request<'_>) -> Result<Proved> {
     memory::require(memory_needed(request))?;
-    warn_of_unused_vectors();
     let entries = counted(request.manifest.counts().total(), "entry", "entries");
     let mut progress = Progress::default();
     let proof = prove(request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;

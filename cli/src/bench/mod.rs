@@ -11,7 +11,6 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::output::{Answer, Output, Progress, tell};
-use cargo_conformance::proving::warn_of_unused_vectors;
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
 use conformance_benches::{BenchError, Case, Circuit, Engine, Size};
@@ -85,7 +84,6 @@ impl Args {
         if cfg!(debug_assertions) {
             tell("warning", "this is a debug build; for real figures, build with --release");
         }
-        warn_of_unused_vectors();
 
         let report = Report::new(self.seed, self.runs, self.measure(&cases)?);
         // The figures are printed even if the plot cannot be written.
