@@ -1,9 +1,9 @@
 //! A 32-byte digest and its text form, `h` and 64 hex digits.
 
-use alloc::string::String;
 use core::fmt;
 use core::str::FromStr;
 
+#[cfg(feature = "serde")]
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// A hemera output: a fingerprint or a root.
@@ -60,16 +60,18 @@ impl FromStr for Digest {
 }
 
 /// Text in formats that people read, 32 bytes in the others.
+#[cfg(feature = "serde")]
 impl Serialize for Digest {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() { serializer.collect_str(self) } else { self.0.serialize(serializer) }
     }
 }
 
+#[cfg(feature = "serde")]
 impl<'de> Deserialize<'de> for Digest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            alloc::string::String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
         } else {
             Deserialize::deserialize(deserializer).map(Self)
         }

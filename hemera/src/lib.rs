@@ -6,24 +6,28 @@
 //! let digest = hash(HashVersion::V0_4, b"");
 //! assert_eq!(digest.to_string(), "h9e89f2487be432e48c27e24e6945adffe6918c8b5d6a62061e70e0bebd657326");
 //! ```
+//!
+//! The hash runs on bare words, with the fastest [`Kernel`] that the CPU has. The `field` feature
+//! also offers each step of the sponge on Plonky3's field elements.
 #![no_std]
 
 extern crate alloc;
 
 mod constants;
 mod digest;
+#[cfg(feature = "field")]
+mod field;
 mod native;
 pub mod rounds;
 pub mod sponge;
 mod version;
 
 pub use digest::{Digest, ParseDigestError};
-pub use native::permute;
+#[cfg(feature = "field")]
+pub use field::{State, permute};
+pub use native::Kernel;
 pub use sponge::hash;
 pub use version::{HashVersion, ParseHashError};
 
 /// Lanes in the permutation's state.
 pub const WIDTH: usize = 16;
-
-/// The permutation's state.
-pub type State = [p3_goldilocks::Goldilocks; WIDTH];

@@ -2,10 +2,10 @@
 
 use core::array::from_fn;
 
-use p3_field::{PrimeCharacteristicRing, PrimeField64};
-use p3_goldilocks::Goldilocks;
-
-use crate::{Digest, HashVersion, State, WIDTH, permute};
+#[cfg(feature = "field")]
+pub use crate::field::{absorb, block, digest, digest_lanes};
+use crate::native::{Kernel, Words, word};
+use crate::{Digest, HashVersion, WIDTH};
 
 /// Message bytes in a word.
 pub const WORD_BYTES: usize = 7;
@@ -25,9 +25,10 @@ pub const fn block_count(length: usize) -> usize {
 
 /// The words of block `index` of the padded message. Words past the padding are zero.
 #[inline]
-pub fn block(message: &[u8], index: usize) -> [Goldilocks; RATE] {
+pub(crate) fn block_words(message: &[u8], index: usize) -> [u64; RATE] {
+    // The spare byte lets the last word be read as eight bytes too.
     let mut bytes = [0; BLOCK_BYTES + 1];
-    if let Some(rest) = message.get(index * BLOCK_BYTES..) {
+    if let Some(rest) = message.get(index.saturating_mul(BLOCK_BYTES)..) {
         if let Some(whole) = rest.first_chunk::<BLOCK_BYTES>() {
             bytes[..BLOCK_BYTES].copy_from_slice(whole);
         } else {
@@ -35,40 +36,38 @@ pub fn block(message: &[u8], index: usize) -> [Goldilocks; RATE] {
             bytes[rest.len()] = 1;
         }
     }
-    from_fn(|word| Goldilocks::new(u64::from_le_bytes(from_fn(|i| bytes[WORD_BYTES * word + i])) << 8 >> 8))
+    from_fn(|word| {
+        let eight_bytes = from_fn(|i| bytes[WORD_BYTES * word + i]);
+        u64::from_le_bytes(eight_bytes) & (u64::MAX >> 8)
+    })
 }
 
 /// Runs the sponge and returns its final state. `visit` sees the input of each permutation.
 #[inline]
-pub fn absorb(version: HashVersion, message: &[u8], mut visit: impl FnMut(&State)) -> State {
+pub(crate) fn absorb_words(version: HashVersion, message: &[u8], mut visit: impl FnMut(&Words)) -> Words {
+    let kernel = Kernel::current();
     let blocks = block_count(message.len());
-    let mut state = [Goldilocks::ZERO; WIDTH];
+    let mut state = [0; WIDTH];
     for index in 0..blocks {
-        for (lane, word) in state.iter_mut().zip(block(message, index)) {
-            *lane += word;
+        for (lane, absorbed) in state.iter_mut().zip(block_words(message, index)) {
+            *lane = word::add_reduced(*lane, absorbed);
         }
         if index + 1 == blocks {
-            state[LENGTH_LANE] = Goldilocks::from_usize(message.len());
+            state[LENGTH_LANE] = message.len() as u64;
         }
         visit(&state);
-        permute(version, &mut state);
+        state = kernel.permute(version, &state);
     }
     state
 }
 
 /// The digest that a final state holds.
-pub fn digest(state: &State) -> Digest {
-    let lanes: [[u8; 8]; DIGEST_LANES] = from_fn(|lane| state[lane].as_canonical_u64().to_le_bytes());
+pub(crate) fn digest_of_words(state: &Words) -> Digest {
+    let lanes: [[u8; 8]; DIGEST_LANES] = from_fn(|lane| word::canonical(state[lane]).to_le_bytes());
     Digest(from_fn(|i| lanes[i / 8][i % 8]))
-}
-
-/// The lanes of a digest, or `None` if one is not below the field's order: no message has such a digest.
-pub fn digest_lanes(digest: &Digest) -> Option<[Goldilocks; DIGEST_LANES]> {
-    let words: [u64; DIGEST_LANES] = from_fn(|lane| u64::from_le_bytes(digest.0.as_chunks().0[lane]));
-    words.iter().all(|&word| word < Goldilocks::ORDER_U64).then(|| words.map(Goldilocks::new))
 }
 
 /// Hashes a message.
 pub fn hash(version: HashVersion, message: &[u8]) -> Digest {
-    digest(&absorb(version, message, |_| {}))
+    digest_of_words(&absorb_words(version, message, |_| {}))
 }

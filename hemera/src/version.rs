@@ -4,20 +4,19 @@ use alloc::string::{String, ToString};
 use core::fmt;
 use core::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::constants::{ROUND_CONSTANTS_0_3, ROUND_CONSTANTS_0_4};
 use crate::rounds::{Block, PartialSbox, Profile};
 
 /// A version of hemera.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum HashVersion {
     /// `hemera-0.3`, as in the `cyber-hemera` 0.3 crate. Its authors have replaced it.
-    #[serde(rename = "hemera-0.3")]
+    #[cfg_attr(feature = "serde", serde(rename = "hemera-0.3"))]
     V0_3,
     /// `hemera-0.4`.
     #[default]
-    #[serde(rename = "hemera-0.4")]
+    #[cfg_attr(feature = "serde", serde(rename = "hemera-0.4"))]
     V0_4,
 }
 

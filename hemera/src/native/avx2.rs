@@ -1,25 +1,35 @@
-//! Sixteen lanes in four AVX2 vectors, with Plonky3's products.
+//! Sixteen lanes in four AVX2 vectors.
 //!
 //! Vector `k` holds lane `k` of each quarter, so the external layer's block needs no shuffles.
 //!
-//! Every `unsafe` block here calls intrinsics that the build's target features guarantee, or
-//! transmutes between vectors and arrays of four words, in which any bits are valid.
+//! Every `unsafe` block here calls intrinsics that [`is_available`] has found before [`permute`]
+//! runs, or transmutes between vectors and arrays of four words, in which any bits are valid.
 #![allow(unsafe_code)]
 
 use core::arch::x86_64::*;
 use core::array::from_fn;
 use core::mem::transmute;
-use core::ops::Add;
+use core::ops::{Add, Sub};
 
-use p3_field::PrimeCharacteristicRing;
-use p3_goldilocks::{Goldilocks, PackedGoldilocksAVX2 as Packed};
-
-use super::word::WRAP;
+use super::word::{WRAP, canonical};
 use super::{Lanes, Words};
+use crate::HashVersion;
 use crate::rounds::Profile;
+
+cpufeatures::new!(instructions, "avx2", "bmi2");
+
+pub fn is_available() -> bool {
+    instructions::get()
+}
+
+#[target_feature(enable = "avx2,bmi2")]
+pub fn permute(version: HashVersion, words: &Words) -> Words {
+    super::permute::<Vectors>(version, words)
+}
 
 /// Four integers, whose sums wrap at 2^64.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 struct Integers(__m256i);
 
 impl Add for Integers {
@@ -31,10 +41,43 @@ impl Add for Integers {
     }
 }
 
+impl Sub for Integers {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(unsafe { _mm256_sub_epi64(self.0, other.0) })
+    }
+}
+
 impl Integers {
     #[inline(always)]
-    fn of(packed: Packed) -> Self {
-        Self(unsafe { transmute::<Packed, __m256i>(packed) })
+    fn repeat(word: u64) -> Self {
+        Self(unsafe { _mm256_set1_epi64x(word.cast_signed()) })
+    }
+
+    /// The products of the low halves.
+    #[inline(always)]
+    fn times_low(self, other: Self) -> Self {
+        Self(unsafe { _mm256_mul_epu32(self.0, other.0) })
+    }
+
+    /// These low halves, under the low halves of `top`.
+    #[inline(always)]
+    fn under(self, top: Self) -> Self {
+        Self(unsafe { _mm256_blend_epi32::<0xaa>(self.0, _mm256_slli_epi64::<32>(top.0)) })
+    }
+
+    /// Flips the top bits. AVX2 compares only signed integers, and this gives them the unsigned order.
+    #[inline(always)]
+    fn flipped(self) -> Self {
+        Self(unsafe { _mm256_xor_si256(self.0, Self::repeat(1 << 63).0) })
+    }
+
+    /// [`WRAP`] where `self` is above `other`, and zero elsewhere. Both are flipped.
+    #[inline(always)]
+    fn wrap_if_above(self, other: Self) -> Self {
+        Self(unsafe { _mm256_cmpgt_epi64(self.0, other.0) }).high_halves()
     }
 
     #[inline(always)]
@@ -60,27 +103,49 @@ impl Integers {
     }
 }
 
+/// Returns `flipped.flipped() + reduced` in the field, where `reduced` is at most its order.
+#[inline(always)]
+fn add_to_flipped(flipped: Integers, reduced: Integers) -> Integers {
+    let sum = flipped + reduced;
+    (sum + flipped.wrap_if_above(sum)).flipped()
+}
+
+/// The products in the field.
+#[inline(always)]
+fn mul(a: Integers, b: Integers) -> Integers {
+    // Long multiplication in 32-bit digits. No sum overflows.
+    let (a_top, b_top) = (a.high_halves(), b.high_halves());
+    let bottom = a.times_low(b);
+    let first_cross = a_top.times_low(b) + bottom.high_halves();
+    let second_cross = a.times_low(b_top) + first_cross.low_halves();
+    let high = a_top.times_low(b_top) + first_cross.high_halves() + second_cross.high_halves();
+    let low = bottom.under(second_cross).flipped();
+
+    // As in `word::reduce`: 2^96 is -1, and 2^64 is `WRAP`.
+    let difference = low - high.high_halves();
+    let difference = difference - difference.wrap_if_above(low);
+    add_to_flipped(difference, high.times_low(Integers::repeat(WRAP)))
+}
+
 /// Returns `low + high * 2^32`, for halves below 2^40.
 #[inline(always)]
-fn join_halves(low: Integers, high: Integers) -> Packed {
+fn join_halves(low: Integers, high: Integers) -> Integers {
     // With t = 2^32, each t^2 that overflows is t - 1. The second fold carries at most one, and leaves a small top.
-    let fold =
-        |top: Integers| unsafe { Integers(_mm256_mul_epu32(top.high_halves().0, _mm256_set1_epi64x(WRAP as i64))) };
-    let small = low + fold(high);
+    let wrap = Integers::repeat(WRAP);
+    let small = low + high.high_halves().times_low(wrap);
     let top = high.low_halves() + small.high_halves();
-    let word = unsafe { Integers(_mm256_blend_epi32::<0xaa>(small.0, _mm256_slli_epi64::<32>(top.0))) };
-    unsafe { transmute::<__m256i, Packed>((word + fold(top)).0) }
+    small.under(top) + top.high_halves().times_low(wrap)
 }
 
 #[derive(Clone, Copy)]
-pub struct Vectors([Packed; 4]);
+#[repr(transparent)]
+pub struct Vectors([Integers; 4]);
 
 impl Vectors {
     /// The low and the high halves.
     #[inline(always)]
     fn halves(self) -> [[Integers; 4]; 2] {
         let [a, b, c, d] = self.0;
-        let [a, b, c, d] = [Integers::of(a), Integers::of(b), Integers::of(c), Integers::of(d)];
         [
             [a.low_halves(), b.low_halves(), c.low_halves(), d.low_halves()],
             [a.high_halves(), b.high_halves(), c.high_halves(), d.high_halves()],
@@ -88,35 +153,42 @@ impl Vectors {
     }
 }
 
+/// Swaps the rows and columns of a 4x4 matrix.
+#[inline(always)]
+fn transposed(words: &Words) -> Words {
+    from_fn(|i| words[i % 4 * 4 + i / 4])
+}
+
 impl Lanes for Vectors {
     #[inline(always)]
     fn load(words: &Words) -> Self {
-        Self(from_fn(|lane| Packed(from_fn(|quarter| Goldilocks::new(words[4 * quarter + lane])))))
+        unsafe { transmute::<Words, Self>(transposed(words)) }
     }
 
     #[inline(always)]
     fn store(self) -> Words {
-        let vectors = unsafe { transmute::<[Packed; 4], [[u64; 4]; 4]>(self.0) };
-        from_fn(|lane| vectors[lane % 4][lane / 4])
+        transposed(&unsafe { transmute::<Self, Words>(self) })
     }
 
     #[inline(always)]
-    fn plus(self, word: u64) -> Self {
-        let ([a, b, c, d], word) = (self.0, Packed::from(Goldilocks::new(word)));
-        Self([a + word, b + word, c + word, d + word])
+    fn plus(mut self, word: u64) -> Self {
+        let reduced = Integers::repeat(canonical(word));
+        for vector in &mut self.0 {
+            *vector = add_to_flipped(vector.flipped(), reduced);
+        }
+        self
     }
 
     #[inline(always)]
     fn times(self, other: Self) -> Self {
         let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
-        Self([a * e, b * f, c * g, d * h])
+        Self([mul(a, e), mul(b, f), mul(c, g), mul(d, h)])
     }
 
     #[inline(always)]
     fn seventh(self) -> Self {
-        let squared = |Self([a, b, c, d])| Self([a.square(), b.square(), c.square(), d.square()]);
-        let square = squared(self);
-        square.times(self).times(squared(square))
+        let square = self.times(self);
+        square.times(self).times(square.times(square))
     }
 
     #[inline(always)]
@@ -133,7 +205,10 @@ impl Lanes for Vectors {
 
     #[inline(always)]
     fn sum(self) -> u128 {
-        let total = |[a, b, c, d]: [Integers; 4]| u128::from(((a + b) + (c + d)).total().first());
+        #[inline(always)]
+        fn total([a, b, c, d]: [Integers; 4]) -> u128 {
+            ((a + b) + (c + d)).total().first().into()
+        }
         let [low, high] = self.halves();
         total(low) + (total(high) << 32)
     }

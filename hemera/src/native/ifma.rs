@@ -4,16 +4,29 @@
 //! slot, so additions carry nothing. A product takes limbs below 2^42 and returns them below
 //! 2^33 + 2^24; the external layer, whose rows sum to at most 80, keeps those below 2^40.
 //!
-//! Every `unsafe` block here calls intrinsics that the build's target features guarantee, or
-//! transmutes between vectors and integer arrays of the same size.
+//! Every `unsafe` block here calls intrinsics that [`is_available`] has found before [`permute`]
+//! runs, or transmutes between vectors and integer arrays of the same size.
 #![allow(unsafe_code)]
+#![allow(clippy::incompatible_msrv, reason = "the `avx512` feature asks for Rust 1.89")]
 
 use core::arch::x86_64::*;
 use core::array::from_fn;
 use core::mem::transmute;
 
 use super::{Lanes, Words};
+use crate::HashVersion;
 use crate::rounds::Profile;
+
+cpufeatures::new!(instructions, "avx512f", "avx512ifma", "avx512vl", "bmi2");
+
+pub fn is_available() -> bool {
+    instructions::get()
+}
+
+#[target_feature(enable = "avx512f,avx512ifma,avx512vl,bmi2")]
+pub fn permute(version: HashVersion, words: &Words) -> Words {
+    super::permute::<Limbs>(version, words)
+}
 
 const T: i64 = 1 << 32;
 

@@ -1,39 +1,24 @@
 //! The permutation on one state, arranged for latency: a sponge cannot start a block before the
 //! last one is done. Tests hold it to the plain definition in [`crate::rounds`].
 
+#[cfg(x86_vectors)]
+mod avx2;
+#[cfg(all(x86_vectors, feature = "avx512"))]
+mod ifma;
+mod kernel;
 mod partial;
+mod portable;
 #[cfg(test)]
 mod tests;
-mod word;
+pub(crate) mod word;
 
-cfg_select! {
-    all(target_arch = "x86_64", target_feature = "avx512ifma") => {
-        mod ifma;
-        #[cfg(test)]
-        mod portable;
-        use self::ifma::Limbs as Fastest;
-    }
-    // Plonky3 has its AVX2 vectors only where it has none wider.
-    all(target_arch = "x86_64", target_feature = "avx2", not(target_feature = "avx512f")) => {
-        mod avx2;
-        #[cfg(test)]
-        mod portable;
-        use self::avx2::Vectors as Fastest;
-    }
-    _ => {
-        mod portable;
-        use self::portable::Portable as Fastest;
-    }
-}
-
-use p3_field::PrimeField64;
-use p3_goldilocks::Goldilocks;
+pub use kernel::Kernel;
 
 use crate::rounds::{PartialSbox, Profile};
-use crate::{HashVersion, State, WIDTH};
+use crate::{HashVersion, WIDTH};
 
 /// A state whose lanes need not be below the field's order.
-type Words = [u64; WIDTH];
+pub(crate) type Words = [u64; WIDTH];
 
 /// Field arithmetic on all sixteen lanes at once.
 ///
@@ -79,13 +64,11 @@ fn run<L: Lanes>(profile: &Profile, words: &Words) -> Words {
     lanes.store()
 }
 
-/// Applies the permutation.
-pub fn permute(version: HashVersion, state: &mut State) {
-    let words = state.map(|lane| lane.as_canonical_u64());
-    // A call for each version lets the compiler fold its profile in.
-    let words = match version {
-        HashVersion::V0_3 => run::<Fastest>(&HashVersion::V0_3.profile(), &words),
-        HashVersion::V0_4 => run::<Fastest>(&HashVersion::V0_4.profile(), &words),
-    };
-    *state = words.map(Goldilocks::new);
+/// Applies the permutation. A call for each version lets the compiler fold its profile in.
+#[inline(always)]
+fn permute<L: Lanes>(version: HashVersion, words: &Words) -> Words {
+    match version {
+        HashVersion::V0_3 => run::<L>(&HashVersion::V0_3.profile(), words),
+        HashVersion::V0_4 => run::<L>(&HashVersion::V0_4.profile(), words),
+    }
 }

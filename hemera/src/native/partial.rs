@@ -4,9 +4,7 @@
 //! of lanes 1 to 15 after a round is the sum of those products plus fifteen totals, and the slow
 //! sum across lanes need not wait for the S-box.
 
-use core::hint::cold_path;
-
-use super::word::{add, canonical, inverse, mul, mul_add, product, reduce_sum};
+use super::word::{add, canonical, cold_path, inverse, mul, mul_add, product, reduce_sum};
 use super::{Lanes, Words};
 use crate::WIDTH;
 use crate::rounds::DIAGONAL;

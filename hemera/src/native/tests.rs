@@ -9,9 +9,11 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::portable::Portable;
-use super::{Fastest, Lanes, Words, run, word};
+use super::{Kernel, Lanes, Words, run, word};
 use crate::rounds::{DIAGONAL, PartialSbox, Profile, Walk, seventh};
-use crate::{HashVersion, State, WIDTH, sponge};
+use crate::{HashVersion, WIDTH, sponge};
+
+type State = [Goldilocks; WIDTH];
 
 const ORDER: u64 = Goldilocks::ORDER_U64;
 const EDGES: [u64; 12] =
@@ -51,10 +53,29 @@ fn field(words: Words) -> State {
     words.map(Goldilocks::new)
 }
 
+/// A kernel, its rounds under any profile, and the check of its arithmetic.
+type Tested = (Kernel, fn(&Profile, &Words) -> Words, fn(Words, Words));
+
+/// Every kernel that this CPU can run.
+fn available() -> impl Iterator<Item = Tested> {
+    fn tested<L: Lanes>(kernel: Kernel) -> Tested {
+        (kernel, run::<L>, check_arithmetic::<L>)
+    }
+    let built = [
+        tested::<Portable>(Kernel::Scalar),
+        #[cfg(x86_vectors)]
+        tested::<super::avx2::Vectors>(Kernel::Avx2),
+        #[cfg(all(x86_vectors, feature = "avx512"))]
+        tested::<super::ifma::Limbs>(Kernel::Avx512),
+    ];
+    built.into_iter().filter(|(kernel, ..)| kernel.is_available())
+}
+
 fn assert_agrees(profile: Profile, words: Words) {
     let expected = plain(profile, field(words)).0;
-    assert_eq!(field(run::<Fastest>(&profile, &words)), expected, "{words:x?}");
-    assert_eq!(field(run::<Portable>(&profile, &words)), expected, "{words:x?}");
+    for (kernel, run, _) in available() {
+        assert_eq!(field(run(&profile, &words)), expected, "{kernel:?}: {words:x?}");
+    }
 }
 
 /// Half of the words are edge cases.
@@ -63,11 +84,25 @@ fn awkward(rng: &mut SmallRng) -> Words {
 }
 
 #[test]
-fn both_kernels_match_the_definition() {
+fn every_kernel_matches_the_definition() {
     let mut rng = SmallRng::seed_from_u64(1);
-    for profile in HashVersion::ALL.map(HashVersion::profile) {
-        EDGES.into_iter().for_each(|edge| assert_agrees(profile, [edge; WIDTH]));
-        (0..2000).for_each(|_| assert_agrees(profile, awkward(&mut rng)));
+    let random = (0..2000).map(|_| awkward(&mut rng));
+    for words in EDGES.map(|edge| [edge; WIDTH]).into_iter().chain(random) {
+        for version in HashVersion::ALL {
+            let expected = plain(version.profile(), field(words)).0;
+            for (kernel, ..) in available() {
+                assert_eq!(field(kernel.permute(version, &words)), expected, "{kernel:?}: {words:x?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_fastest_kernel_within_the_limit_is_used() {
+    assert_eq!(Some(Kernel::current()), available().map(|(kernel, ..)| kernel).max());
+    for (kernel, ..) in available() {
+        Kernel::limit_to(kernel);
+        assert_eq!(Kernel::current(), kernel);
     }
 }
 
@@ -90,26 +125,26 @@ fn zero_may_enter_any_partial_sboxes() {
     }
 }
 
+fn check_arithmetic<L: Lanes>(a: Words, b: Words) {
+    let (x, y) = (field(a), field(b));
+    let product = L::load(&a).times(L::load(&b));
+    assert_eq!(field(product.store()), from_fn(|lane| x[lane] * y[lane]));
+    assert_eq!(field(product.plus(b[0]).store()), from_fn(|lane| x[lane] * y[lane] + y[0]));
+    assert_eq!(Goldilocks::from_u128(product.sum()), Goldilocks::dot_product(&x, &y));
+    for profile in HashVersion::ALL.map(HashVersion::profile) {
+        let mut mixed = x.map(seventh);
+        profile.external(&mut mixed);
+        let lanes = L::load(&a).seventh().external(&profile, &b).seventh();
+        assert_eq!(field(lanes.store()), from_fn(|lane| seventh(mixed[lane] + y[lane])));
+    }
+}
+
 #[test]
 fn lane_arithmetic_is_exact_at_the_edges() {
-    fn check<L: Lanes>(a: Words, b: Words) {
-        let (x, y) = (field(a), field(b));
-        let product = L::load(&a).times(L::load(&b));
-        assert_eq!(field(product.store()), from_fn(|lane| x[lane] * y[lane]));
-        assert_eq!(field(product.plus(b[0]).store()), from_fn(|lane| x[lane] * y[lane] + y[0]));
-        assert_eq!(Goldilocks::from_u128(product.sum()), Goldilocks::dot_product(&x, &y));
-        for profile in HashVersion::ALL.map(HashVersion::profile) {
-            let mut mixed = x.map(seventh);
-            profile.external(&mut mixed);
-            let lanes = L::load(&a).seventh().external(&profile, &b).seventh();
-            assert_eq!(field(lanes.store()), from_fn(|lane| seventh(mixed[lane] + y[lane])));
-        }
-    }
     let mut rng = SmallRng::seed_from_u64(3);
     let uniform = EDGES.into_iter().flat_map(|a| EDGES.map(|b| ([a; WIDTH], [b; WIDTH])));
     for (a, b) in uniform.chain((0..2000).map(|_| (awkward(&mut rng), awkward(&mut rng)))) {
-        check::<Fastest>(a, b);
-        check::<Portable>(a, b);
+        available().for_each(|(_, _, check)| check(a, b));
     }
 }
 
@@ -132,7 +167,7 @@ fn the_round_constants_are_squeezed_from_the_sponge_without_constants() {
         let bare = Profile { constants: &[0; 240], ..profile };
         let seed = b"cyber";
         let mut state = [Goldilocks::ZERO; WIDTH];
-        state[..sponge::RATE].copy_from_slice(&sponge::block(seed, 0));
+        state[..sponge::RATE].copy_from_slice(&sponge::block_words(seed, 0).map(Goldilocks::new));
         state[sponge::LENGTH_LANE] = Goldilocks::from_usize(seed.len());
 
         let mut squeezed = Vec::new();

@@ -2,7 +2,12 @@
 //!
 //! Any `u64` stands for its residue; none need be below the field's order.
 
-use core::hint::{cold_path, select_unpredictable};
+use core::hint::select_unpredictable;
+
+/// Tells the compiler that the branch which calls this is rare.
+#[cold]
+#[inline]
+pub fn cold_path() {}
 
 /// 2^64 modulo the field's order. 2^96 is -1.
 pub const WRAP: u64 = (1 << 32) - 1;
