@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use cargo_conformance::cargo::BuildArgs;
 use cargo_conformance::files::{check_destination, write_atomically};
-use cargo_conformance::gate::{self, BuildArgs};
+use cargo_conformance::gate;
 use cargo_conformance::git::Git;
 use cargo_conformance::output::{Answer, Output, quote, tell};
 use cargo_conformance::proving::{DiscloseArgs, Proved, SinceScheme, prove_checked};

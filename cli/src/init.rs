@@ -7,9 +7,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use cargo_conformance::cargo::{BuildArgs, HARNESS, Selection, depends_on, gate_target, run_cargo};
 use cargo_conformance::files::{folder_of, write_atomically};
-use cargo_conformance::gate::cargo::{HARNESS, depends_on, gate_target, run_cargo};
-use cargo_conformance::gate::{BuildArgs, Selection, signers};
+use cargo_conformance::gate::signers;
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::workspace::{Workspace, snapshot_folder};
 use cargo_metadata::Package;

@@ -1,5 +1,6 @@
 //! What the commands of `cargo conformance` share: output, files, git, the workspace and its snapshots.
 
+pub mod cargo;
 pub mod files;
 pub mod gate;
 pub mod git;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use cargo_conformance::gate::Selection;
+use cargo_conformance::cargo::Selection;
 use cargo_conformance::output::{Answer, Output, Text, counted};
 use cargo_conformance::workspace::{Workspace, snapshot_folder};
-use conformance::corpus::{Disposition, MATRIX_FILE, Matrix, Record, cell_key};
+use conformance_gate::corpus::{Disposition, MATRIX_FILE, Matrix, Record, cell_key};
 use conformance_manifest::{Escaped, Key};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;

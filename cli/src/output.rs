@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use conformance_manifest::Escaped;
+pub use conformance_gate::shell::quote;
+use conformance_gate::shell::shown;
 use serde::Serialize;
 
 /// How a command came out. One that could not run returns an error instead, and exits 2.
@@ -32,7 +33,7 @@ pub struct Text(String);
 impl Text {
     /// Adds one line. Control characters in it, line breaks included, are escaped.
     pub fn line(&mut self, line: impl Display) {
-        writeln!(self.0, "{}", Escaped(line.to_string().as_bytes())).expect("writing to a string cannot fail");
+        writeln!(self.0, "{}", shown(&line.to_string())).expect("writing to a string cannot fail");
     }
 
     /// Adds a line with a name in the first column.
@@ -122,7 +123,7 @@ impl Progress {
     pub fn show(&mut self, status: impl Display) {
         self.shown = io::stderr().is_terminal();
         if self.shown {
-            stderr(&format!("{}{}", Self::ERASE, Escaped(status.to_string().as_bytes())));
+            stderr(&format!("{}{}", Self::ERASE, shown(&status.to_string())));
         }
     }
 }
@@ -138,9 +139,4 @@ impl Drop for Progress {
 /// `1 entry` or `2 entries`.
 pub fn counted(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
-}
-
-/// Quotes one word of a command that people will paste into a shell.
-pub fn quote(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).expect("only a refused NUL cannot be quoted").into_owned()
 }

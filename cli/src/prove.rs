@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use cargo_conformance::cargo::BuildArgs;
 use cargo_conformance::files::{check_destination, write_atomically};
-use cargo_conformance::gate::{self, BuildArgs};
+use cargo_conformance::gate;
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::proving::{DiscloseArgs, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ::conformance_gate::record::{Amendment, State, approval};
 use conformance::mechanism;
-use conformance::record::{Amendment, State, approval};
 use conformance_encoding::{Conformant, Encode, Encoder};
 use conformance_manifest::snapshot::hash_header;
 use conformance_manifest::{Digest, Entry, HashVersion, Key, Manifest, Scheme, Tier};

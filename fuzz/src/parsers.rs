@@ -1,9 +1,9 @@
 //! No parser panics, and what one accepts it writes back and reads again unchanged.
 
-use conformance::corpus::Matrix;
 use conformance::nox::Scenario;
-use conformance::record::{RecordFile, Sidecar, Signature};
 use conformance_circuits::ProofFile;
+use conformance_gate::corpus::Matrix;
+use conformance_gate::record::{RecordFile, Sidecar, Signature};
 use conformance_manifest::snapshot::{self, Snapshot};
 use conformance_manifest::{Entry, Excerpt, HashVersion, Kind, Lookup, Manifest, Query};
 

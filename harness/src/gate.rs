@@ -6,32 +6,16 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, io};
 
-use crate::check::{Code, Severity, compare};
-use crate::corpus::{MATRIX_FILE, Matrix, review};
-use crate::observe::Observed;
-use crate::record::{FOLDER, Records};
-use crate::run::log::{Tag, Writer};
+use conformance_gate::compare::compare;
+use conformance_gate::finding::{Code, Severity};
+use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, Tag, WORKER_VARIABLE, Writer, log_path};
+use conformance_gate::observe::Observed;
+use conformance_gate::project::Member;
+
 use crate::run::worker;
-
-/// The test's name, for `cargo test -- --exact`.
-pub const TEST_NAME: &str = "conformance_gate::snapshots_hold";
-
-/// Set to a folder, this makes the test leave its logs there for [`Observed::read`] and judge nothing itself.
-pub const LOG_FOLDER_VARIABLE: &str = "CONFORMANCE_LOG_FOLDER";
 
 /// Overrides the seconds that one sample or scenario may take.
 const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
-
-/// Tells a copy of the test binary which worker it is.
-pub const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
-
-/// How many passes each worker makes. Two processes expose addresses and random seeds; two passes expose state.
-pub(crate) const PASSES: [usize; 2] = [1, 2];
-
-/// The log of one of a package's workers.
-pub(crate) fn log_path(folder: &Path, package: &str, worker: usize) -> PathBuf {
-    folder.join(format!("{package}.{worker}.log"))
-}
 
 /// Adds the test that compares this crate's entries with its snapshots. It goes in `lib.rs`, or else `main.rs`.
 ///
@@ -105,14 +89,12 @@ impl Gate {
     fn judge(&self) -> io::Result<String> {
         let logs = tempfile::tempdir()?;
         self.run_workers(logs.path())?;
-        let records = Records::read(&self.folder()).map_err(io::Error::other)?;
-        records.require_sound().map_err(io::Error::other)?;
-        let observed = Observed::read(logs.path(), self.package, records.hash().unwrap_or_default());
+        let member = Member::read(self.package, self.folder()).map_err(io::Error::other)?;
+        member.records.require_sound().map_err(io::Error::other)?;
+        let observed = Observed::read(logs.path(), self.package, member.records.hash().unwrap_or_default());
         let observed = observed.map_err(io::Error::other)?;
-        let path = self.folder().join(FOLDER).join(MATRIX_FILE);
-        let matrix = Matrix::read(&path).map_err(io::Error::other)?;
-        let mut findings = compare(self.package, &records, &observed);
-        findings.extend(review(self.package, &path, matrix.as_ref(), &records, &observed));
+        let mut findings = compare(self.package, &member.records, &observed);
+        findings.extend(member.review(member.matrix.as_ref(), &observed));
         let mut failures = String::new();
         for finding in findings {
             match finding.severity {
@@ -141,8 +123,8 @@ impl Gate {
                 .stderr(File::create(&stderr)?)
                 .status()?;
             let events = fs::read(&log)?;
-            let last = crate::run::log::events(&events).last();
-            let finished = crate::run::log::events(&events).filter(|(tag, _)| *tag == Tag::Pass).count();
+            let last = conformance_gate::log::events(&events).last();
+            let finished = conformance_gate::log::events(&events).filter(|(tag, _)| *tag == Tag::Pass).count();
             if finished == passes {
                 continue;
             }

@@ -4,15 +4,11 @@
 //! `conformance_encoding::Conformant`, functions with [`mechanism`], nox scenarios with `nox!`, and a corpus with
 //! [`corpus`](macro@corpus).
 //! `cargo test` and `cargo conformance check` then compare them with the crate's `conformance/*.snap`.
-//!
-//! The modules are the parts that the `cargo conformance` command shares with that test.
 
-pub mod check;
 pub mod corpus;
+#[doc(hidden)]
 pub mod gate;
 pub mod nox;
-pub mod observe;
-pub mod record;
 mod run;
 
 #[cfg(feature = "nox")]

@@ -8,14 +8,16 @@ use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use clap::ColorChoice;
-use conformance::check::{Code, Finding, Fix, Severity, shown};
+use conformance_gate::finding::{Code, Finding, Fix, Severity};
 use serde::Serialize;
 
+use super::GateArgs;
 use super::bless::Blessed;
-use super::{GateArgs, Survey};
 use crate::git::Git;
 use crate::output::{Output, counted, print};
 use crate::workspace::Workspace;
+use conformance_gate::project::Project;
+use conformance_gate::shell::shown;
 
 /// How a report is shown.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -61,7 +63,7 @@ fn repeated_options(workspace: &Workspace, args: &GateArgs) -> Vec<String> {
 }
 
 impl Report {
-    pub(super) fn new(workspace: &Workspace, args: &GateArgs, survey: &Survey<'_>, mut findings: Vec<Finding>) -> Self {
+    pub(super) fn new(workspace: &Workspace, args: &GateArgs, survey: &Project, mut findings: Vec<Finding>) -> Self {
         let (root, options) = (workspace.root(), repeated_options(workspace, args));
         for finding in &mut findings {
             finding.file = finding.file.take().map(|file| within(root, &file));
@@ -73,7 +75,7 @@ impl Report {
         Self {
             passed: findings.iter().all(|finding| finding.severity < Severity::Error),
             entries: survey.selected().map(|(_, observed)| observed.entries.len()).sum(),
-            packages: active.map(|(member, _)| member.package.name.to_string()).collect(),
+            packages: active.map(|(member, _)| member.name.to_string()).collect(),
             findings,
             blessed: None,
             root: root.into(),

@@ -32,7 +32,7 @@ fn a_plain_bless_of_the_example_changes_nothing_enforced() {
 #[test]
 fn the_manual_lists_every_code() {
     let manual = ["gate", "matrix"].map(|page| std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap());
-    for code in conformance::check::Code::ALL {
+    for code in conformance_gate::finding::Code::ALL {
         assert!(manual.concat().contains(&format!(" `{}`", code.name())), "{code:?}");
     }
 }

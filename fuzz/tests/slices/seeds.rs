@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use conformance::record::{Amendment, Signature, State};
 use conformance_circuits::ProofFile;
+use conformance_gate::record::{Amendment, Signature, State};
 use conformance_manifest::{Digest, HashVersion, Kind, Manifest, Query, Scheme, Tier, sample};
 use conformance_prover::{Request, prove};
 use serde::Deserialize;

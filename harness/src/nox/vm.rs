@@ -5,7 +5,7 @@ use nox::{JetRegistry, NullCalls, Order, Outcome, Reduction, VecTrace, encode_tr
 
 use super::{ERROR_KINDS, Expectation, Node, Noun, Scenario};
 use crate::Run;
-use crate::check::Code;
+use conformance_gate::finding::Code;
 
 const ARENA_NODES: usize = 16384;
 

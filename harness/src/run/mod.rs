@@ -1,6 +1,5 @@
 //! Runs a crate's registered samples and mechanisms.
 
-pub(crate) mod log;
 pub(crate) mod worker;
 
 use std::fs;
@@ -9,12 +8,12 @@ use std::path::Path;
 
 use conformance_encoding::coverage::blind_spots;
 use conformance_encoding::{Conformant, Encode, Encoder, Tier};
+use conformance_gate::corpus::Table;
+use conformance_gate::finding::Code;
+use conformance_gate::log::Tag;
 use walkdir::WalkDir;
 
-use self::log::Tag;
 use self::worker::Channel;
-use crate::check::Code;
-use crate::corpus::Table;
 
 /// One registration. The macros submit these to `inventory`.
 #[doc(hidden)]
@@ -85,7 +84,7 @@ impl Run<'_> {
 
     /// Hands the gate the table of a corpus whose cells have been recorded as entries.
     pub(crate) fn table(&mut self, table: &Table) {
-        self.channel.queue(Tag::Table, &[&serde_json::to_vec(table).expect("a table is plain data")]);
+        self.channel.queue(Tag::Table, &[&table.to_json()]);
     }
 
     pub fn encoding<T>(&mut self, version: Version<T>) {

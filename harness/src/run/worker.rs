@@ -7,9 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{io, panic, process, thread};
 
-use super::log::{PROTOCOL, Tag, Writer};
+use conformance_gate::finding::Code;
+use conformance_gate::log::{PROTOCOL, Tag, Writer};
+
 use super::{Run, Source};
-use crate::check::Code;
 use crate::gate::Gate;
 
 /// Room for the nox VM, whose arena lives on the stack and is copied in debug builds.

@@ -2,7 +2,6 @@
 
 mod encoding;
 mod nox;
-mod record;
 
 /// Stands in for `gate!`, since nothing here is recorded.
 mod add_conformance_gate_macro_to_the_crate_root {}

@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use conformance::check::{Code, Difference, Finding, Severity, differences};
-use conformance::record::{Amendment, Chain, RecordFile, Recorded, Signature, State, approval, ceremony};
+use conformance_gate::compare::{Difference, differences};
+use conformance_gate::finding::{Code, Finding, Severity};
+use conformance_gate::record::{Amendment, Chain, RecordFile, Recorded, Signature, State, approval, ceremony};
 use conformance_manifest::{Digest, HashVersion, Key, Tier};
 
 use super::BlessArgs;
-use crate::gate::Survey;
 use crate::gate::ceremony::signers::{self, Signers};
 use crate::gate::ceremony::{Base, Debt, Ledger, Owed, workspace_approvals};
 use crate::workspace::Workspace;
+use conformance_gate::project::Project;
 
 pub struct Draft<'a> {
     workspace: &'a Workspace,
-    survey: &'a Survey<'a>,
+    survey: &'a Project,
     args: &'a BlessArgs,
     /// Every member's snapshot files, and the workspace's approvals.
     pub files: BTreeMap<PathBuf, RecordFile>,
@@ -37,7 +38,7 @@ type Outcome = (Vec<Finding>, Vec<Finding>);
 impl<'a> Draft<'a> {
     pub fn new(
         workspace: &'a Workspace,
-        survey: &'a Survey<'a>,
+        survey: &'a Project,
         base: Option<&Base>,
         args: &'a BlessArgs,
     ) -> Result<Self> {
@@ -73,7 +74,7 @@ impl<'a> Draft<'a> {
     pub fn follow_code(&mut self, mut findings: Vec<Finding>) -> Result<Outcome> {
         let mut applied = BTreeSet::new();
         for (member, observed) in self.survey.selected() {
-            let package = Some(member.package.name.as_str());
+            let package = Some(member.name.as_str());
             let none_found = |it: &Finding| it.code == Code::NothingRegistered && it.package.as_deref() == package;
             if self.args.prune {
                 findings.retain(|finding| !none_found(finding));

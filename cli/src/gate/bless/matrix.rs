@@ -3,17 +3,17 @@
 use std::fs;
 
 use anyhow::Result;
-use conformance::check::Finding;
-use conformance::corpus::{DETAILS_FILE, Matrix};
+use conformance_gate::corpus::{DETAILS_FILE, Matrix};
+use conformance_gate::finding::Finding;
 use conformance_manifest::{Key, Kind};
 
 use super::BlessArgs;
 use super::draft::Draft;
 use super::write::Write;
-use crate::gate::Survey;
+use conformance_gate::project::Project;
 
 /// Adds the matrices and sidecars that change to `writes`, and returns what is wrong with the matrices after that.
-pub fn plan(survey: &Survey<'_>, draft: &Draft<'_>, args: &BlessArgs, writes: &mut Vec<Write>) -> Result<Vec<Finding>> {
+pub fn plan(survey: &Project, draft: &Draft<'_>, args: &BlessArgs, writes: &mut Vec<Write>) -> Result<Vec<Finding>> {
     let mut left = Vec::new();
     for (member, observed) in survey.selected() {
         let (path, snapshot) = (member.matrix_path(), &member.records.0[Kind::Mechanism as usize].path);

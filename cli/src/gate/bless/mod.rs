@@ -8,14 +8,14 @@ use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use conformance::check::{Code, Finding, Severity};
+use conformance_gate::finding::{Code, Finding, Severity};
 use conformance_manifest::{Key, Query, Tier};
 use serde::Serialize;
 
 use self::draft::Draft;
 use super::ceremony::{Base, DELTA_MARKER};
 use super::report::within;
-use super::{GateArgs, Report, Survey};
+use super::{GateArgs, Report, read_project, require_entries};
 use crate::output::counted;
 use crate::workspace::Workspace;
 
@@ -90,7 +90,7 @@ impl Blessed {
         }
         let verb = if self.dry_run { "to write" } else { "wrote" };
         lines.extend(self.files.iter().map(|file| format!("{verb:>8}  {}", file.display())));
-        let ceremony = |it: &Finding| conformance::record::ceremony(it.old.as_ref(), it.new.as_ref());
+        let ceremony = |it: &Finding| conformance_gate::record::ceremony(it.old.as_ref(), it.new.as_ref());
         let changed = |tier| self.blessed.iter().any(|finding| ceremony(finding) == Some(tier));
         lines.extend(changed(Tier::Beta).then(|| "note the beta change in the commit message".into()));
         lines.extend(changed(Tier::Delta).then(|| format!("put {DELTA_MARKER} in the commit message")));
@@ -121,15 +121,15 @@ fn lock(workspace: &Workspace) -> Result<File> {
 /// Rewrites the snapshots that differ from the code. The report's findings are what is left.
 pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result<Report> {
     let _lock = lock(workspace)?;
-    let mut survey = Survey::read(workspace, gate)?;
+    let mut survey = read_project(workspace, gate)?;
     let base = match &gate.against {
         Some(revision) => Some(Base::read(workspace, revision)?),
         // A workspace can be blessed before it is in any commit.
         None => Base::read(workspace, "HEAD").ok(),
     };
-    survey.observe(workspace, gate)?;
+    crate::cargo::observe(workspace, &gate.selection, &gate.build, &mut survey)?;
     if base.as_ref().is_none_or(|base| base.ledger.entries.is_empty()) {
-        survey.require_entries()?;
+        require_entries(&survey)?;
     }
     let recorded = survey.selected().flat_map(|(member, _)| member.records.entries().map(|(key, _)| key));
     let seen = survey.selected().flat_map(|(_, observed)| observed.entries.keys());
@@ -141,7 +141,7 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
 
     let mut draft = Draft::new(workspace, &survey, base.as_ref(), args)?;
     let findings = survey.findings();
-    let notes = survey.feature_notes(workspace, &gate.build, &findings);
+    let notes = survey.build_findings.clone();
     let (mut blessed, mut left) = draft.follow_code(findings)?;
     if let Some(base) = &base {
         let (settled, owed) = draft.settle(base, gate.selection.is_everything())?;

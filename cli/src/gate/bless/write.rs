@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use conformance::observe::Observed;
-use conformance::record::{Header, RecordFile, Sidecar};
+use conformance_gate::observe::Observed;
+use conformance_gate::record::{Header, RecordFile, Sidecar};
 
 use super::draft::Draft;
 use crate::files::{folder_of, write_atomically};
-use crate::gate::Survey;
 use crate::git::Git;
 use crate::workspace::Workspace;
+use conformance_gate::project::Project;
 
 /// A file's new text, or none to remove it.
 pub struct Write {
@@ -54,11 +54,11 @@ fn stamp(workspace: &Workspace) -> String {
 }
 
 /// Every file to write. A snapshot comes before its sidecar, which the next `bless` mends if this one is cut short.
-pub fn plan(workspace: &Workspace, survey: &Survey<'_>, draft: &Draft<'_>) -> Result<Vec<Write>> {
+pub fn plan(workspace: &Workspace, survey: &Project, draft: &Draft<'_>) -> Result<Vec<Write>> {
     draft.ledger()?;
     let (blessed, mut pending, mut writes) = (stamp(workspace), draft.changed.clone(), Vec::new());
     for (member, observed) in survey.selected() {
-        let package = format!("{} v{}", member.package.name, member.package.version);
+        let package = member.name.clone();
         for path in member.records.0.iter().map(|file| &file.path).filter(|&path| draft.open.contains(path)) {
             let (file, changed) = (&draft.files[path], pending.remove(path));
             if changed {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use anyhow::{Result, ensure};
-use conformance::record::{Signature, State, ceremony};
+use conformance_gate::record::{Signature, State, ceremony};
 use conformance_manifest::{Key, Tier};
 
 use super::Ledger;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use conformance::record::{Chain, RecordFile, Signature, State};
+use conformance_gate::record::{Chain, RecordFile, Signature, State};
 use conformance_manifest::Key;
 
 use super::signers::{self, Signers};

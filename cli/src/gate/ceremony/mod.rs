@@ -5,8 +5,8 @@ mod ledger;
 pub mod signers;
 
 use anyhow::{Result, bail, ensure};
-use conformance::check::{Code, Finding, Fix, Severity};
-use conformance::record::{Chain, Signature, State, approval, ceremony};
+use conformance_gate::finding::{Code, Finding, Fix, Severity};
+use conformance_gate::record::{Chain, Signature, State, approval, ceremony};
 use conformance_manifest::{Digest, Key, Tier};
 
 pub use self::history::DELTA_MARKER;

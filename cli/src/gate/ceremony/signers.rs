@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use conformance::record::{Amendment, NAMESPACE, Signature, State};
+use conformance_gate::record::{Amendment, NAMESPACE, Signature, State};
 use conformance_manifest::{Digest, HashVersion, Root, Tier};
 
 /// The file, from the workspace's root, that lists who may sign epsilon changes.

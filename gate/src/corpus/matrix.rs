@@ -253,8 +253,10 @@ impl Matrix {
             Err(failure) if failure.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(failure) => Err(error(None, RecordProblem::Unreadable(failure.kind()))),
             Ok(_) => Self::parse(&file).map(Some).map_err(|problem| match problem {
-                MatrixError::Conflict(line) | MatrixError::Schema { line, .. } => error(Some(line), problem.into()),
-                _ => error(None, problem.into()),
+                MatrixError::Conflict(line) | MatrixError::Schema { line, .. } => {
+                    error(Some(line), RecordProblem::Matrix(problem.to_string()))
+                }
+                _ => error(None, RecordProblem::Matrix(problem.to_string())),
             }),
         }
     }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::Package;
-use conformance::check::{Code, Finding, Severity};
+use conformance_gate::finding::{Code, Finding, Severity};
 use rayon::prelude::*;
 
 use super::BuildArgs;
-use super::cargo::HARNESS;
+use super::HARNESS;
 use crate::workspace::Workspace;
 
 /// Each `NAME VERSION` in a build with its features.

@@ -1,7 +1,7 @@
 //! Annotations, sidecars and byte reports.
 
-use conformance::check::{ByteDiff, Fix};
-use conformance::record::{Amendment, Kept, MAX_KEPT_BYTES, RecordFile, Signature, State};
+use conformance_gate::finding::{ByteDiff, Fix};
+use conformance_gate::record::{Amendment, Kept, MAX_KEPT_BYTES, RecordFile, Signature, State};
 use conformance_manifest::{Digest, Key, Kind, Tier};
 
 fn parse(text: &str) -> RecordFile {

@@ -4,13 +4,31 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use conformance_encoding::{Encoder, varint};
+
+/// The test's name, for `cargo test -- --exact`.
+pub const TEST_NAME: &str = "conformance_gate::snapshots_hold";
+
+/// Set to a folder, this makes the test leave its logs there for the command and judge nothing itself.
+pub const LOG_FOLDER_VARIABLE: &str = "CONFORMANCE_LOG_FOLDER";
+
+/// Tells a copy of the test binary which worker it is.
+pub const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
+
+/// How many passes each worker makes. Two processes expose addresses and random seeds; two passes expose state.
+pub const PASSES: [usize; 2] = [1, 2];
+
+/// The log of one of a package's workers.
+pub fn log_path(folder: &Path, package: &str, worker: usize) -> PathBuf {
+    folder.join(format!("{package}.{worker}.log"))
+}
 
 /// The first field of every log. It changes whenever a command could misread an older harness.
 pub const PROTOCOL: &[u8] = b"conformance log 1";
 
+/// What an event is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
     /// The protocol, then each active cfg.
@@ -33,22 +51,26 @@ impl Tag {
     const ALL: [Self; 7] = [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Table, Self::Pass];
 }
 
+/// Appends events to a log.
 pub struct Writer {
     file: File,
     pending: Encoder,
 }
 
 impl Writer {
+    /// Opens the log at `path`, creating it if need be.
     pub fn append(path: &Path) -> io::Result<Self> {
         Ok(Self { file: File::options().create(true).append(true).open(path)?, pending: Encoder::new() })
     }
 
+    /// Adds an event, which is written at the next flush.
     pub fn push(&mut self, tag: Tag, fields: &[&[u8]]) {
         self.pending.u8(tag as u8);
         self.pending.varint(fields.len() as u64);
         fields.iter().for_each(|field| self.pending.bytes(field));
     }
 
+    /// Writes the events that were pushed.
     pub fn flush(&mut self) -> io::Result<()> {
         self.file.write_all(&std::mem::take(&mut self.pending).finish())
     }

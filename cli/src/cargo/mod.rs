@@ -1,5 +1,8 @@
 //! Choosing packages, and having cargo build and run their gates.
 
+mod features;
+mod observe;
+
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -7,8 +10,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Package, Target, TargetKind};
 use clap::ColorChoice;
-use conformance::gate::{LOG_FOLDER_VARIABLE, TEST_NAME, WORKER_VARIABLE};
+use conformance_gate::log::{LOG_FOLDER_VARIABLE, TEST_NAME, WORKER_VARIABLE};
 
+pub use self::observe::observe;
 use crate::workspace::Workspace;
 
 /// The package name of the harness.
@@ -101,7 +105,7 @@ impl BuildArgs {
     }
 
     /// The options that can change a fingerprint, which a printed `bless` command must repeat.
-    pub(super) fn code_options(&self) -> Vec<String> {
+    pub fn code_options(&self) -> Vec<String> {
         let profile = self.profile.iter().map(|profile| format!("--profile={profile}"));
         self.feature_options().into_iter().chain(switches([(self.release, "--release")])).chain(profile).collect()
     }

@@ -1,14 +1,13 @@
 //! Compares what a crate's code gives with what its snapshots record.
 
-mod bytes;
-mod finding;
+mod matrix;
 
 use std::cell::OnceCell;
 
 use conformance_manifest::{Key, Tier};
 
-pub use self::bytes::{ByteDiff, first_difference};
-pub use self::finding::{Code, Finding, Fix, Severity, shown};
+pub use self::matrix::review;
+use crate::finding::{ByteDiff, Code, Finding, Fix, Severity};
 use crate::observe::{Fault, Observed, Seen};
 use crate::record::{Recorded, Records, Sidecar, State, ceremony};
 

@@ -15,7 +15,6 @@ pub use self::file::{Header, RecordFile, Recorded};
 pub use self::sidecar::{Kept, MAX_KEPT_BYTES, Sidecar};
 pub use self::signature::{Amendment, Chain, NAMESPACE, Signature, SignatureError};
 pub use self::state::{Condition, ConditionError, State, approval, ceremony};
-use crate::corpus::MatrixError;
 
 /// The folder, in a crate, that holds its snapshots.
 pub const FOLDER: &str = "conformance";
@@ -48,8 +47,8 @@ pub enum RecordProblem {
     #[error(transparent)]
     Signature(#[from] SignatureError),
     /// The corpus matrix is malformed.
-    #[error(transparent)]
-    Matrix(#[from] MatrixError),
+    #[error("{0}")]
+    Matrix(String),
     /// A key has two lines.
     #[error("{key} occurs twice, here and at {other}")]
     Twice {

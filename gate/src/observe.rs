@@ -7,11 +7,10 @@ use std::{fs, io};
 use cargo_platform::Cfg;
 use conformance_manifest::{HashVersion, Key, Tier};
 
-use crate::check::{Code, first_difference};
 use crate::corpus::Table;
-use crate::gate::{PASSES, log_path};
+use crate::finding::{Code, first_difference};
+use crate::log::{PASSES, PROTOCOL, Tag, events, log_path};
 use crate::record::{Condition, State};
-use crate::run::log::{PROTOCOL, Tag, events};
 
 /// An entry as the code gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use conformance_manifest::{Key, Tier};
 
-use super::table::scenario;
-use super::{Cell, Matrix, MatrixCell, Row, Status, Table, cell_key};
-use crate::check::{Code, Finding, Fix, Severity, differences};
+use super::differences;
+use crate::corpus::{Cell, Matrix, MatrixCell, Row, Status, Table, cell_key, scenario};
+use crate::finding::{Code, Finding, Fix, Severity};
 use crate::observe::Observed;
 use crate::record::Records;
 

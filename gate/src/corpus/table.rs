@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::policy::Policy;
 use super::{Fingerprint, Outcome, Refusal, Status};
-use crate::check::Code;
+use crate::finding::Code;
 
 /// The scenario of a cell's entry. A surface's name holds no `/`, so no two cells share one.
-pub(super) fn scenario(vector: &str, surface: &str) -> String {
+pub fn scenario(vector: &str, surface: &str) -> String {
     format!("{vector} / {surface}")
 }
 
@@ -41,13 +41,14 @@ pub struct Cell {
     pub refusals: Vec<Occurrences>,
 }
 
-pub(super) fn gap(what: &str) -> (Code, String) {
+/// The fault of a cell that is a gap of this kind.
+pub fn gap(what: &str) -> (Code, String) {
     (Code::Gap, format!("is gap:{what}"))
 }
 
 impl Cell {
     /// The cell of an outcome, where the corpus expects refusals with the `expected` codes. A gap is an error.
-    pub(super) fn new(outcome: Outcome, expected: &[&str]) -> Result<Self, (Code, String)> {
+    pub fn new(outcome: Outcome, expected: &[&str]) -> Result<Self, (Code, String)> {
         let (status, refusals) = match outcome {
             Outcome::Gap(what) => return Err(gap(&what)),
             Outcome::NotApplicable(reason) if reason.trim().is_empty() => return Err(gap("n/a-without-reason")),
@@ -100,14 +101,20 @@ pub struct Table {
     pub surfaces: Vec<String>,
     /// Each vector's cells, in the columns' order. One that failed as a fault is none.
     pub rows: BTreeMap<String, Vec<Option<Cell>>>,
-    pub(super) policy: Policy,
+    /// The rules for its refusals.
+    pub policy: Policy,
 }
 
 impl Table {
     /// A vector's cells with their surfaces.
-    pub(super) fn cells(&self, vector: &str) -> impl Iterator<Item = (&String, &Cell)> {
+    pub(crate) fn cells(&self, vector: &str) -> impl Iterator<Item = (&String, &Cell)> {
         let row = self.rows.get(vector).into_iter().flatten();
         self.surfaces.iter().zip(row).filter_map(|(surface, cell)| Some((surface, cell.as_ref()?)))
+    }
+
+    /// The table as a log carries it.
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a table is plain data")
     }
 
     /// The text of the details sidecar.

@@ -5,16 +5,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Disposition, Fingerprint, Record};
-use crate::check::Code;
+use crate::finding::Code;
 
 /// One refusal that may be recorded as by design, with this reason.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Allowance {
+    /// The surface that refuses.
     pub surface: String,
+    /// The refusal.
     pub fingerprint: Fingerprint,
+    /// Why it is by design.
     pub reason: String,
 }
 
+/// The rules for the dispositions of a corpus's refusals.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Policy {
     /// By vector.

@@ -18,7 +18,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     /// Whether the artifact is more than spaces and stars.
-    pub(super) fn names_an_artifact(&self) -> bool {
+    pub(crate) fn names_an_artifact(&self) -> bool {
         self.artifact.contains(|c: char| c != '*' && !c.is_whitespace())
     }
 }
@@ -38,6 +38,11 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    /// What identifies it.
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.fingerprint
+    }
+
     /// A refusal of `artifact` with this error code.
     pub fn new(code: impl Into<String>, artifact: impl Into<String>) -> Self {
         Self { fingerprint: Fingerprint { code: code.into(), kind: None, artifact: artifact.into() }, detail: None }

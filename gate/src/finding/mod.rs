@@ -1,13 +1,16 @@
 //! One thing that the gate has to say.
 
+mod bytes;
+
 use std::fmt;
 use std::path::PathBuf;
 
-use conformance_manifest::{Drift, Escaped, Key, Tier};
+use conformance_manifest::{Drift, Key, Tier};
 use serde::{Serialize, Serializer};
 
-use super::ByteDiff;
+pub use self::bytes::{ByteDiff, first_difference};
 use crate::record::State;
+use crate::shell::{quote, shown};
 
 macro_rules! codes {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -186,10 +189,7 @@ impl fmt::Display for Fix {
         let divider = key.as_ref().filter(|key| key.starts_with('-')).map(|_| "--");
         f.write_str("cargo conformance bless")?;
         for word in self.options.iter().map(String::as_str).chain(divider).chain(key.as_deref()) {
-            match !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_=:@./,".contains(c)) {
-                true => write!(f, " {word}")?,
-                false => write!(f, " '{}'", word.replace('\'', r"'\''"))?,
-            }
+            write!(f, " {}", quote(word))?;
         }
         Ok(())
     }
@@ -264,11 +264,6 @@ impl Finding {
         lines.extend(self.fix.as_ref().map(|fix| format!("to accept: {fix}")));
         lines
     }
-}
-
-/// Text with whatever could steer a terminal escaped. Backslashes stay, so that a printed command can be pasted.
-pub fn shown(text: &str) -> String {
-    text.split('\\').map(|part| Escaped(part.as_bytes()).to_string()).collect::<Vec<_>>().join("\\")
 }
 
 impl fmt::Display for Finding {

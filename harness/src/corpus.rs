@@ -1,15 +1,17 @@
-//! Describing a corpus, and running it.
+//! A corpus of vectors, and the surfaces that each runs through.
+//!
+//! A crate describes its [`Corpus`] in a function under [`corpus`](macro@crate::corpus). The gate compares what each
+//! surface makes of each vector with the checked-in matrix.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use conformance_encoding::Tier;
+use conformance_gate::corpus::{Allowance, Cell, Policy, Table, gap, scenario};
+pub use conformance_gate::corpus::{Loaded, Outcome, Refusal};
+use conformance_gate::finding::Code;
 
-use super::policy::{Allowance, Policy};
-use super::table::{gap, scenario};
-use super::{Cell, Loaded, Outcome, Refusal, Table};
 use crate::Run;
-use crate::check::Code;
 use crate::run::worker::last_panic;
 
 /// The codes that the corpus expects, by vector and surface.
@@ -118,7 +120,8 @@ impl<M: 'static> Corpus<M> {
 
     /// Allows exactly this refusal to be recorded as `byDesign`, with exactly this reason.
     pub fn by_design(mut self, vector: &str, surface: &str, refusal: Refusal, reason: &str) -> Self {
-        let allowance = Allowance { surface: surface.into(), fingerprint: refusal.fingerprint, reason: reason.into() };
+        let allowance =
+            Allowance { surface: surface.into(), fingerprint: refusal.fingerprint().clone(), reason: reason.into() };
         self.declared.policy.by_design.entry(vector.into()).or_default().push(allowance);
         self
     }

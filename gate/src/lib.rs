@@ -1,0 +1,13 @@
+//! The rules of the gate: what is recorded, how code is compared with it, and what a change takes.
+//!
+//! This crate parses no arguments, prints nothing and starts no program. The harness uses it for the verdict under
+//! `cargo test`, and `cargo conformance` for everything that it decides.
+
+pub mod compare;
+pub mod corpus;
+pub mod finding;
+pub mod log;
+pub mod observe;
+pub mod project;
+pub mod record;
+pub mod shell;

@@ -1,0 +1,3 @@
+//! The gate's rules, with no cargo, git or ssh-keygen.
+
+mod record;
