@@ -6,6 +6,7 @@
 pub mod compare;
 pub mod corpus;
 pub mod finding;
+pub mod json;
 pub mod log;
 pub mod observe;
 pub mod project;

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
-use cargo_platform::Cfg;
 use conformance_manifest::{HashVersion, Key, Tier};
 
 use crate::corpus::Table;
 use crate::finding::{Code, first_difference};
 use crate::log::{PASSES, PROTOCOL, Tag, events, log_path};
-use crate::record::{Condition, State};
+use crate::record::{Cfg, Condition, State};
 
 /// An entry as the code gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,7 +102,7 @@ impl Observed {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         if let Some((first, later)) = passes.split_first() {
-            observed.table = first.table.map(serde_json::from_slice).transpose().map_err(|_| LogError::Protocol)?;
+            observed.table = first.table.map(Table::from_json).transpose().map_err(|_| LogError::Protocol)?;
             first.items.iter().for_each(|item| observed.add(item, hash));
             if observed.faults.is_empty() {
                 later.iter().for_each(|later| observed.require_same(first, later));

@@ -1,17 +1,13 @@
 //! `conformance-matrix.json`: the outcomes that a crate has accepted, and who owns each refusal.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
-use std::marker::PhantomData;
 use std::path::Path;
 
-use serde::de::{Error as _, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
-
+use super::transfer::read_fingerprint;
 use super::{Fingerprint, Status};
+use crate::json::{Json, JsonError};
 use crate::record::{RecordError, RecordProblem};
 
 /// The version of the file's schema.
@@ -50,22 +46,18 @@ impl Row {
 }
 
 /// An accepted outcome.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a cell such as {\"outcome\": \"supported\"}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MatrixCell {
     /// Where it starts.
-    #[serde(skip)]
     pub line: Option<usize>,
     /// The outcome.
     pub outcome: Status,
     /// A record for each refusal.
-    #[serde(default)]
     pub refusals: Vec<Record>,
 }
 
 /// One refusal and its disposition, as written.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(from = "RecordFields")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     /// Where it starts.
     pub line: Option<usize>,
@@ -127,86 +119,37 @@ pub enum MatrixError {
     },
 }
 
-impl From<serde_json::Error> for MatrixError {
-    fn from(error: serde_json::Error) -> Self {
-        let message = error.to_string();
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        Self::Schema { line: error.line(), message: message.trim_end_matches(&place).into() }
+impl From<JsonError> for MatrixError {
+    fn from(JsonError { line, message }: JsonError) -> Self {
+        Self::Schema { line, message }
     }
 }
 
-#[derive(Deserialize)]
-#[serde(expecting = "an object")]
-struct Versioned {
-    format: std::num::NonZeroU64,
+fn read_row(row: Json<'_>) -> Result<Row, JsonError> {
+    Ok(Row { line: Some(row.line()), cells: row.members(read_cell)? })
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-struct MatrixFields {
-    #[serde(rename = "format")]
-    _format: u64,
-    corpus: String,
-    corpus_version: String,
-    minimum_vector_count: usize,
-    vectors: Members<Members<MatrixCell>>,
+fn read_cell(cell: Json<'_>) -> Result<MatrixCell, JsonError> {
+    let fields = cell.fields().map_err(|error| match cell.string() {
+        Ok(_) => cell.error(r#"expected a cell such as {"outcome": "supported"}"#),
+        Err(_) => error,
+    })?;
+    let fields = fields.only(&["outcome", "refusals"])?;
+    Ok(MatrixCell {
+        line: Some(cell.line()),
+        outcome: fields.required("outcome")?.parsed()?,
+        refusals: fields.optional("refusals", |records| records.items(read_record))?.unwrap_or_default(),
+    })
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "a record with `code` and `artifact`")]
-struct RecordFields {
-    code: String,
-    kind: Option<String>,
-    artifact: Option<String>,
-    issue: Option<i64>,
-    by_design: Option<String>,
-}
-
-impl From<RecordFields> for Record {
-    fn from(RecordFields { code, kind, artifact, issue, by_design }: RecordFields) -> Self {
-        let fingerprint = Fingerprint { code, kind, artifact: artifact.unwrap_or_default() };
-        Self { line: None, fingerprint, issue, by_design }
-    }
-}
-
-/// An object's members in order. Unlike a map, it refuses a name that is given twice.
-struct Members<T>(Vec<(String, T)>);
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Members<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Distinct<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Distinct<T> {
-            type Value = Members<T>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Members<T>, A::Error> {
-                let (mut members, mut names) = (Vec::new(), BTreeSet::new());
-                while let Some(name) = map.next_key::<String>()? {
-                    if !names.insert(name.clone()) {
-                        return Err(A::Error::custom(format!("duplicate field `{name}`")));
-                    }
-                    members.push((name, map.next_value()?));
-                }
-                Ok(Members(members))
-            }
-        }
-
-        deserializer.deserialize_map(Distinct(PhantomData))
-    }
-}
-
-/// The text of the member with this name, in the text of an object.
-fn member<'a>(object: &'a str, name: &str) -> serde_json::Result<Option<&'a str>> {
-    Ok(serde_json::from_str::<BTreeMap<String, &RawValue>>(object)?.get(name).map(|value| value.get()))
-}
-
-/// The text of each member, in the text of an object.
-fn members(object: &str) -> serde_json::Result<impl Iterator<Item = &str>> {
-    Ok(serde_json::from_str::<Members<&RawValue>>(object)?.0.into_iter().map(|(_, value)| value.get()))
+fn read_record(record: Json<'_>) -> Result<Record, JsonError> {
+    let fields = record.fields()?.only(&["code", "kind", "artifact", "issue", "byDesign"])?;
+    Ok(Record {
+        line: Some(record.line()),
+        fingerprint: read_fingerprint(&fields)?,
+        issue: fields.optional("issue", Json::integer)?,
+        by_design: fields.optional("byDesign", Json::string)?,
+    })
 }
 
 impl Matrix {
@@ -219,30 +162,20 @@ impl Matrix {
         if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
             return Err(MatrixError::Conflict(index + 1));
         }
-        match serde_json::from_str::<Versioned>(text)?.format.get() {
+        let fields = Json::parse(text)?.fields()?;
+        let format = fields.required("format")?;
+        match format.integer()? {
+            0 => return Err(format.error("formats start at 1").into()),
             FORMAT => {}
             newer => return Err(MatrixError::NewerFormat(newer)),
         }
-        let MatrixFields { corpus, corpus_version, minimum_vector_count, vectors, .. } = serde_json::from_str(text)?;
-
-        // A second reading borrows each value's text, whose place in the file gives its line.
-        let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| text.as_ptr().addr() + at).collect();
-        let line = |part: &str| Some(breaks.partition_point(|&at| at < part.as_ptr().addr()) + 1);
-        let mut rows = BTreeMap::new();
-        for ((vector, mut cells), row) in vectors.0.into_iter().zip(members(member(text, "vectors")?.unwrap_or("{}"))?)
-        {
-            for ((_, cell), part) in cells.0.iter_mut().zip(members(row)?) {
-                cell.line = line(part);
-                let records = member(part, "refusals").and_then(|list| serde_json::from_str(list.unwrap_or("[]")));
-                let records: Vec<&RawValue> = records.map_err(|_| MatrixError::Schema {
-                    line: cell.line.unwrap_or(1),
-                    message: "a cell is an object".into(),
-                })?;
-                cell.refusals.iter_mut().zip(records).for_each(|(record, part)| record.line = line(part.get()));
-            }
-            rows.insert(vector, Row { line: line(row), cells: cells.0 });
-        }
-        Ok(Self { corpus, corpus_version, minimum_vector_count, rows })
+        let fields = fields.only(&["format", "corpus", "corpusVersion", "minimumVectorCount", "vectors"])?;
+        Ok(Self {
+            corpus: fields.required("corpus")?.string()?,
+            corpus_version: fields.required("corpusVersion")?.string()?,
+            minimum_vector_count: fields.required("minimumVectorCount")?.integer()?,
+            rows: fields.required("vectors")?.members(read_row)?,
+        })
     }
 
     /// Reads and parses a file, if there is one.

@@ -6,6 +6,7 @@ mod matrix;
 mod outcome;
 mod policy;
 mod table;
+mod transfer;
 mod update;
 
 pub use self::matrix::{Disposition, MAX_MATRIX_BYTES, Matrix, MatrixCell, MatrixError, Record, Row};

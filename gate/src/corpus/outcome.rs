@@ -1,16 +1,17 @@
 //! What a surface says about one vector.
 
 use std::fmt;
+use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// What identifies a refusal. Two match only if all three parts are equal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Fingerprint {
     /// The typed error code.
     pub code: String,
     /// The class of the refusal, where a code has several.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     /// The full identity of the thing that was refused.
     pub artifact: String,
@@ -121,8 +122,8 @@ impl<M> From<Result<M, Refusal>> for Loaded<M> {
 }
 
 /// The word in a cell of the matrix.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "String")]
 pub enum Status {
     /// `supported`
     Supported,
@@ -154,10 +155,10 @@ impl From<Status> for String {
     }
 }
 
-impl TryFrom<String> for Status {
-    type Error = &'static str;
+impl FromStr for Status {
+    type Err = &'static str;
 
-    fn try_from(text: String) -> Result<Self, Self::Error> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split_once(':').filter(|(_, rest)| !rest.trim().is_empty()) {
             Some(("n/a", reason)) => Ok(Self::NotApplicable(reason.into())),
             Some(("gap", what)) => Ok(Self::Gap(what.into())),

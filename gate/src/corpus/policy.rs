@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 use super::{Disposition, Fingerprint, Record};
 use crate::finding::Code;
 
 /// One refusal that may be recorded as by design, with this reason.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Allowance {
     /// The surface that refuses.
     pub surface: String,
@@ -19,7 +17,7 @@ pub struct Allowance {
 }
 
 /// The rules for the dispositions of a corpus's refusals.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Policy {
     /// By vector.
     pub by_design: BTreeMap<String, Vec<Allowance>>,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use conformance_encoding::{Encode, Tier};
 use conformance_manifest::Key;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::policy::Policy;
 use super::{Fingerprint, Outcome, Refusal, Status};
@@ -21,7 +21,7 @@ pub fn cell_key(corpus: &str, vector: &str, surface: &str) -> Option<Key> {
 }
 
 /// Every refusal in one cell that has one fingerprint.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Occurrences {
     /// What they share.
     #[serde(flatten)]
@@ -33,7 +33,7 @@ pub struct Occurrences {
 }
 
 /// What one surface made of one vector.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Cell {
     /// It is never a gap.
     pub status: Status,
@@ -89,7 +89,7 @@ impl Cell {
 }
 
 /// A corpus after a run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
     /// The name of its cells' entries.
     pub name: String,
@@ -110,21 +110,5 @@ impl Table {
     pub(crate) fn cells(&self, vector: &str) -> impl Iterator<Item = (&String, &Cell)> {
         let row = self.rows.get(vector).into_iter().flatten();
         self.surfaces.iter().zip(row).filter_map(|(surface, cell)| Some((surface, cell.as_ref()?)))
-    }
-
-    /// The table as a log carries it.
-    pub fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("a table is plain data")
-    }
-
-    /// The text of the details sidecar.
-    pub fn details(&self) -> String {
-        let mut vectors = BTreeMap::<_, BTreeMap<_, _>>::new();
-        for vector in self.rows.keys() {
-            for (surface, cell) in self.cells(vector).filter(|(_, cell)| !cell.refusals.is_empty()) {
-                vectors.entry(vector).or_default().insert(surface, &cell.refusals);
-            }
-        }
-        serde_json::to_string_pretty(&vectors).expect("details are plain data") + "\n"
     }
 }

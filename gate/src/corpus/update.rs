@@ -1,12 +1,13 @@
 //! Writing an observed table as a matrix.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
 use conformance_manifest::Key;
-use serde::Serialize;
 
 use super::matrix::FORMAT;
 use super::{Cell, Matrix, MatrixCell, Occurrences, Record, Row, Table, cell_key};
+use crate::json::Value;
 
 impl Matrix {
     /// The matrix that `bless` leaves. A cell follows the table where `is_blessed` says so of its key, and so do the
@@ -42,13 +43,13 @@ impl Matrix {
     /// The file's text, with a line for each cell and each record.
     pub fn render(&self) -> String {
         let row = |(vector, row): (&String, &Row)| {
-            let cells = row.cells.iter().map(|(surface, cell)| format!("{}: {}", json(surface), cell.render()));
-            format!("{}: {{{}}}", json(vector), indented(3, cells))
+            let cells = row.cells.iter().map(|(surface, cell)| format!("{}: {}", quoted(surface), cell.render()));
+            format!("{}: {{{}}}", quoted(vector), indented(3, cells))
         };
         let fields = [
             format!("\"format\": {FORMAT}"),
-            format!("\"corpus\": {}", json(&self.corpus)),
-            format!("\"corpusVersion\": {}", json(&self.corpus_version)),
+            format!("\"corpus\": {}", quoted(&self.corpus)),
+            format!("\"corpusVersion\": {}", quoted(&self.corpus_version)),
             format!("\"minimumVectorCount\": {}", self.minimum_vector_count),
             format!("\"vectors\": {{{}}}", indented(2, self.rows.iter().map(row))),
         ];
@@ -71,7 +72,7 @@ impl MatrixCell {
     }
 
     fn render(&self) -> String {
-        let outcome = json(&self.outcome);
+        let outcome = quoted(&self.outcome);
         match self.refusals.is_empty() {
             true => format!("{{ \"outcome\": {outcome} }}"),
             false => {
@@ -86,19 +87,22 @@ impl Record {
     fn render(&self) -> String {
         let Self { fingerprint, issue, by_design, .. } = self;
         let fields = [
-            ("code", Some(json(&fingerprint.code))),
-            ("kind", fingerprint.kind.as_ref().map(json)),
-            ("artifact", Some(json(&fingerprint.artifact))),
-            ("issue", (issue.is_some() || by_design.is_none()).then(|| json(issue))),
-            ("byDesign", by_design.as_ref().map(json)),
+            ("code", Some(quoted(&fingerprint.code))),
+            ("kind", fingerprint.kind.as_ref().map(quoted)),
+            ("artifact", Some(quoted(&fingerprint.artifact))),
+            (
+                "issue",
+                (issue.is_some() || by_design.is_none()).then(|| issue.map_or("null".into(), |it| it.to_string())),
+            ),
+            ("byDesign", by_design.as_ref().map(quoted)),
         ];
         let fields = fields.into_iter().filter_map(|(name, value)| Some(format!("\"{name}\": {}", value?)));
         format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
     }
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("a matrix is plain data")
+fn quoted(text: impl Display) -> String {
+    Value::string(text).to_string()
 }
 
 /// The inside of an object or array, with each item on a line at this depth.

@@ -1,5 +1,6 @@
 //! What a crate's `conformance/` folder records.
 
+mod cfg;
 mod file;
 mod sidecar;
 mod signature;
@@ -11,6 +12,7 @@ use std::{fs, io};
 use conformance_manifest::snapshot::LineError;
 use conformance_manifest::{HashVersion, Key, Kind};
 
+pub use self::cfg::{Cfg, CfgExpr};
 pub use self::file::{Header, RecordFile, Recorded};
 pub use self::sidecar::{Kept, MAX_KEPT_BYTES, Sidecar};
 pub use self::signature::{Amendment, Chain, NAMESPACE, Signature, SignatureError};

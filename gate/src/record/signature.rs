@@ -5,16 +5,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use conformance_manifest::{Digest, HashVersion};
-use serde::{Deserialize, Serialize};
 
 use super::State;
+use crate::json::{Json, JsonError, Value};
 
 /// The `ssh-keygen -Y` namespace of every signature.
 pub const NAMESPACE: &str = "conformance";
 
 /// What is signed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Amendment {
     /// The project, as its allowed-signers file names it.
     pub project: String,
@@ -33,7 +32,27 @@ pub struct Amendment {
 impl Amendment {
     /// The bytes that are signed: one line of compact JSON.
     pub fn message(&self) -> String {
-        serde_json::to_string(self).expect("an amendment is plain data")
+        let message = Value::object([
+            ("project", Value::string(&self.project)),
+            ("key", Value::string(&self.key)),
+            ("old", self.old.to_json()),
+            ("new", self.new.as_ref().map_or(Value::Null, State::to_json)),
+            ("previous", self.previous.map_or(Value::Null, Value::string)),
+            ("time", Value::string(&self.time)),
+        ]);
+        message.to_string()
+    }
+
+    fn from_message(message: &str) -> Result<Self, JsonError> {
+        let fields = Json::parse(message)?.fields()?.only(&["project", "key", "old", "new", "previous", "time"])?;
+        Ok(Self {
+            project: fields.required("project")?.string()?,
+            key: fields.required("key")?.string()?,
+            old: State::from_json(fields.required("old")?)?,
+            new: fields.optional("new", State::from_json)?,
+            previous: fields.optional("previous", Json::parsed)?,
+            time: fields.required("time")?.string()?,
+        })
     }
 }
 
@@ -86,7 +105,7 @@ impl FromStr for Signature {
 
     fn from_str(text: &str) -> Result<Self, SignatureError> {
         let (message, base64) = text.trim().rsplit_once([' ', '\t']).ok_or(SignatureError::Base64)?;
-        let amendment = serde_json::from_str(message).map_err(|error| SignatureError::Message(error.to_string()))?;
+        let amendment = Amendment::from_message(message).map_err(|error| SignatureError::Message(error.message))?;
         Self::from_armored(amendment, base64)
     }
 }

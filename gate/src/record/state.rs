@@ -3,16 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
-use cargo_platform::{Cfg, CfgExpr};
 use conformance_manifest::{Digest, Escaped, HashVersion, Key, Tier};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-/// Parsing a condition recurses, so its length is bounded.
-const MAX_CONDITION_BYTES: usize = 1024;
+use super::cfg::{Cfg, CfgExpr, MAX_CONDITION_BYTES};
+use crate::json::{Json, JsonError, Value};
 
 /// Where an entry is compiled: the inside of a `cfg(...)`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(into = "String")]
 pub struct Condition(CfgExpr);
 
 /// Text that is not a condition.
@@ -23,6 +22,11 @@ pub struct Condition(CfgExpr);
 pub struct ConditionError;
 
 impl Condition {
+    /// What it says.
+    pub fn expression(&self) -> &CfgExpr {
+        &self.0
+    }
+
     /// Whether the condition explains why a build with these `cfgs` lacks an entry.
     ///
     /// One that names a feature which the crate no longer has does not, or dropping the feature would end the checks.
@@ -48,16 +52,7 @@ impl FromStr for Condition {
     fn from_str(text: &str) -> Result<Self, ConditionError> {
         // The compiler breaks long token streams into lines.
         let text = text.replace(['\n', '\t'], " ");
-        let fits = text.len() <= MAX_CONDITION_BYTES && !text.contains(char::is_control);
-        fits.then(|| text.parse().ok()).flatten().map(Self).ok_or(ConditionError)
-    }
-}
-
-impl TryFrom<String> for Condition {
-    type Error = ConditionError;
-
-    fn try_from(text: String) -> Result<Self, ConditionError> {
-        text.parse()
+        if text.contains(char::is_control) { Err(ConditionError) } else { text.parse().map(Self) }
     }
 }
 
@@ -74,16 +69,33 @@ impl fmt::Display for Condition {
 }
 
 /// Everything that a snapshot says about a key.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct State {
     /// How stable it promises to be.
     pub tier: Tier,
     /// The hash of its bytes.
     pub fingerprint: Digest,
     /// Where it is compiled, if not everywhere.
-    #[serde(rename = "cfg", default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "cfg", skip_serializing_if = "Option::is_none")]
     pub condition: Option<Condition>,
+}
+
+impl State {
+    /// The state as a signed message has it.
+    pub(crate) fn to_json(&self) -> Value {
+        let mut fields = vec![("tier", Value::string(self.tier)), ("fingerprint", Value::string(self.fingerprint))];
+        fields.extend(self.condition.as_ref().map(|condition| ("cfg", Value::string(&condition.0))));
+        Value::object(fields)
+    }
+
+    pub(crate) fn from_json(state: Json<'_>) -> Result<Self, JsonError> {
+        let fields = state.fields()?.only(&["tier", "fingerprint", "cfg"])?;
+        Ok(Self {
+            tier: fields.required("tier")?.parsed()?,
+            fingerprint: fields.required("fingerprint")?.parsed()?,
+            condition: fields.optional("cfg", Json::parsed)?,
+        })
+    }
 }
 
 impl fmt::Display for State {
