@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use conformance_benches::{Case, Circuit, Engine, Input, Job, Size};
+use conformance_benches::{Case, Circuit, Engine, Input, Size};
 use conformance_hemera::{HashVersion, hash};
 use conformance_manifest::snapshot::Snapshot;
 use conformance_manifest::{Kind, Layout, Manifest, Query, Scheme, sample};
-use conformance_prover::{Request, prove};
+use conformance_prover::{ProofFormat, Request, prove};
 use conformance_verifier::verify_conformance;
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
@@ -79,24 +79,38 @@ impl Drop for Checked<'_> {
     }
 }
 
-fn case(criterion: &mut Criterion, engine: Engine, circuit: Circuit, size: Size, hash: HashVersion) {
-    let case = Case { engine, circuit, size, scheme: Scheme { hash, layout: Layout::default() }, seed: SEED };
+fn case(criterion: &mut Criterion, case: Case) {
+    let Case { engine, format, circuit, size: Size::Entries(items) | Size::Permutations(items), scheme, .. } = case;
+    let prover = if engine == Engine::Whir { format.to_string() } else { engine.to_string() };
+    let name = format!("{circuit}/{prover}/{}/{items}", scheme.hash);
     let input = case.input().unwrap();
-    let job = Job::new(case, input.facts()).unwrap();
-    let (Size::Entries(items) | Size::Permutations(items)) = size;
-    let name = format!("{circuit}/{engine}/{hash}/{items}");
-    pair(criterion, &name, items, || job.prove(&input, |_| {}).unwrap(), |proof| job.verify(proof).unwrap());
+    let job = match case.job(input.facts()) {
+        Ok(job) => job,
+        Err(reason) => return eprintln!("skipping {name}: {reason}"),
+    };
+    pair(criterion, &name, items, || job.prove(&input, &mut |_| {}).unwrap(), |proof| job.verify(proof).unwrap());
 }
 
 fn proofs(criterion: &mut Criterion) {
     for hash in HashVersion::ALL {
-        for count in ENTRIES {
-            for circuit in [Circuit::Manifest, Circuit::Stability] {
-                case(criterion, Engine::Whir, circuit, Size::Entries(count), hash);
+        let sponge = Case {
+            engine: Engine::Whir,
+            format: ProofFormat::default(),
+            circuit: Circuit::Sponge,
+            size: Size::Permutations(PERMUTATIONS),
+            scheme: Scheme { hash, layout: Layout::default() },
+            seed: SEED,
+        };
+        for format in ProofFormat::ALL {
+            for size in ENTRIES.map(Size::Entries) {
+                for circuit in [Circuit::Manifest, Circuit::Stability] {
+                    case(criterion, Case { format, circuit, size, ..sponge });
+                }
             }
+            case(criterion, Case { format, ..sponge });
         }
-        for engine in [Engine::Whir, Engine::Winterfell, Engine::Fri, Engine::Fri3] {
-            case(criterion, engine, Circuit::Sponge, Size::Permutations(PERMUTATIONS), hash);
+        for engine in [Engine::Winterfell, Engine::Fri, Engine::Fri3] {
+            case(criterion, Case { engine, ..sponge });
         }
     }
 }
@@ -104,7 +118,8 @@ fn proofs(criterion: &mut Criterion) {
 /// The large manifest with more and more of its entries disclosed.
 fn disclosures(criterion: &mut Criterion) {
     let (size, scheme) = (Size::Entries(ENTRIES[1]), Scheme::default());
-    let case = Case { engine: Engine::Whir, circuit: Circuit::Manifest, size, scheme, seed: SEED };
+    let case =
+        Case { engine: Engine::Whir, format: ProofFormat::Small, circuit: Circuit::Manifest, size, scheme, seed: SEED };
     let Ok(Input::Manifest { manifest, .. }) = case.input() else { unreachable!("the case is of a manifest") };
     let root = manifest.root();
     for count in [0, 5, 1000] {

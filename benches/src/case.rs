@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use conformance_hemera::sponge::{BLOCK_BYTES, block_count};
 use conformance_hemera::{Digest, HashVersion, hash};
 use conformance_manifest::{MAX_ENCODED_BYTES, Manifest, Scheme, sample};
+use conformance_prover::ProofFormat;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,8 @@ impl fmt::Display for Size {
 pub struct Case {
     /// Who proves.
     pub engine: Engine,
+    /// The format of our prover. A peer ignores it.
+    pub format: ProofFormat,
     /// What is proved.
     pub circuit: Circuit,
     /// How large the input is.

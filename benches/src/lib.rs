@@ -3,12 +3,15 @@
 
 mod case;
 mod job;
+#[cfg(feature = "peers")]
+mod peer;
 
 pub use case::{Case, Circuit, Engine, Facts, Input, MAX_PERMUTATIONS, Size};
 pub use job::Job;
 
 /// Why a case cannot be measured.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum BenchError {
     /// A peer was asked for more than the sponge.
     #[error("{0} proves only the sponge circuit")]
@@ -25,7 +28,24 @@ pub enum BenchError {
     /// Our verifier refused a proof.
     #[error("the proof was refused: {0}")]
     Refused(String),
+    /// This build has no peers.
+    #[error("this build has no {0}; install it again without --no-default-features")]
+    NoPeers(Engine),
+    /// A comparison would flatter our prover.
+    #[error(
+        "{engine} was compiled for {theirs} and our prover runs on {ours}, so a comparison would be unfair; \
+         install again with RUSTFLAGS='-C target-cpu=native'"
+    )]
+    NarrowerPeer {
+        /// The peer.
+        engine: Engine,
+        /// Its vector instructions.
+        theirs: &'static str,
+        /// Our prover's.
+        ours: &'static str,
+    },
     /// A peer failed.
+    #[cfg(feature = "peers")]
     #[error(transparent)]
     Peer(#[from] conformance_peers::PeerError),
 }

@@ -14,8 +14,8 @@ use p3_whir::QueryOpenings;
 use serde::Serialize;
 
 use crate::engine::{Challenger, Config, Proof, Transcript, Whir};
-use crate::file::{FORMAT_VERSION, MAGIC, serialize};
-use crate::{Chain, Statement, StatementError, cache, messages, parameters};
+use crate::file::{MAGIC, serialize};
+use crate::{Chain, ProofFormat, Statement, StatementError, cache, messages, parameters};
 
 /// Why a proof does not hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,6 +54,7 @@ pub fn log_heights(rows: usize) -> Vec<usize> {
 pub struct Circuit {
     /// For each manifest its sponge, text, tail and public tables, and last the alphabet.
     pub tables: Vec<Table>,
+    format: ProofFormat,
     /// The statement, as the transcript absorbs it.
     subject: Vec<u8>,
 }
@@ -67,7 +68,7 @@ enum Subject<'a> {
 
 impl Circuit {
     /// The circuit of a statement, with one chain for each of its manifests.
-    pub fn new(statement: &Statement, chains: &[Chain]) -> Result<Self, Rejected> {
+    pub fn new(format: ProofFormat, statement: &Statement, chains: &[Chain]) -> Result<Self, Rejected> {
         statement.check()?;
         if chains.len() != statement.sides().count() {
             return Err(Rejected::Chain);
@@ -82,23 +83,23 @@ impl Circuit {
             tables.extend(messages::tables(side, claim, listed));
         }
         tables.push(public::alphabet());
-        Ok(Self { tables, subject: serialize(&Subject::Manifest(statement)) })
+        Ok(Self { tables, format, subject: serialize(&Subject::Manifest(statement)) })
     }
 
     /// The circuit of a statement whose roots are still zero. It has the real one's sizes, and needs no hashing.
-    pub fn unhashed(statement: &Statement) -> Result<Self, Rejected> {
+    pub fn unhashed(format: ProofFormat, statement: &Statement) -> Result<Self, Rejected> {
         let chains: Vec<Chain> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
-        Self::new(statement, &chains)
+        Self::new(format, statement, &chains)
     }
 
     /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of padding that `length`
     /// bytes have.
-    pub fn sponge(root: Root, length: usize, chain: &Chain) -> Result<Self, Rejected> {
+    pub fn sponge(format: ProofFormat, root: Root, length: usize, chain: &Chain) -> Result<Self, Rejected> {
         if length > MAX_ENCODED_BYTES {
             return Err(Rejected::Chain);
         }
         let subject = serialize(&Subject::Sponge(root, length as u64));
-        Ok(Self { tables: chain.tables(root, length, None)?, subject })
+        Ok(Self { tables: chain.tables(root, length, None)?, format, subject })
     }
 
     /// The cells of all tables.
@@ -108,7 +109,7 @@ impl Circuit {
 
     /// The parameters of the commitment.
     pub fn whir(&self) -> Whir {
-        parameters::whir(self.cells().next_power_of_two().ilog2() as usize)
+        parameters::whir(self.format, self.cells().next_power_of_two().ilog2() as usize)
     }
 
     /// The cells of a committed row that come from the tables. The rest are zero, and the proof file leaves them out.
@@ -120,7 +121,7 @@ impl Circuit {
     ///
     /// The engine goes on to absorb the heights, the public values, the known columns and its own parameters.
     pub fn transcript(&self) -> Transcript {
-        let mut seed = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &self.subject].concat();
+        let mut seed = [&MAGIC[..], &self.format.version().to_le_bytes(), &self.subject].concat();
         for tables in self.tables.chunk_by(|a, b| Arc::ptr_eq(&a.air, &b.air)) {
             seed.extend(tables[0].air.fingerprint().iter().flat_map(|value| value.as_canonical_u64().to_le_bytes()));
         }

@@ -9,12 +9,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Proof;
-use crate::{Chain, Circuit, Rejected, Statement, StatementError};
+use crate::{Chain, Circuit, FORMAT_VERSION, ProofFormat, Rejected, Statement, StatementError};
 
 /// The first bytes of a proof. No encoded manifest starts so, and changing line endings damages them.
 pub const MAGIC: [u8; 8] = *b"CONF\r\n\x1a\n";
-/// The format that this release writes.
-pub const FORMAT_VERSION: u32 = 1;
 /// The most bytes in a proof file. The longest list of the longest keys fits.
 pub const MAX_PROOF_BYTES: usize = 10 << 20;
 
@@ -47,18 +45,16 @@ pub enum FileError {
     Statement(#[from] StatementError),
 }
 
+/// A body starts with its format.
 fn write(body: &impl Serialize) -> Vec<u8> {
-    [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &serialize(body)].concat()
+    [&MAGIC[..], &serialize(body)].concat()
 }
 
 fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
-    let rest = bytes.strip_prefix(&MAGIC).ok_or(FileError::NotAProof)?;
-    let (version, body) = rest.split_first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
-    match u32::from_le_bytes(*version) {
-        0 => return Err(FileError::Malformed("there is no format 0".into())),
-        FORMAT_VERSION => {}
-        newer => return Err(FileError::NewerFormat(newer)),
-    }
+    let body = bytes.strip_prefix(&MAGIC).ok_or(FileError::NotAProof)?;
+    let version = body.first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
+    // A newer format may have other limits and fields, so this comes before both.
+    ProofFormat::try_from(u32::from_le_bytes(*version))?;
     if bytes.len() > MAX_PROOF_BYTES {
         return Err(FileError::TooLarge(bytes.len()));
     }
@@ -73,6 +69,8 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
 /// A proof of a [`Statement`].
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ProofFile {
+    /// Its format.
+    pub format: ProofFormat,
     /// What it claims.
     pub statement: Statement,
     /// One for each manifest.
@@ -96,13 +94,15 @@ impl ProofFile {
 
     /// Checks the proof against its own statement. The caller must still compare the roots with those it trusts.
     pub fn verify(&self) -> Result<(), Rejected> {
-        Circuit::new(&self.statement, &self.chains)?.verify(self.proof.clone())
+        Circuit::new(self.format, &self.statement, &self.chains)?.verify(self.proof.clone())
     }
 }
 
 /// A proof of the bare sponge. It says nothing of a manifest, and serves to compare provers.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SpongeProof {
+    /// Its format.
+    pub format: ProofFormat,
     /// The sponge's states.
     pub chain: Chain,
     /// The engine's proof.
@@ -118,6 +118,6 @@ impl SpongeProof {
 
 /// Checks a proof of [`Circuit::sponge`].
 pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
-    let SpongeProof { chain, proof } = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
-    Circuit::sponge(Root { hash, digest }, length, &chain)?.verify(proof)
+    let SpongeProof { format, chain, proof } = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
+    Circuit::sponge(format, Root { hash, digest }, length, &chain)?.verify(proof)
 }

@@ -10,13 +10,14 @@ mod chain;
 mod circuit;
 pub mod engine;
 mod file;
-
+mod format;
 mod messages;
 mod parameters;
 mod statement;
 
 pub use chain::Chain;
 pub use circuit::{Circuit, Rejected, log_heights};
-pub use file::{FORMAT_VERSION, FileError, MAGIC, MAX_PROOF_BYTES, ProofFile, SpongeProof, verify_sponge};
+pub use file::{FileError, MAGIC, MAX_PROOF_BYTES, ProofFile, SpongeProof, verify_sponge};
+pub use format::{FORMAT_VERSION, ParseFormatError, ProofFormat};
 pub use parameters::SECURITY_BITS;
 pub use statement::{Claim, Listed, MAX_LABEL_BYTES, MAX_LISTED, Since, Statement, StatementError, key_chunks};

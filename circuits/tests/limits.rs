@@ -1,6 +1,6 @@
 //! The fields of a statement that size the tables are bounded before any table is built.
 
-use conformance_circuits::{Circuit, Claim, Listed, Rejected, Statement, StatementError};
+use conformance_circuits::{Circuit, Claim, Listed, ProofFormat, Rejected, Statement, StatementError};
 use conformance_manifest::{Counts, Digest, MAX_ENCODED_BYTES, Manifest, Scheme, sample};
 
 /// A statement of three entries that lists the first at each of these positions.
@@ -9,7 +9,7 @@ fn refusal(positions: &[u32], change: impl FnOnce(&mut Claim)) -> Option<Stateme
     let disclosed = positions.iter().map(|&position| Listed { position, entry: entries[0].clone() }).collect();
     let mut manifest = Claim::new(&Manifest::new(Scheme::default(), entries).unwrap(), Digest::default());
     change(&mut manifest);
-    match Circuit::unhashed(&Statement { manifest, disclosed, since: None, label: None }) {
+    match Circuit::unhashed(ProofFormat::default(), &Statement { manifest, disclosed, since: None, label: None }) {
         Ok(_) => None,
         Err(Rejected::Statement(error)) => Some(error),
         Err(other) => panic!("{other}"),

@@ -8,7 +8,7 @@ use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::gate;
 use cargo_conformance::git::Git;
 use cargo_conformance::output::{Answer, Output, quote, tell};
-use cargo_conformance::proving::{DiscloseArgs, Proved, SinceScheme, prove_checked};
+use cargo_conformance::proving::{DiscloseArgs, FormatArgs, Proved, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Loaded, Origin, SchemeChoice, SourceArgs};
 use cargo_conformance::tags::{ProofRef, Remote, Stored, Tag, TagName, Trailer, require_checkout};
 use conformance_prover::Request;
@@ -38,6 +38,8 @@ pub struct Args {
     scheme: SchemeChoice,
     #[command(flatten)]
     disclose: DiscloseArgs,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Also prove which enforced entries of this tag were kept, and check the ceremonies since
     #[arg(long, value_name = "TAG", group = "earlier", help_heading = "Stability")]
     since: Option<String>,
@@ -122,7 +124,9 @@ impl Args {
 
         let (label, disclose) = (tag.label(), &self.disclose.disclose);
         let request = Request { manifest: &loaded.manifest, since: earlier.as_ref(), disclose, label: Some(&label) };
-        let kept = existing.iter().find_map(|(stored, _, bytes)| Some((*stored, Proved::reuse(&request, bytes)?)));
+        let kept = existing
+            .iter()
+            .find_map(|(stored, _, bytes)| Some((*stored, Proved::reuse(&request, self.format, bytes)?)));
         let rival = existing.iter().find(|(stored, ..)| kept.as_ref().is_none_or(|(kept, _)| kept != stored));
         if let Some((stored, home, _)) = rival.filter(|_| !self.force) {
             bail!(
@@ -134,7 +138,9 @@ impl Args {
         }
         let (new, proved) = match kept {
             Some((stored, proved)) => (stored.clone(), proved),
-            None => prove_checked(&request).and_then(|proved| Ok((place.write(&proved.bytes)?, proved)))?,
+            None => {
+                prove_checked(&request, self.format).and_then(|proved| Ok((place.write(&proved.bytes)?, proved)))?
+            }
         };
 
         if ours.as_ref() != Some(&new) {

@@ -7,7 +7,7 @@ use cargo_conformance::cargo::BuildArgs;
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::gate;
 use cargo_conformance::output::{Answer, Output};
-use cargo_conformance::proving::{DiscloseArgs, SinceScheme, prove_checked};
+use cargo_conformance::proving::{DiscloseArgs, FormatArgs, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};
 use conformance_manifest::Manifest;
 use conformance_prover::Request;
@@ -24,6 +24,8 @@ pub struct Args {
     scheme: SchemeChoice,
     #[command(flatten)]
     disclose: DiscloseArgs,
+    #[command(flatten)]
+    format: FormatArgs,
     /// Bind a project, tag or commit into the proof; the root stays the same
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
@@ -51,7 +53,7 @@ impl Args {
             return Ok(Answer::No);
         }
         let request = Request { manifest: &manifest, since: earlier.as_ref(), disclose, label: self.label.as_deref() };
-        let proved = prove_checked(&request)?;
+        let proved = prove_checked(&request, self.format)?;
         write_atomically(&self.output, &proved.bytes)?;
         proved.report(out, disclose, Some(&self.output), &proved.verify_command(&self.output), ())?;
         Ok(Answer::Yes)

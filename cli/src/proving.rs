@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use conformance_circuits::ProofFile;
 use conformance_manifest::{HashVersion, Layout, Query};
-use conformance_prover::{Phase, Proof, Request, memory_needed, prove, statement};
+use conformance_prover::{Phase, Proof, ProofFormat, Request, memory_needed, prove_as, statement};
 use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
 use serde::Serialize;
 
@@ -21,6 +21,15 @@ pub struct DiscloseArgs {
     /// Prove present or absent: 'NAME :: "SCENARIO"', every entry named NAME, or every entry under 'PREFIX*'
     #[arg(long, value_name = "KEY")]
     pub disclose: Vec<Query>,
+}
+
+/// Which format to prove in.
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct FormatArgs {
+    /// small, or fast, which is larger and the only kind that release 0.1 verifies [default: small]
+    #[arg(long, value_name = "KIND")]
+    pub proof: Option<ProofFormat>,
 }
 
 /// The scheme of the earlier manifest, for a command whose options for that manifest form the group `earlier`.
@@ -53,11 +62,13 @@ pub struct Proved {
 }
 
 /// Proves a request, showing progress, and checks the proof as a client would.
-pub fn prove_checked(request: &Request<'_>) -> Result<Proved> {
-    memory::require(memory_needed(request))?;
+pub fn prove_checked(request: &Request<'_>, format: FormatArgs) -> Result<Proved> {
+    let format = format.proof.unwrap_or_default();
+    memory::require(memory_needed(format, request))?;
     let entries = counted(request.manifest.counts().total(), "entry", "entries");
     let mut progress = Progress::default();
-    let proof = prove(request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
+    let proof =
+        prove_as(format, request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
 
     progress.show(format_args!("proving {entries}: verifying the proof"));
     Proved::check(proof).context("the proof just made does not verify, which is a bug or a hardware fault")
@@ -95,10 +106,11 @@ impl Proved {
         Ok(Self { bytes, summary: release.summary(), release })
     }
 
-    /// An existing proof, if it holds and states exactly what the request would.
-    pub fn reuse(request: &Request<'_>, bytes: &[u8]) -> Option<Self> {
+    /// An existing proof, if it holds and states exactly what the request would. Any format will do, unless one is asked for.
+    pub fn reuse(request: &Request<'_>, format: FormatArgs, bytes: &[u8]) -> Option<Self> {
         let (file, statement) = (ProofFile::decode(bytes).ok()?, statement(request).ok()?);
-        (file.statement == statement).then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
+        let is_wanted = file.statement == statement && format.proof.is_none_or(|format| format == file.format);
+        is_wanted.then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
     }
 
     /// The options of `verify` that check all of this proof's roots and its label.

@@ -28,6 +28,7 @@ fn it_proves_the_manifest_that_the_seed_and_the_scheme_give() {
     let manifest = Manifest::new(scheme, sample::realistic(20, 7)).unwrap();
     assert_eq!(column(&report, "digest"), json!([manifest.root().digest, manifest.root().digest]));
     assert_eq!(column(&report, "circuit"), json!(["manifest", "stability"]));
+    assert_eq!(column(&report, "proof"), json!(["small", "small"]));
     assert_eq!(column(&report, "threads"), json!([1, 1]));
 
     let [single, stability] = [0, 1].map(|index| &report["results"][index]);
@@ -41,14 +42,17 @@ fn it_proves_the_manifest_that_the_seed_and_the_scheme_give() {
 }
 
 #[test]
+#[cfg(feature = "peers")]
 fn all_engines_prove_one_message_side_by_side() {
     let project = empty_folder();
     let report = project.run("bench --all-engines --permutations 3 --runs 1 --plot bars.svg --json").exits(0).json();
-    assert_eq!(column(&report, "engine"), json!(["whir", "winterfell", "fri", "fri3"]));
-    assert_eq!(column(&report, "permutations"), json!([3, 3, 3, 3]));
-    assert_eq!(column(&report, "digest"), json!(vec![&report["results"][0]["digest"]; 4]));
+    assert_eq!(column(&report, "engine"), json!(["whir", "whir", "winterfell", "fri", "fri3"]));
+    assert_eq!(column(&report, "proof"), json!(["small", "fast", null, null, null]));
+    assert!(report["results"][0]["proof_bytes"].as_u64() < report["results"][1]["proof_bytes"].as_u64());
+    assert_eq!(column(&report, "permutations"), json!(vec![3; 5]));
+    assert_eq!(column(&report, "digest"), json!(vec![&report["results"][0]["digest"]; 5]));
     assert!(column(&report, "security_bits").as_array().unwrap().iter().all(|bits| bits.as_u64().unwrap() >= 127));
-    assert_eq!(project.read("bars.svg").matches("winterfell").count(), if cfg!(unix) { 4 } else { 3 });
+    assert_eq!(project.read("bars.svg").matches("winterfell").count(), if cfg!(unix) { 5 } else { 4 });
 }
 
 #[test]
@@ -70,6 +74,7 @@ fn what_cannot_be_measured_is_refused_with_its_cause() {
         ("--permutations 262145", "1 to 262144 permutations"),
         ("--circuit manifest --engine fri", "fri proves only the sponge"),
         ("--circuit stability --permutations 4", "sized in entries"),
+        ("--proof tiny", "expected small or fast"),
         ("--runs 0", "--runs"),
         ("--threads 0", "--threads"),
         ("--plot Cargo.lock", "must end in .svg"),

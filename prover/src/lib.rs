@@ -19,8 +19,8 @@ mod stark;
 mod trace;
 mod vectors;
 
+pub use conformance_circuits::ProofFormat;
 use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError};
-
 use conformance_manifest::{Digest, HashVersion, Root};
 pub use request::{Request, memory_needed, statement};
 pub use vectors::{unused_vector_path, vector_path};
@@ -62,8 +62,17 @@ pub enum ProveError {
     Unbalanced,
 }
 
-/// Proves a request. `on_phase` is called as each phase starts.
-pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> Result<Proof, ProveError> {
+/// Proves a request in the default format, [`ProofFormat::Small`]. `on_phase` is called as each phase starts.
+pub fn prove(request: &Request<'_>, on_phase: impl FnMut(Phase) + Send) -> Result<Proof, ProveError> {
+    prove_as(ProofFormat::default(), request, on_phase)
+}
+
+/// [`prove`], in a format of the caller's choice.
+pub fn prove_as(
+    format: ProofFormat,
+    request: &Request<'_>,
+    mut on_phase: impl FnMut(Phase) + Send,
+) -> Result<Proof, ProveError> {
     on_phase(Phase::Hash);
     let mut statement = request.unhashed()?;
     let witness = trace::witness(request, &statement, || on_phase(Phase::Trace));
@@ -72,9 +81,10 @@ pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> R
         claim.root.digest = chain.digest().expect("a sponge has a last state");
     }
     let chains = witness.chains.clone();
-    let circuit = Circuit::new(&statement, &chains).expect("the statement is checked and the chains end in its roots");
+    let circuit =
+        Circuit::new(format, &statement, &chains).expect("the statement is checked and the chains end in its roots");
     let proof = stark::prove(&circuit, &witness.traces(&circuit), &mut on_phase)?;
-    let file = ProofFile { statement, chains, proof };
+    let file = ProofFile { format, statement, chains, proof };
     Ok(Proof { bytes: file.encode(), statement: file.statement })
 }
 
@@ -83,12 +93,17 @@ pub fn prove(request: &Request<'_>, mut on_phase: impl FnMut(Phase) + Send) -> R
 /// # Panics
 ///
 /// If the message is longer than a manifest may be.
-pub fn prove_sponge(hash: HashVersion, message: &[u8], mut on_phase: impl FnMut(Phase) + Send) -> (Digest, Vec<u8>) {
+pub fn prove_sponge(
+    format: ProofFormat,
+    hash: HashVersion,
+    message: &[u8],
+    mut on_phase: impl FnMut(Phase) + Send,
+) -> (Digest, Vec<u8>) {
     on_phase(Phase::Hash);
     let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));
     let digest = chain.digest().expect("a sponge has a last state");
     let circuit =
-        Circuit::sponge(Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
+        Circuit::sponge(format, Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
     let proof = stark::prove(&circuit, &traces, &mut on_phase).expect("the bare sponge has no lookups");
-    (digest, SpongeProof { chain, proof }.encode())
+    (digest, SpongeProof { format, chain, proof }.encode())
 }

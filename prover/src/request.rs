@@ -3,7 +3,7 @@
 use conformance_circuits::{Circuit, Claim, Listed, Since, Statement, StatementError};
 use conformance_manifest::{Digest, Manifest, Query, broken};
 
-use crate::{ProveError, stark};
+use crate::{ProofFormat, ProveError, stark};
 
 /// What to prove.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,7 @@ pub fn statement(request: &Request<'_>) -> Result<Statement, ProveError> {
 }
 
 /// The bytes of memory that proving takes at its peak. It is 0 for a request that would be refused.
-pub fn memory_needed(request: &Request<'_>) -> u64 {
+pub fn memory_needed(format: ProofFormat, request: &Request<'_>) -> u64 {
     let Ok(statement) = request.unhashed() else { return 0 };
-    Circuit::unhashed(&statement).map_or(0, |circuit| stark::memory(&circuit))
+    Circuit::unhashed(format, &statement).map_or(0, |circuit| stark::memory(&circuit))
 }

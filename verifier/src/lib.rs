@@ -22,7 +22,9 @@ mod summary;
 mod verified;
 
 #[cfg(feature = "proofs")]
-pub use conformance_circuits::{FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, Rejected, SECURITY_BITS};
+pub use conformance_circuits::{
+    FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, ProofFormat, Rejected, SECURITY_BITS,
+};
 pub use conformance_manifest::{
     Counts, DecodeError, Digest, Entry, HashVersion, Key, Kind, Layout, Lookup, MAX_ENCODED_BYTES, Query, Root, Scheme,
     Tier,

@@ -19,6 +19,17 @@ use self::trace::{Chain, Trace};
 /// The provable bits that every peer is set up to reach.
 const TARGET_BITS: usize = 127;
 
+/// The vector instructions that the peers run on. Their libraries choose at compile time.
+pub const VECTOR_PATH: &str = if cfg!(target_feature = "avx512f") {
+    "avx512"
+} else if cfg!(target_feature = "avx2") {
+    "avx2"
+} else if cfg!(target_feature = "neon") {
+    "neon"
+} else {
+    "scalar"
+};
+
 /// A stock prover.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {

@@ -15,6 +15,7 @@ use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
 use conformance_benches::{BenchError, Case, Circuit, Engine, Size};
 use conformance_manifest::{HashVersion, Layout, Scheme};
+use conformance_prover::ProofFormat;
 use itertools::{Itertools, iproduct};
 
 use self::outcome::{Outcome, Report};
@@ -43,6 +44,9 @@ pub struct Args {
     /// Measure every engine, side by side
     #[arg(long, conflicts_with = "engine")]
     all_engines: bool,
+    /// Our kind of proof: small or fast [default: small, or both beside a peer]
+    #[arg(long, value_name = "KIND", num_args = 1.., value_delimiter = ',')]
+    proof: Vec<ProofFormat>,
     /// hemera-0.4 or hemera-0.3
     #[arg(long, num_args = 1.., value_delimiter = ',', default_values_t = [HashVersion::default()])]
     hash: Vec<HashVersion>,
@@ -111,10 +115,17 @@ impl Args {
             _ => given_or(sizes, Size::Entries(DEFAULT_ENTRIES)),
         };
         let threads = given_or(self.threads.clone(), rayon::current_num_threads());
-        let cases = iproduct!(sizes, &self.hash, &self.layout, circuits, engines, threads)
-            .filter(|&(.., circuit, &engine, _)| engine == Engine::Whir || circuit == Circuit::Sponge)
-            .map(|(size, &hash, &layout, circuit, &engine, threads)| {
-                (Case { engine, circuit, size, scheme: Scheme { hash, layout }, seed: self.seed }, threads)
+        let formats = match peer {
+            Some(_) if self.proof.is_empty() => ProofFormat::ALL.to_vec(),
+            _ => given_or(self.proof.clone(), ProofFormat::default()),
+        };
+        // A peer has one kind of proof, so it is measured once.
+        let provers = iproduct!(engines.iter().copied(), formats.iter().copied())
+            .filter(|&(engine, format)| engine == Engine::Whir || format == formats[0]);
+        let cases = iproduct!(sizes, &self.hash, &self.layout, circuits, provers, threads)
+            .filter(|&(.., circuit, (engine, _), _)| engine == Engine::Whir || circuit == Circuit::Sponge)
+            .map(|(size, &hash, &layout, circuit, (engine, format), threads)| {
+                (Case { engine, format, circuit, size, scheme: Scheme { hash, layout }, seed: self.seed }, threads)
             });
         Ok(cases.unique().collect())
     }

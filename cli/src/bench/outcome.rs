@@ -47,6 +47,8 @@ impl Report {
 #[derive(Serialize)]
 pub struct Outcome {
     pub engine: Engine,
+    /// The name of our proof's format.
+    pub proof: Option<&'static str>,
     pub circuit: Circuit,
     pub hash: HashVersion,
     pub layout: Option<Layout>,
@@ -80,6 +82,7 @@ impl Outcome {
         let median_of = |figure: fn(&Run) -> f64| median(runs.iter().map(figure).collect());
         Self {
             engine: case.engine,
+            proof: (case.engine == Engine::Whir).then(|| case.format.name()),
             circuit: case.circuit,
             hash: case.scheme.hash,
             layout: facts.entries.map(|_| case.scheme.layout),

@@ -1,7 +1,6 @@
-//! The figures as an SVG image of four panels: bars for one size, and lines on logarithmic axes for several.
+//! The figures as an SVG image of several panels: bars for one size, and lines on logarithmic axes for several.
 
 use cargo_conformance::output::counted;
-use conformance_benches::Engine;
 use itertools::Itertools;
 use svg::node::element::{Circle, Group, Line, Polyline, Rectangle, Text, Title};
 use svg::{Document, Node};
@@ -23,9 +22,10 @@ struct Panel {
     format: fn(f64) -> String,
 }
 
-const PANELS: [Panel; 4] = [
+const PANELS: [Panel; 5] = [
     Panel { title: "Time to prove", figure: |o| Some(o.prove_seconds), format: duration },
     Panel { title: "Proof size", figure: |o| Some(o.proof_bytes as f64), format: bytes },
+    Panel { title: "Time to verify, first in a process", figure: |o| Some(o.first_verify_seconds), format: duration },
     Panel { title: "Time to verify, once set up", figure: |o| Some(o.verify_seconds), format: duration },
     Panel { title: "Peak memory", figure: |o| o.peak_memory_bytes.map(|peak| peak as f64), format: bytes },
 ];
@@ -40,7 +40,7 @@ struct Series<'a> {
 
 fn traits(outcome: &Outcome) -> [String; 5] {
     [
-        format!("{}{}", outcome.engine, if outcome.engine == Engine::Whir { " (ours)" } else { "" }),
+        outcome.proof.map_or_else(|| outcome.engine.to_string(), |format| format!("ours, {format}")),
         format!("{} circuit", outcome.circuit),
         outcome.hash.to_string(),
         outcome.layout.map_or(String::new(), |layout| format!("{layout} layout")),
@@ -99,7 +99,7 @@ pub fn draw(report: &Report) -> String {
         image.append(group.set("transform", format!("translate({x} {y})")));
     }
 
-    let (width, height) = (2.0 * (PANEL_WIDTH + MARGIN), top + 2.0 * height + MARGIN);
+    let (width, height) = (2.0 * (PANEL_WIDTH + MARGIN), top + PANELS.len().div_ceil(2) as f64 * height + MARGIN);
     let document = Document::new().set("viewBox", (0, 0, width, height)).set("width", width).set("height", height);
     let paper = Rectangle::new().set("width", width).set("height", height).set("fill", "white");
     format!("{}\n", document.add(Title::new(title)).add(paper).add(image))

@@ -30,6 +30,7 @@ fn columns(outcomes: &[Outcome], text: &mut Text) {
         }
     };
     row("engine", &|o| Some(o.engine.to_string()));
+    row("proof", &|o| o.proof.map(String::from));
     row("circuit", &|o| Some(o.circuit.to_string()));
     row("hash", &|o| Some(o.hash.to_string()));
     row("layout", &|o| o.layout.map(|layout| layout.to_string()));

@@ -54,7 +54,7 @@ pub struct Run {
     pub verifying: Verifying,
 }
 
-/// Generates a case's input, refuses it if memory is short, and hashes it.
+/// Generates a case's input, hashes it, and refuses it if memory is short or its engine cannot run.
 pub fn describe(case: Case) -> Result<Facts> {
     ask(&Step::Describe(case))
 }
@@ -82,34 +82,36 @@ fn ask<T: DeserializeOwned>(step: &Step) -> Result<T> {
 
 /// The other end of [`ask`].
 pub fn serve(out: &Output) -> Result<Answer> {
-    let start = |case, facts, threads| {
+    let start = |case: Case, facts, threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-        anyhow::Ok(Job::new(case, facts)?)
+        anyhow::Ok(case.job(facts)?)
     };
     match serde_json::from_reader(io::stdin().lock())? {
         Step::Describe(case) => {
             let input = case.input()?;
-            input.memory_needed().map(memory::require).transpose()?;
-            out.report(&input.facts(), |_| {})
+            input.memory_needed(case.format).map(memory::require).transpose()?;
+            let facts = input.facts();
+            case.job(facts)?;
+            out.report(&facts, |_| {})
         }
         Step::Prove { case, facts, threads } => {
-            let (proving, proof) = prove(case, &start(case, facts, threads)?)?;
+            let (proving, proof) = prove(case, &*start(case, facts, threads)?)?;
             // A child's peak memory starts at its parent's, so no proof goes back to the first process.
             let verifying = ask(&Step::Verify { case, facts, threads, proof })?;
             out.report(&Run { proving, verifying }, |_| {})
         }
         Step::Verify { case, facts, threads, proof } => {
-            out.report(&verify(&start(case, facts, threads)?, &hex::decode(proof)?)?, |_| {})
+            out.report(&verify(&*start(case, facts, threads)?, &hex::decode(proof)?)?, |_| {})
         }
     }?;
     Ok(Answer::Yes)
 }
 
-fn prove(case: Case, job: &Job) -> Result<(Proving, String)> {
+fn prove(case: Case, job: &dyn Job) -> Result<(Proving, String)> {
     let input = case.input()?;
     let mut starts: Vec<(String, f64)> = Vec::new();
     let clock = Instant::now();
-    let proof = job.prove(&input, |phase| starts.push((phase.to_owned(), clock.elapsed().as_secs_f64())))?;
+    let proof = job.prove(&input, &mut |phase| starts.push((phase.to_owned(), clock.elapsed().as_secs_f64())))?;
     let seconds = clock.elapsed().as_secs_f64();
     let peak_memory_bytes = peak_memory();
 
@@ -135,7 +137,7 @@ fn phases(starts: &[(String, f64)], end: f64) -> Vec<PhaseTime> {
     phases
 }
 
-fn verify(job: &Job, proof: &[u8]) -> Result<Verifying> {
+fn verify(job: &dyn Job, proof: &[u8]) -> Result<Verifying> {
     let once = || {
         let clock = Instant::now();
         job.verify(proof).map(|()| clock.elapsed().as_secs_f64())

@@ -105,3 +105,18 @@ fn only_a_tag_will_do_and_no_name_acts_as_an_option() {
     it.run("attach v1 --snapshots elsewhere").exits(2).says("found no encoding.snap");
     assert_eq!(it.proofs("."), "");
 }
+
+#[test]
+fn a_proof_in_either_format_is_kept_unless_the_other_is_asked_for() {
+    let it = Publisher::new();
+    let version = || fs::read(it.path("away/asset.proof")).unwrap()[8];
+    it.attach("v1 --proof fast --push origin").exits(0);
+    let before = it.proofs(ORIGIN);
+    it.attach("v1 --push origin -o away/asset.proof").exits(0).says("origin: unchanged");
+    assert_eq!((version(), it.proofs(ORIGIN)), (1, before));
+
+    it.attach("v1 --proof small").exits(2).says("already holds another proof").says("--force");
+    it.attach("v1 --proof small --force -o away/asset.proof").exits(0).says("replaced");
+    assert_eq!(version(), 2);
+    it.run("verify --tag v1").exits(0);
+}

@@ -11,7 +11,7 @@ use p3_field::PrimeCharacteristicRing;
 
 use super::is_full_run;
 use super::kit::check::{Row, faults, is_accepted, net};
-use super::kit::{Setting, beta, entry, gamma};
+use super::kit::{FORMAT, Setting, beta, entry, gamma};
 use crate::trace::list::Record;
 use crate::trace::{self, Trace};
 use crate::{Request, statement};
@@ -52,7 +52,7 @@ const FREE: [Free; 4] = [
 fn honest(request: &Request<'_>) -> (Circuit, Vec<Trace>) {
     let statement = statement(request).unwrap();
     let witness = trace::witness(request, &statement, || ());
-    let circuit = Circuit::new(&statement, &witness.chains).unwrap();
+    let circuit = Circuit::new(FORMAT, &statement, &witness.chains).unwrap();
     let traces = witness.traces(&circuit);
     (circuit, traces)
 }
@@ -73,7 +73,7 @@ fn sample(setting: Setting) -> (Circuit, Vec<Trace>) {
             let (hash, message) = (setting.scheme.hash, &own.encode()[..130]);
             let (traces, chain) = trace::sponge::traces(hash, message, None, || ());
             let root = Root { hash, digest: digest(&chain.ends[0]) };
-            (Circuit::sponge(root, message.len(), &chain).unwrap(), traces)
+            (Circuit::sponge(FORMAT, root, message.len(), &chain).unwrap(), traces)
         }
     }
 }

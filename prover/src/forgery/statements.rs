@@ -7,7 +7,7 @@ use conformance_manifest::{HashVersion, Layout, Manifest, Root, Scheme};
 use p3_field::PrimeField64;
 
 use super::kit::check::is_accepted;
-use super::kit::{entry, gamma};
+use super::kit::{FORMAT, entry, gamma};
 use super::lies::hashing::inverting_zero;
 use crate::trace::list::Record;
 use crate::{Request, prove, statement, trace};
@@ -34,7 +34,7 @@ fn swapping_the_roots_does_not_turn_a_promotion_into_a_kept_demotion() {
         assert!(matches!(file.verify(), Err(Rejected::Engine(_))));
 
         let witness = trace::witness(&request, &statement(&request).unwrap(), || ());
-        let swapped = Circuit::new(&file.statement, &file.chains).unwrap();
+        let swapped = Circuit::new(FORMAT, &file.statement, &file.chains).unwrap();
         let traces = witness.traces(&swapped);
         assert!(!is_accepted(&swapped, &traces));
     }
@@ -61,7 +61,7 @@ fn a_root_word_above_the_field_has_no_circuit() {
             for (word, expected) in [(5, None), (5 + F::ORDER_U64, Some(Rejected::Chain))] {
                 statement.manifest.root.digest = Default::default();
                 statement.manifest.root.digest.0[8 * lane..][..8].copy_from_slice(&word.to_le_bytes());
-                assert_eq!(Circuit::new(&statement, std::slice::from_ref(&chain)).err(), expected);
+                assert_eq!(Circuit::new(FORMAT, &statement, std::slice::from_ref(&chain)).err(), expected);
             }
         }
     }
@@ -82,7 +82,7 @@ fn a_second_sponge_table_starts_where_the_first_ends() {
     let [(first, own), (second, other)] =
         [1, 2].map(|byte| trace::sponge::traces(hash, &vec![byte; length], None, || ()));
     let circuit =
-        |chain: &Chain| Circuit::sponge(Root { hash, digest: digest(&chain.ends[1]) }, length, chain).unwrap();
+        |chain: &Chain| Circuit::sponge(FORMAT, Root { hash, digest: digest(&chain.ends[1]) }, length, chain).unwrap();
     assert!(is_accepted(&circuit(&other), &second));
 
     let spliced = [first[0].clone(), second[1].clone()];

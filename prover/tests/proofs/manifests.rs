@@ -6,7 +6,7 @@ use conformance_circuits::{
     Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
 };
 use conformance_manifest::{Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample};
-use conformance_prover::{Phase, ProveError, Request, prove, prove_sponge, statement};
+use conformance_prover::{Phase, ProofFormat, ProveError, Request, prove, prove_sponge, statement};
 
 use crate::{full, holds, manifest};
 
@@ -110,7 +110,7 @@ fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
     let cells = |disclose| {
         let mut statement = statement(&Request { disclose, ..Request::new(&manifest) }).unwrap();
         statement.manifest.root.digest = Digest::default();
-        Circuit::unhashed(&statement).unwrap().cells()
+        Circuit::unhashed(ProofFormat::default(), &statement).unwrap().cells()
     };
     assert!((cells(&[]) + 1..cells(&[]) * 11 / 10).contains(&cells(&keys)));
 }
@@ -120,7 +120,7 @@ fn the_bare_sponge_proves_its_own_digest_and_length() {
     for (hash, other) in [(HashVersion::V0_3, HashVersion::V0_4), (HashVersion::V0_4, HashVersion::V0_3)] {
         for length in [0, 55, 56, 63, 16 * 56 - 1, 16 * 56] {
             let message = vec![0xff; length];
-            let (digest, proof) = prove_sponge(hash, &message, |_| {});
+            let (digest, proof) = prove_sponge(ProofFormat::default(), hash, &message, |_| {});
             assert_eq!(digest, Root::of(hash, &message).digest);
             assert_eq!(verify_sponge(hash, digest, length, &proof), Ok(()));
             assert!(verify_sponge(hash, digest, length + 1, &proof).is_err());

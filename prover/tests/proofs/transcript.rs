@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use conformance_circuits::{Chain, Circuit, Claim, Listed, ProofFile, SpongeProof, Statement, verify_sponge};
+use conformance_circuits::{Chain, Circuit, Claim, Listed, MAGIC, ProofFile, SpongeProof, Statement, verify_sponge};
 use conformance_hemera::sponge::digest_lanes;
 use conformance_manifest::{HashVersion, Key, Layout, Scheme, Tier, sample};
-use conformance_prover::{Request, prove, prove_sponge};
+use conformance_prover::{ProofFormat, Request, prove, prove_as, prove_sponge};
 use p3_challenger::CanSample;
 
 use crate::{holds, manifest, proof_of_everything};
@@ -21,7 +21,7 @@ fn circuit(statement: &Statement) -> Circuit {
         chain.ends[0][..4].copy_from_slice(&digest_lanes(&claim.root.digest).unwrap());
         chain
     };
-    Circuit::new(statement, &statement.sides().map(chain).collect::<Vec<_>>()).unwrap()
+    Circuit::new(ProofFormat::default(), statement, &statement.sides().map(chain).collect::<Vec<_>>()).unwrap()
 }
 
 /// The statement with each field changed in turn.
@@ -89,13 +89,33 @@ fn a_proof_of_the_bare_sponge_is_no_proof_of_a_manifest_nor_the_reverse() {
     let manifest = manifest(Scheme::default(), sample::realistic(2, 1));
     let (root, bytes) = (manifest.root(), manifest.encode());
     let whole = ProofFile::decode(&prove(&Request::new(&manifest), |_| {}).unwrap().bytes).unwrap();
-    let (_, bare) = prove_sponge(root.hash, &bytes, |_| {});
+    let (_, bare) = prove_sponge(whole.format, root.hash, &bytes, |_| {});
     assert_eq!(verify_sponge(root.hash, root.digest, bytes.len(), &bare), Ok(()));
     assert!(!holds(&bare));
 
     let (SpongeProof { proof, .. }, _) =
-        bincode::serde::decode_from_slice(&bare[12..], bincode::config::legacy()).unwrap();
+        bincode::serde::decode_from_slice(&bare[MAGIC.len()..], bincode::config::legacy()).unwrap();
     assert!(!holds(&ProofFile { proof, ..whole.clone() }.encode()));
-    let posing = SpongeProof { chain: whole.chains[0].clone(), proof: whole.proof };
+    let posing = SpongeProof { format: whole.format, chain: whole.chains[0].clone(), proof: whole.proof };
     assert!(verify_sponge(root.hash, root.digest, bytes.len(), &posing.encode()).is_err());
+}
+
+#[test]
+fn neither_format_passes_as_the_other() {
+    let manifest = manifest(Scheme::default(), sample::realistic(2, 1));
+    let files = ProofFormat::ALL.map(|format| {
+        let bytes = prove_as(format, &Request::new(&manifest), |_| {}).unwrap().bytes;
+        assert_eq!(bytes[MAGIC.len()..][..4], format.version().to_le_bytes());
+        assert!(holds(&bytes));
+        ProofFile::decode(&bytes).unwrap()
+    });
+    let [small, fast] = &files;
+    assert!(small.encode().len() < fast.encode().len());
+    for (file, other) in [(small, fast), (fast, small)] {
+        assert!(!holds(&ProofFile { format: other.format, ..file.clone() }.encode()));
+    }
+
+    // The version alone tells them apart, before the engine absorbs any parameter.
+    let [small, fast] = files.map(|file| Circuit::new(file.format, &file.statement, &file.chains).unwrap());
+    assert_ne!(challenge(&small), challenge(&fast));
 }

@@ -11,7 +11,7 @@ use p3_field::PrimeCharacteristicRing;
 
 use super::check::{Message, Row, leftovers};
 use super::sponge::Sponge;
-use super::{Cut, Draft, Setting, sheet, truth};
+use super::{Cut, Draft, FORMAT, Setting, sheet, truth};
 use crate::trace::Trace;
 
 /// A statement and its witness.
@@ -38,7 +38,7 @@ impl Attempt {
         let chains = drafts.iter().map(|draft| Chain::blank(draft.claim.length as usize)).collect();
         let mut attempt = Self { setting, cut, drafts, chains, sponges: Vec::new(), messages: Vec::new() };
 
-        let mut circuit = Circuit::new(&attempt.statement(), &attempt.chains).unwrap();
+        let mut circuit = Circuit::new(FORMAT, &attempt.statement(), &attempt.chains).unwrap();
         cut.filter(|cut| !cut.frees && setting.side.is_some()).inspect(|cut| cut.apply(setting, &mut circuit));
         let unhashed = leftovers(&circuit, &attempt.unsettled(&circuit));
         let sponges = circuit.tables.iter().filter(|table| matches!(table.role, Role::Sponge(..)));
@@ -76,8 +76,8 @@ impl Attempt {
     pub fn against(&self, cut: Option<Cut>) -> (Circuit, Vec<Trace>) {
         let claim = self.drafts[0].claim;
         let mut circuit = match self.setting.side {
-            Some(_) => Circuit::new(&self.statement(), &self.chains).unwrap(),
-            None => Circuit::sponge(claim.root, claim.length as usize, &self.chains[0]).unwrap(),
+            Some(_) => Circuit::new(FORMAT, &self.statement(), &self.chains).unwrap(),
+            None => Circuit::sponge(FORMAT, claim.root, claim.length as usize, &self.chains[0]).unwrap(),
         };
         cut.inspect(|cut| cut.apply(self.setting, &mut circuit));
         let mut traces = self.unsettled(&circuit);

@@ -15,6 +15,11 @@ pub use cut::{Cut, PINNED, Part};
 pub use draft::{Draft, beta, entry, gamma, limb};
 pub use sponge::{Block, CHAINED, FULL_ROUND, PARTIAL_ROUND};
 
+use crate::ProofFormat;
+
+/// The formats have the same tables and constraints, so forgeries use the one that is quicker to prove.
+pub const FORMAT: ProofFormat = ProofFormat::Fast;
+
 /// Where a forgery is tried.
 #[derive(Clone, Copy, Debug)]
 pub struct Setting {
