@@ -1,18 +1,18 @@
 //! `impl Conformant`, and the registration of a type's samples.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Field, GenericParam, Generics, ItemImpl, Result};
 
-use crate::encode;
 use crate::options::Options;
 use crate::registration::submit;
+use crate::{encode, paths};
 
 const ARGUMENTS: &[&str] = &["name", "tier", "sample", "samples", "encode_with", "cfg", "partial"];
 
-pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
-    let (root, ident) = (quote!(::conformance_encoding), &input.ident);
+pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
+    let (gate, ident) = (paths::gate(Span::call_site()), &input.ident);
     refuse_generics(&input.generics)?;
     refuse_floats(input)?;
     let versions = Options::each(&input.attrs, ARGUMENTS)?;
@@ -23,17 +23,17 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let mut output = TokenStream::new();
     for (index, options) in versions.iter().enumerate() {
         let name = options.required_name(ident.span())?;
-        let tier = options.required_tier(&root, ident.span())?;
+        let tier = options.required_tier(root, ident.span())?;
         let sample =
             options.sample.as_ref().map_or(quote!(::core::default::Default::default()), ToTokens::to_token_stream);
         let samples = options.samples.as_ref().map_or(quote!([]), ToTokens::to_token_stream);
         let samples = quote!(::core::iter::FromIterator::from_iter(#samples));
         let write = match &options.encode_with {
             Some(function) => quote!(out.raw(::core::convert::AsRef::<[u8]>::as_ref(&(#function)(value)))),
-            None => encode::by_fields(input, quote!(Some(#tier)))?,
+            None => encode::by_fields(root, input, quote!(Some(#tier)))?,
         };
         if index == 0 {
-            output.extend(encode::implement(&input.generics, quote!(#ident #arguments), write.clone()));
+            output.extend(encode::implement(root, &input.generics, quote!(#ident #arguments), write.clone()));
             output.extend(quote! {
                 #[automatically_derived]
                 impl #parameters #root::Conformant for #ident #arguments #bounds {
@@ -56,8 +56,8 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
         }
         let (method, partial) = (format_ident!("conformance_version_{index}"), options.partial);
         let version = match index {
-            0 => quote!(::conformance::Version::<Self>::of(#partial)),
-            _ => quote!(::conformance::Version::<Self> {
+            0 => quote!(#gate::Version::<Self>::of(#partial)),
+            _ => quote!(#gate::Version::<Self> {
                 name: #name,
                 tier: #tier,
                 partial: #partial,
@@ -68,7 +68,7 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
         };
         let items = quote! {
             impl #parameters #ident #arguments #bounds {
-                fn #method(run: &mut ::conformance::Run<'_>) {
+                fn #method(run: &mut #gate::Run<'_>) {
                     run.encoding(#version);
                 }
             }
@@ -78,16 +78,16 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
     Ok(output)
 }
 
-pub fn register(arguments: TokenStream, item: &ItemImpl) -> Result<TokenStream> {
+pub fn register(root: &TokenStream, arguments: TokenStream, item: &ItemImpl) -> Result<TokenStream> {
     let options = Options::parse(arguments, &["cfg"])?;
     refuse_generics(&item.generics)?;
-    let self_type = &item.self_ty;
+    let (gate, self_type) = (paths::gate(Span::call_site()), &item.self_ty);
     if item.trait_.is_none() {
         return Err(Error::new_spanned(self_type, "`#[register]` goes on `impl Conformant for Type`"));
     }
-    let write = quote!(out.raw(&::conformance_encoding::Conformant::canonical_encoding(value)););
-    let mut output = encode::implement(&item.generics, quote!(#self_type), write);
-    let run = quote!(|run| run.encoding(::conformance::Version::<#self_type>::of(false)));
+    let write = quote!(out.raw(&#root::Conformant::canonical_encoding(value)););
+    let mut output = encode::implement(root, &item.generics, quote!(#self_type), write);
+    let run = quote!(|run| run.encoding(#gate::Version::<#self_type>::of(false)));
     output.extend(submit(&options, self_type.span(), TokenStream::new(), run));
     Ok(output)
 }

@@ -8,25 +8,25 @@ use syn::{Data, DeriveInput, Error, Fields, Generics, Result, parse_quote};
 
 use crate::options::{self, Options};
 
-pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
+pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
     if let Some(attribute) = options::ours(&input.attrs).next() {
         return Err(Error::new_spanned(attribute, "to record this type, derive `Conformant` instead of `Encode`"));
     }
     let mut generics = input.generics.clone();
     for parameter in generics.type_params_mut() {
-        parameter.bounds.push(parse_quote!(::conformance_encoding::Encode));
+        parameter.bounds.push(parse_quote!(#root::Encode));
     }
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
-    Ok(implement(&generics, quote!(#name #arguments), by_fields(input, quote!(None))?))
+    Ok(implement(root, &generics, quote!(#name #arguments), by_fields(root, input, quote!(None))?))
 }
 
 /// `impl Encode` around a body that writes `value` to `out`.
-pub fn implement(generics: &Generics, self_type: TokenStream, body: TokenStream) -> TokenStream {
+pub fn implement(root: &TokenStream, generics: &Generics, self_type: TokenStream, body: TokenStream) -> TokenStream {
     let (parameters, _, bounds) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
-        impl #parameters ::conformance_encoding::Encode for #self_type #bounds {
-            fn encode(&self, out: &mut ::conformance_encoding::Encoder) {
+        impl #parameters #root::Encode for #self_type #bounds {
+            fn encode(&self, out: &mut #root::Encoder) {
                 let value = self;
                 #body
             }
@@ -35,9 +35,9 @@ pub fn implement(generics: &Generics, self_type: TokenStream, body: TokenStream)
 }
 
 /// Writes `value` to `out` by the standard rules. `tier` is an `Option` of the tier of the type's entry.
-pub fn by_fields(input: &DeriveInput, tier: TokenStream) -> Result<TokenStream> {
+pub fn by_fields(root: &TokenStream, input: &DeriveInput, tier: TokenStream) -> Result<TokenStream> {
     let arms = match &input.data {
-        Data::Struct(data) => vec![arm(quote!(Self), &data.fields, &tier, quote!(None))?],
+        Data::Struct(data) => vec![arm(root, quote!(Self), &data.fields, &tier, quote!(None))?],
         Data::Enum(data) => {
             let names: Vec<String> = data.variants.iter().map(|variant| variant.ident.unraw().to_string()).collect();
             let arms = data.variants.iter().enumerate().map(|(index, variant)| {
@@ -45,7 +45,7 @@ pub fn by_fields(input: &DeriveInput, tier: TokenStream) -> Result<TokenStream> 
                     return Err(Error::new_spanned(attribute, "this attribute goes on the type or on a field"));
                 }
                 let name = &variant.ident;
-                arm(quote!(Self::#name), &variant.fields, &tier, quote!(Some((#index, VARIANTS))))
+                arm(root, quote!(Self::#name), &variant.fields, &tier, quote!(Some((#index, VARIANTS))))
             });
             let arms = arms.collect::<Result<Vec<_>>>()?;
             return Ok(quote! {
@@ -58,7 +58,13 @@ pub fn by_fields(input: &DeriveInput, tier: TokenStream) -> Result<TokenStream> 
     Ok(quote!(match *value { #(#arms)* }))
 }
 
-fn arm(path: TokenStream, fields: &Fields, tier: &TokenStream, variant: TokenStream) -> Result<TokenStream> {
+fn arm(
+    root: &TokenStream,
+    path: TokenStream,
+    fields: &Fields,
+    tier: &TokenStream,
+    variant: TokenStream,
+) -> Result<TokenStream> {
     let (mut bindings, mut writers) = (Vec::new(), Vec::new());
     for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
         let options = Options::each(&field.attrs, &["skip", "with"])?.pop().unwrap_or_default();
@@ -70,14 +76,14 @@ fn arm(path: TokenStream, fields: &Fields, tier: &TokenStream, variant: TokenStr
         let field_type = &field.ty;
         let write = match options.with {
             Some(function) => quote!(#function),
-            None => quote_spanned!(field_type.span()=> <#field_type as ::conformance_encoding::Encode>::encode),
+            None => quote_spanned!(field_type.span()=> <#field_type as #root::Encode>::encode),
         };
         bindings.push(quote!(#member: ref #binding));
         writers.push(quote!((#name, &|out| (#write)(#binding, out))));
     }
     Ok(quote! {
         #path { #(#bindings,)* .. } => out.record(
-            ::conformance_encoding::coverage::Shape {
+            #root::coverage::Shape {
                 owner: ::core::any::type_name::<Self>(),
                 tier: ::core::option::Option::#tier,
                 variant: ::core::option::Option::#variant,

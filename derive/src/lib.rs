@@ -1,9 +1,11 @@
 //! The macros behind `conformance-encoding` and `conformance`. Use them through those crates.
 
+mod compiler;
 mod conformant;
 mod encode;
 mod mechanism;
 mod options;
+mod paths;
 mod registration;
 
 use proc_macro::TokenStream;
@@ -25,7 +27,7 @@ fn beside(item: impl quote::ToTokens, result: syn::Result<proc_macro2::TokenStre
 /// A field takes `#[conformant(skip)]`, or `#[conformant(with = f)]` with `f: fn(&Field, &mut Encoder)`.
 #[proc_macro_derive(Encode, attributes(conformant))]
 pub fn derive_encode(input: TokenStream) -> TokenStream {
-    expanded(encode::derive(&parse_macro_input!(input)))
+    expanded(encode::derive(&paths::encoding(), &parse_macro_input!(input)))
 }
 
 /// Implements `Conformant` and `Encode`, and registers the type with its crate's gate.
@@ -43,14 +45,33 @@ pub fn derive_encode(input: TokenStream) -> TokenStream {
 /// Repeat the attribute to record further versions. The first one implements the trait.
 #[proc_macro_derive(Conformant, attributes(conformant))]
 pub fn derive_conformant(input: TokenStream) -> TokenStream {
-    expanded(conformant::derive(&parse_macro_input!(input)))
+    expanded(conformant::derive(&paths::encoding(), &parse_macro_input!(input)))
 }
 
 /// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)`.
 #[proc_macro_attribute]
 pub fn register(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemImpl = parse_macro_input!(item);
-    beside(&item, conformant::register(arguments.into(), &item))
+    beside(&item, conformant::register(&paths::encoding(), arguments.into(), &item))
+}
+
+/// Implements `Encode` in a crate that has only the dev-dependency `conformance`.
+#[proc_macro_derive(HarnessEncode, attributes(conformant))]
+pub fn derive_harness_encode(input: TokenStream) -> TokenStream {
+    expanded(encode::derive(&paths::encoding_in_harness(), &parse_macro_input!(input)))
+}
+
+/// Implements `Conformant` and `Encode` in a crate that has only the dev-dependency `conformance`.
+#[proc_macro_derive(HarnessConformant, attributes(conformant))]
+pub fn derive_harness_conformant(input: TokenStream) -> TokenStream {
+    expanded(conformant::derive(&paths::encoding_in_harness(), &parse_macro_input!(input)))
+}
+
+/// Registers a hand-written `impl Conformant` in a crate that has only the dev-dependency `conformance`.
+#[proc_macro_attribute]
+pub fn harness_register(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item: syn::ItemImpl = parse_macro_input!(item);
+    beside(&item, conformant::register(&paths::encoding_in_harness(), arguments.into(), &item))
 }
 
 /// Registers a function as a mechanism. Its output, any `Encode` value, is fingerprinted for each scenario.
@@ -92,17 +113,6 @@ pub fn nox(arguments: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn crate_cfgs(_: TokenStream) -> TokenStream {
-    let arguments: Vec<String> = std::env::args_os()
-        .map(|argument| argument.to_string_lossy().into_owned())
-        .flat_map(|argument| match argument.strip_prefix('@').map(std::fs::read_to_string) {
-            Some(Ok(file)) => file.lines().map(String::from).collect(),
-            _ => vec![argument],
-        })
-        .collect();
-    let spaced = arguments.windows(2).filter(|pair| pair[0] == "--cfg").map(|pair| pair[1].as_str());
-    let cfgs = spaced.chain(arguments.iter().filter_map(|argument| argument.strip_prefix("--cfg=")));
-    let lists = arguments.iter().filter_map(|argument| argument.strip_prefix("cfg(feature, values("));
-    let declared = lists.flat_map(|list| list.split('"').skip(1).step_by(2));
-    let declared = declared.map(|feature| format!("declared_feature=\"{feature}\""));
-    quote!([#(#cfgs,)* #(#declared,)*]).into()
+    let cfgs = compiler::cfgs();
+    quote!([#(#cfgs),*]).into()
 }

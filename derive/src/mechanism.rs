@@ -5,18 +5,19 @@ use quote::quote;
 use syn::{Error, ItemFn, LitStr, Result};
 
 use crate::options::Options;
+use crate::paths;
 use crate::registration::submit;
 
 pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let options = Options::parse(arguments, &["name", "tier", "scenarios", "files", "cfg"])?;
-    let function = &item.sig.ident;
+    let (root, function) = (paths::encoding_in_harness(), &item.sig.ident);
     let name = options.required_name(function.span())?;
-    let tier = options.required_tier(&quote!(::conformance), function.span())?;
+    let tier = options.required_tier(&paths::encoding_in_harness(), function.span())?;
     let call = match (&options.scenarios, &options.files) {
         (Some(scenarios), None) => quote!(run.scenarios(#name, #tier, #scenarios, self::#function)),
         (None, Some(folder)) => {
             quote!(run.files(#name, #tier, #folder, |file| {
-                ::conformance::Encode::to_canonical_bytes(&self::#function(file))
+                #root::Encode::to_canonical_bytes(&self::#function(file))
             }))
         }
         _ => {
@@ -30,14 +31,14 @@ pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
 pub fn corpus(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
     let (options, function) = (Options::parse(arguments, &["name", "tier", "cfg"])?, &item.sig.ident);
     let name = options.required_name(function.span())?;
-    let tier = options.required_tier(&quote!(::conformance), function.span())?;
+    let tier = options.required_tier(&paths::encoding_in_harness(), function.span())?;
     Ok(submit(&options, name.span(), TokenStream::new(), quote!(|run| run.corpus(#name, #tier, self::#function()))))
 }
 
 pub fn nox(arguments: TokenStream) -> Result<TokenStream> {
     let options = Options::parse(arguments, &["files", "tier", "name", "cfg"])?;
     let at = Span::call_site();
-    let tier = options.required_tier(&quote!(::conformance), at)?;
+    let tier = options.required_tier(&paths::encoding_in_harness(), at)?;
     let folder = options.files.as_ref().map_or("conformance/nox".into(), LitStr::value);
     let prefix = options.name.as_ref().map_or("nox".into(), LitStr::value);
     Ok(submit(&options, at, TokenStream::new(), quote!(|run| run.nox(#prefix, #tier, #folder))))

@@ -21,4 +21,4 @@ pub use conformance_hemera::{Digest, HashVersion};
 pub use conformant::Conformant;
 pub use encode::Encode;
 pub use encoder::Encoder;
-pub use tier::{Ceremony, Drift, ParseTierError, Tier};
+pub use tier::{Drift, ParseTierError, Tier};

@@ -32,21 +32,6 @@ pub enum Drift {
     Fail,
 }
 
-/// What it takes to bless a change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Ceremony {
-    /// Nothing.
-    None,
-    /// A note in the commit message, which nothing checks.
-    Note,
-    /// `bless --tier`.
-    Flag,
-    /// `bless --tier`, and `[conformance:delta]` in the commit message.
-    CommitMarker,
-    /// `bless --tier`, and a detached signature.
-    Signature,
-}
-
 impl Tier {
     /// Every tier, least stable first. A tier's index is its byte in a manifest.
     pub const ALL: [Self; 5] = [Self::Alpha, Self::Beta, Self::Gamma, Self::Delta, Self::Epsilon];
@@ -72,17 +57,6 @@ impl Tier {
             Self::Alpha => Drift::Silent,
             Self::Beta => Drift::Warn,
             Self::Gamma | Self::Delta | Self::Epsilon => Drift::Fail,
-        }
-    }
-
-    /// What it takes to change, remove or demote an entry at this tier.
-    pub const fn ceremony(self) -> Ceremony {
-        match self {
-            Self::Alpha => Ceremony::None,
-            Self::Beta => Ceremony::Note,
-            Self::Gamma => Ceremony::Flag,
-            Self::Delta => Ceremony::CommitMarker,
-            Self::Epsilon => Ceremony::Signature,
         }
     }
 }

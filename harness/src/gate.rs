@@ -31,7 +31,10 @@ macro_rules! gate {
         $crate::gate!(timeout = 60);
     };
     (timeout = $seconds:expr) => {
-        mod add_conformance_gate_macro_to_the_crate_root {}
+        mod add_conformance_gate_macro_to_the_crate_root {
+            #[allow(unused_imports)]
+            pub(crate) use $crate::generated::*;
+        }
 
         mod conformance_gate {
             #[allow(unused_imports)]

@@ -26,7 +26,7 @@ pub mod snapshot;
 mod text;
 
 pub use compare::{Change, ChangeKind, broken, changes, counterparts};
-pub use conformance_encoding::{Ceremony, Drift, ParseTierError, Tier};
+pub use conformance_encoding::{Drift, ParseTierError, Tier};
 pub use conformance_hemera::{Digest, HashVersion};
 pub use entry::{Counts, Entry};
 pub use excerpt::{Excerpt, Lookup};

@@ -4,4 +4,6 @@ mod encoding;
 mod nox;
 
 /// Stands in for `gate!`, since nothing here is recorded.
-mod add_conformance_gate_macro_to_the_crate_root {}
+mod add_conformance_gate_macro_to_the_crate_root {
+    pub use conformance::generated::*;
+}

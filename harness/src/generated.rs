@@ -1,0 +1,6 @@
+//! What the macros' output names. `gate!` re-exports it in the crate root, so the dependency may have any name.
+
+pub use conformance_encoding as encoding;
+pub use inventory::submit;
+
+pub use crate::run::{Run, Source, Version};
