@@ -1,16 +1,23 @@
 //! Running git. Text from users reaches it as an argument after `--end-of-options` or on stdin, never through a shell.
 
+mod changes;
+mod objects;
+mod submodules;
 mod tree;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fmt, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::tree::{Tree, TreeEntry};
+use self::objects::Objects;
+pub use self::objects::TooLarge;
+pub use self::tree::{Elsewhere, Folder, Tree};
 use crate::output::quote;
 
 /// The full id of a commit that the repository has.
@@ -34,9 +41,21 @@ impl fmt::Display for Commit {
 #[derive(Clone, Debug)]
 pub struct Git {
     dir: PathBuf,
+    top: PathBuf,
     prefix: String,
     /// Whether to keep `GIT_DIR` from git, so that it finds the repository from the folder.
     discovers: bool,
+    shared: Arc<Shared>,
+}
+
+/// What the clones of one [`Git`] start or learn only once.
+#[derive(Debug, Default)]
+struct Shared {
+    objects: OnceLock<Arc<Objects>>,
+    submodules: Mutex<BTreeMap<PathBuf, Arc<Objects>>>,
+    head: OnceLock<Option<Commit>>,
+    edited_folders: OnceLock<BTreeSet<String>>,
+    cargo_tomls: OnceLock<Vec<String>>,
 }
 
 impl Git {
@@ -44,7 +63,13 @@ impl Git {
     pub fn containing(dir: &Path) -> Result<Self> {
         let absolute = std::path::absolute(dir)?;
         let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
-        let mut git = Self { dir: existing.to_path_buf(), prefix: String::new(), discovers: false };
+        let mut git = Self {
+            dir: existing.to_path_buf(),
+            top: PathBuf::new(),
+            prefix: String::new(),
+            discovers: false,
+            shared: Arc::default(),
+        };
         // Hooks get `GIT_DIR` alone, under which git takes any folder for the top of the work tree.
         if env::var_os("GIT_DIR").is_some() && env::var_os("GIT_WORK_TREE").is_none() {
             let git_dir = |git: &Self| git.text(["rev-parse", "--absolute-git-dir"]).ok();
@@ -53,6 +78,8 @@ impl Git {
         }
         let prefix = git.text(["rev-parse", "--show-prefix"]);
         let prefix = prefix.with_context(|| format!("cannot find a git repository at {}", dir.display()))?;
+        let real = existing.canonicalize().with_context(|| format!("cannot find {}", existing.display()))?;
+        git.top = real.ancestors().nth(prefix.matches('/').count()).unwrap_or(&real).to_path_buf();
         let rest = absolute.strip_prefix(existing)?.to_string_lossy();
         git.prefix = join(&prefix, &rest).with_context(|| format!("{} is outside the repository", dir.display()))?;
         Ok(git)
@@ -61,6 +88,37 @@ impl Git {
     /// The folder's path from the top of the repository, with no slash at either end. It is empty at the top.
     pub fn prefix(&self) -> &str {
         &self.prefix
+    }
+
+    /// The top folder of the work tree, with every link resolved.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// Where `path`, as written in a file of `folder`, leads within the repository. It is `None` if it leads outside.
+    ///
+    /// The path may be absolute, or leave the repository and come back. As in cargo, `..` just undoes the step before.
+    pub fn resolve(&self, folder: &str, path: impl AsRef<Path>) -> Option<String> {
+        let mut absolute = PathBuf::new();
+        for step in self.top.join(folder).join(path).components() {
+            match step {
+                Component::ParentDir => drop(absolute.pop()),
+                _ => absolute.push(step),
+            }
+        }
+        let within_top = |path: &Path| join("", path.strip_prefix(&self.top).ok()?.to_str()?);
+        within_top(&absolute).or_else(|| {
+            // A link outside the repository may lead into it. The outermost one is enough.
+            let starts: Vec<_> = absolute.ancestors().collect();
+            starts.into_iter().rev().find_map(|start| {
+                let rest = absolute.strip_prefix(start).ok()?.to_str()?;
+                join(&within_top(&start.canonicalize().ok()?)?, rest)
+            })
+        })
+    }
+
+    fn objects(&self) -> &Arc<Objects> {
+        self.shared.objects.get_or_init(|| Arc::new(Objects::new(self.command())))
     }
 
     /// A git command that runs in the folder, takes paths literally and reads objects as they were committed.
@@ -78,9 +136,14 @@ impl Git {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("cannot run git")?;
         let mut stdin = child.stdin.take().expect("stdin is piped");
+        if input.is_empty() {
+            drop(stdin);
+            return child.wait_with_output().context("cannot run git");
+        }
         thread::scope(|scope| {
             // If git stops reading, its exit status says why.
-            scope.spawn(move || stdin.write_all(input));
+            let writer = thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(input));
+            writer.context("cannot start a thread to talk to git")?;
             child.wait_with_output().context("cannot run git")
         })
     }
@@ -112,16 +175,21 @@ impl Git {
 
     /// The commit that a revision names, if this clone has it.
     pub fn find_commit(&self, revision: &str) -> Option<Commit> {
-        let verify = |name: &str| self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", name]).ok();
+        if is_full_id(revision) {
+            return self.objects().commit(revision).ok()?.map(Commit);
+        }
         // Two steps, since a suffix would become part of a revision such as `:/text`. `^REV` resolves to `^ID`.
-        let object = verify(revision).filter(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit()))?;
-        verify(&format!("{object}^{{commit}}")).map(Commit)
+        let object = self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?;
+        self.objects().commit(is_full_id(&object).then_some(&object)?).ok()?.map(Commit)
     }
 
     /// The commit that a revision names. If the clone lacks it, the error gives the command that fetches it.
     pub fn commit(&self, revision: &str) -> Result<Commit> {
         if let Some(commit) = self.find_commit(revision) {
-            return self.require_unambiguous(revision).map(|()| commit);
+            if commit.id() != revision {
+                self.require_unambiguous(revision)?;
+            }
+            return Ok(commit);
         }
         let remotes = self.text(["remote"])?;
         let Some(first) = self.likely_remote() else {
@@ -152,6 +220,16 @@ impl Git {
         let meanings: Vec<_> = refs.lines().filter(|full| full.ends_with(&format!("/{name}"))).collect();
         bail!("`{name}` is ambiguous; give a full commit id or a full name: {}", meanings.join(" or "))
     }
+}
+
+/// Whether the text is a whole SHA-1 or SHA-256 id.
+fn is_full_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// `folder/path`, where the top of the repository is the empty folder.
+pub fn below(folder: &str, path: &str) -> String {
+    if folder.is_empty() { path.to_string() } else { format!("{folder}/{path}") }
 }
 
 /// Joins two paths within a repository and resolves `.` and `..`. It is `None` if the result is outside.

@@ -1,30 +1,90 @@
 //! Reading the files of a commit from git's objects, so that no checkout setting alters them.
 
-use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Commit, Git};
+use super::objects::{Item, Listing, Mode, Objects};
+use super::{Commit, Git, below, join};
 
-/// The files of one commit. Paths start at the top of the repository.
+/// The most that [`Tree::read_one`] reads.
+const MAX_FILE_BYTES: usize = 128 << 20;
+const MAX_LINK_BYTES: usize = 4096;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+const NOT_FETCHED: &str = "the commit has it, but this clone lacks its contents; fetch them, or clone without --filter";
+
+/// The files of one commit, as a checkout would have them: links and submodules are followed.
+///
+/// Paths start at the top of the repository.
 #[derive(Clone, Debug)]
 pub struct Tree {
     git: Git,
     commit: Commit,
     revision: String,
-    listing: OnceLock<Vec<TreeEntry>>,
 }
 
-/// A file, link or submodule in a commit.
+/// A path leads to something that the repository does not hold.
 #[derive(Clone, Debug)]
-pub struct TreeEntry {
-    /// Its path from the top of the repository.
+pub enum Elsewhere {
+    /// The link with this path leads out of the repository.
+    Link(String),
+    /// A submodule's commit is not in this clone.
+    Submodule {
+        /// Where the submodule is.
+        path: String,
+        /// The commit that it is at.
+        commit: String,
+        /// The command that fetches that commit.
+        fetch: String,
+    },
+}
+
+impl std::fmt::Display for Elsewhere {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Link(path) => write!(f, "{path} is a link that leads out of the repository"),
+            Self::Submodule { path, commit, fetch } => {
+                write!(f, "{path} is a submodule, and this clone lacks its commit {commit:.12}; run: {fetch}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Elsewhere {}
+
+/// A folder of a commit.
+#[derive(Clone, Debug)]
+pub struct Folder {
+    /// Its path, with every link resolved.
     pub path: String,
-    /// Whether it is a submodule, whose files this repository does not hold.
-    pub is_submodule: bool,
-    /// Whether it is a symbolic link.
-    pub is_link: bool,
+    pub(super) items: Listing,
+    objects: Arc<Objects>,
+}
+
+impl Folder {
+    /// The names in it, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.items.keys().map(String::as_str)
+    }
+
+    /// Whether the name is that of a plain file, and so not of a folder, a submodule or a link.
+    pub fn has_plain_file(&self, name: &str) -> bool {
+        self.items.get(name).is_some_and(|item| item.mode == Mode::File)
+    }
+
+    fn bytes(&self, item: &Item, limit: usize) -> Result<Vec<u8>> {
+        Ok(self.objects.read(&item.id, limit)?.context(NOT_FETCHED)?.bytes)
+    }
+}
+
+/// What a path leads to.
+enum Found {
+    /// A file, with the folder that holds it.
+    File(Folder, Item),
+    Folder(Folder),
+    Nothing,
 }
 
 impl Git {
@@ -35,7 +95,16 @@ impl Git {
 
     /// The files of a commit, which messages call `revision`.
     pub fn tree_of(&self, commit: Commit, revision: &str) -> Tree {
-        Tree { git: self.clone(), commit, revision: revision.to_string(), listing: OnceLock::new() }
+        Tree { git: self.clone(), commit, revision: revision.to_string() }
+    }
+
+    /// The bytes of the blob with this full id. One of more than `limit` bytes is a [`TooLarge`](super::TooLarge).
+    pub fn blob(&self, id: &str, limit: usize) -> Result<Vec<u8>> {
+        ensure!(super::is_full_id(id), "`{id}` is not the full id of an object");
+        let read = || self.objects().read(id, limit)?.context(NOT_FETCHED);
+        let object = read().with_context(|| format!("cannot read the blob {id}"))?;
+        ensure!(object.kind == "blob", "{id} is a {}, not a file", object.kind);
+        Ok(object.bytes)
     }
 }
 
@@ -55,102 +124,78 @@ impl Tree {
         format!("{}:{path}", self.revision)
     }
 
-    /// Everything in the commit. Links are not followed.
-    pub fn list(&self) -> Result<&[TreeEntry]> {
-        if let Some(listing) = self.listing.get() {
-            return Ok(listing);
-        }
-        let listing = self.list_object(self.commit.id(), "")?;
-        Ok(self.listing.get_or_init(|| listing))
-    }
-
-    /// Everything in the folder that a link leads to, as paths through the link. A link to a file gives nothing.
-    pub fn list_through(&self, link: &str) -> Result<Vec<TreeEntry>> {
-        match self.objects(&[link])?.remove(0) {
-            Object::Folder(id) => self.list_object(&id, &format!("{link}/")),
-            _ => Ok(Vec::new()),
-        }
-    }
-
-    fn list_object(&self, id: &str, lead: &str) -> Result<Vec<TreeEntry>> {
-        let listing = self.git.run(["ls-tree", "-r", "-z", "--full-tree", id], &[])?;
-        let entry = |record: &str| {
-            let (info, path) = record.split_once('\t')?;
-            let (is_submodule, is_link) = (info.starts_with("160000"), info.starts_with("120000"));
-            Some(TreeEntry { path: format!("{lead}{path}"), is_submodule, is_link })
-        };
-        Ok(String::from_utf8_lossy(&listing).split('\0').filter_map(entry).collect())
-    }
-
-    /// The bytes of each path, or `None` where the commit has no such file. Links within the commit are followed.
-    pub fn read(&self, paths: &[impl AsRef<str>]) -> Result<Vec<Option<Vec<u8>>>> {
-        let bytes = |object| if let Object::File(bytes) = object { Some(bytes) } else { None };
-        Ok(self.objects(paths)?.into_iter().map(bytes).collect())
-    }
-
-    /// The bytes of one path.
+    /// The bytes of a path, or `None` if the commit has no such file. A file over 128 MiB is an error.
     pub fn read_one(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self.read(&[path])?.remove(0))
+        self.read_at_most(path, MAX_FILE_BYTES)
     }
 
-    fn objects(&self, paths: &[impl AsRef<str>]) -> Result<Vec<Object>> {
-        let mut request = String::new();
-        for path in paths.iter().map(AsRef::as_ref) {
-            ensure!(!path.contains(['\n', '\r']), "cannot read {path:?} from git: the path holds a line break");
-            request += &format!("{}:{path}\n", self.commit);
+    /// Like [`read_one`](Self::read_one). A file of more than `limit` bytes is a [`TooLarge`](super::TooLarge).
+    pub fn read_at_most(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
+        self.at(path, |found| match found {
+            Found::File(folder, item) => folder.bytes(&item, limit).map(Some),
+            _ => Ok(None),
+        })
+    }
+
+    /// The folder at a path, if there is one.
+    pub fn folder(&self, path: &str) -> Result<Option<Folder>> {
+        self.at(path, |found| Ok(if let Found::Folder(folder) = found { Some(folder) } else { None }))
+    }
+
+    /// Whether a path leads to a file or a folder.
+    pub fn has(&self, path: &str) -> Result<bool> {
+        self.at(path, |found| Ok(!matches!(found, Found::Nothing)))
+    }
+
+    fn at<T>(&self, path: &str, then: impl FnOnce(Found) -> Result<T>) -> Result<T> {
+        self.find(path).and_then(then).with_context(|| format!("cannot read {}", self.name(path)))
+    }
+
+    fn find(&self, path: &str) -> Result<Found> {
+        let objects = self.git.objects().clone();
+        let items = objects.listing(self.commit.id())?.context(NOT_FETCHED)?;
+        let top = Folder { path: String::new(), items, objects };
+
+        let steps_of = |path: &str| path.rsplit('/').map(String::from).collect::<Vec<_>>();
+        let mut steps = steps_of(path);
+        let (mut here, mut parents, mut links) = (top.clone(), Vec::new(), 0);
+        while let Some(step) = steps.pop() {
+            if step == ".." {
+                here = parents.pop().ok_or_else(|| Elsewhere::Link(path.into()))?;
+            }
+            if matches!(step.as_str(), "" | "." | "..") {
+                continue;
+            }
+            let Some(item) = here.items.get(&step).cloned() else { return Ok(Found::Nothing) };
+            let reached = below(&here.path, &step);
+            match item.mode {
+                Mode::File if steps.is_empty() => return Ok(Found::File(here, item)),
+                Mode::File => return Ok(Found::Nothing),
+                Mode::Folder | Mode::Submodule => {
+                    let inner = self.enter(&here, &item, reached)?;
+                    parents.push(std::mem::replace(&mut here, inner));
+                }
+                Mode::Link if links == MAX_LINKS => bail!("{reached} is a link that leads in a circle"),
+                Mode::Link => {
+                    links += 1;
+                    let mut target = String::from_utf8_lossy(&here.bytes(&item, MAX_LINK_BYTES)?).into_owned();
+                    // A link that is absolute, or climbs out of the repository, may come back in.
+                    if join(&here.path, &target).is_none() {
+                        target = self.git.resolve(&here.path, &target).ok_or(Elsewhere::Link(reached))?;
+                        (here, parents) = (top.clone(), Vec::new());
+                    }
+                    steps.extend(steps_of(&target));
+                }
+            }
         }
-        let format = "--batch=%(objecttype) %(objectname) %(objectsize)";
-        let reply = self.git.run(["cat-file", format, "--follow-symlinks"], request.as_bytes())?;
-        let mut rest = reply.as_slice();
-        let read = |path: &str| {
-            let object = next(&mut rest).and_then(|object| self.require_fetched(path, &object).map(|()| object));
-            object.with_context(|| format!("cannot read {}", self.name(path)))
+        Ok(Found::Folder(here))
+    }
+
+    fn enter(&self, parent: &Folder, item: &Item, path: String) -> Result<Folder> {
+        let (objects, items) = match item.mode {
+            Mode::Submodule => self.open_submodule(&path, &item.id)?,
+            _ => (parent.objects.clone(), parent.objects.listing(&item.id)?.context(NOT_FETCHED)?),
         };
-        paths.iter().map(AsRef::as_ref).map(read).collect()
-    }
-
-    /// Git answers alike for a path that the commit lacks and for an object that a partial clone lacks.
-    fn require_fetched(&self, path: &str, object: &Object) -> Result<()> {
-        if matches!(object, Object::File(_) | Object::Folder(_)) {
-            return Ok(());
-        }
-        let leads_there =
-            |entry: &&TreeEntry| entry.path == path || entry.is_link && Path::new(path).starts_with(&entry.path);
-        let Some(entry) = self.list()?.iter().find(leads_there) else { return Ok(()) };
-        let has_link = || self.git.run(["cat-file", "-e", &format!("{}:{}", self.commit, entry.path)], &[]).is_ok();
-        ensure!(
-            matches!(object, Object::Dangling) && has_link(),
-            "the commit has it, but this clone lacks its contents; fetch them, or clone without --filter"
-        );
-        Ok(())
-    }
-}
-
-/// What a path leads to.
-enum Object {
-    File(Vec<u8>),
-    /// The id of a tree.
-    Folder(String),
-    Missing,
-    /// A link to nothing, or a path through a file.
-    Dangling,
-}
-
-/// Takes one answer off the front of `git cat-file --batch`'s output.
-fn next(rest: &mut &[u8]) -> Result<Object> {
-    let end = rest.iter().position(|&byte| byte == b'\n');
-    let header = end.and_then(|end| rest.split_off(..=end)).context("git's answer is cut short")?;
-    let header = String::from_utf8_lossy(header);
-    let (what, size) = header.trim_end().rsplit_once(' ').context("git's answer has no size")?;
-    if size == "missing" {
-        return Ok(Object::Missing);
-    }
-    let size: usize = size.parse().context("git's answer has no size")?;
-    let body = rest.split_off(..=size).context("git's answer is cut short")?;
-    match what.split_once(' ').unwrap_or((what, "")) {
-        ("blob", _) => Ok(Object::File(body[..size].to_vec())),
-        ("tree", id) => Ok(Object::Folder(id.into())),
-        ("notdir" | "dangling", _) => Ok(Object::Dangling),
-        _ => bail!("it is a link that leads out of the commit or in a circle"),
+        Ok(Folder { path, items, objects })
     }
 }

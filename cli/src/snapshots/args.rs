@@ -65,7 +65,7 @@ impl Origin {
     pub fn read_tree(&self, tree: &Tree) -> Result<Snapshots> {
         match self {
             Self::Folder(_) => Snapshots::in_committed_folder(tree),
-            Self::Workspace(_) => Snapshots::in_committed_workspace(tree),
+            Self::Workspace(workspace) => Snapshots::in_committed_workspace(tree, workspace),
         }
     }
 

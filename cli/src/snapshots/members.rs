@@ -3,122 +3,140 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use glob::{MatchOptions, Pattern};
-use toml::{Table, Value};
+use anyhow::{Context, Result};
+use glob::Pattern;
 
-use super::sources::below;
-use super::{File, SchemeChoice};
-use crate::git::{Tree, TreeEntry, join};
+use super::cargo_toml::{CARGO_TOML, CargoToml};
+use super::search::kind_of;
+use super::store::{Disk, Store};
+use crate::git::{Elsewhere, Tree, below};
+use crate::workspace::SNAPSHOT_FOLDER;
 
-pub(super) const CARGO_TOML: &str = "Cargo.toml";
-
-const DEPENDENCY_TABLES: [&str; 5] =
-    ["dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies", "build_dependencies"];
-
-pub(super) struct CargoToml(Value);
-
-impl CargoToml {
-    pub fn parse(file: &File) -> Result<Self> {
-        toml::from_slice(&file.bytes).map(|table| Self(Value::Table(table))).with_context(|| file.name.clone())
-    }
-
-    pub fn scheme_choice(&self, file: &str) -> Result<SchemeChoice> {
-        SchemeChoice::from_metadata(self.get(&["workspace", "metadata", "conformance"]).cloned(), file)
-    }
-
-    fn get(&self, keys: &[&str]) -> Option<&Value> {
-        keys.iter().try_fold(&self.0, |value, key| value.get(key))
-    }
-
-    /// One of the lists of paths under `[workspace]`, from the top of the repository.
-    fn paths(&self, list: &str, root: &str) -> Vec<(&str, Option<String>)> {
-        let paths = self.get(&["workspace", list]).and_then(Value::as_array).into_iter().flatten();
-        paths.filter_map(Value::as_str).map(|path| (path, join(root, path))).collect()
-    }
-
-    /// The name and value of every dependency, for any target.
-    fn dependencies(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let targets = self.get(&["target"]).and_then(Value::as_table).into_iter().flat_map(Table::values);
-        let tables = targets.chain([&self.0]).flat_map(|scope| DEPENDENCY_TABLES.map(|name| scope.get(name)));
-        tables.flatten().filter_map(Value::as_table).flatten()
-    }
+/// Whether the crate in a folder has a snapshot file.
+pub(super) fn has_snapshots(store: &dyn Store, folder: &Path) -> Result<bool> {
+    let listing = store.list(&folder.join(SNAPSHOT_FOLDER))?;
+    Ok(listing.is_some_and(|listing| listing.names.iter().any(|(name, _)| kind_of(name).is_some())))
 }
 
-fn is_within(path: &str, folder: &str) -> bool {
-    Path::new(path).starts_with(folder)
+/// Takes a crate that the repository does not hold for absent, if the disk shows that no snapshots are lost by it.
+pub(super) fn absent_if_harmless<T: Default>(tree: &Tree, folder: &str, read: Result<T>) -> Result<T> {
+    let Err(error) = &read else { return read };
+    let is_as_on_disk = match error.downcast_ref() {
+        None => false,
+        Some(Elsewhere::Link(path)) => Path::new(folder).starts_with(path),
+        // At another commit than today's, a submodule may have had snapshots that it has since dropped.
+        Some(Elsewhere::Submodule { path, commit, .. }) => {
+            Path::new(folder).starts_with(path)
+                && tree.git().top().join(folder).join(CARGO_TOML).exists()
+                && tree.git().text(["rev-parse", &format!("HEAD:{path}")]).is_ok_and(|today| today == *commit)
+        }
+    };
+    let on_disk = tree.git().top().join(folder);
+    let is_harmless = is_as_on_disk && !has_snapshots(&Disk, &on_disk)?;
+    if is_harmless { Ok(T::default()) } else { read }
+}
+
+fn cargo_toml(tree: &Tree, folder: &str) -> Result<Option<CargoToml>> {
+    absent_if_harmless(tree, folder, CargoToml::read(tree, Path::new(folder)))
+}
+
+/// The folder of the workspace that cargo would look for from a crate's folder. With none, it is the crate's own.
+pub(super) fn root_of(tree: &Tree, folder: &str) -> Result<String> {
+    for ancestor in Path::new(folder).ancestors().filter_map(Path::to_str) {
+        let Some(manifest) = cargo_toml(tree, ancestor)? else { continue };
+        if let Some(named) = manifest.package("workspace") {
+            return Ok(tree.git().resolve(ancestor, named).unwrap_or_else(|| folder.into()));
+        }
+        if manifest.is_workspace() && !excludes(tree, ancestor, &manifest, folder) {
+            return Ok(ancestor.into());
+        }
+    }
+    Ok(folder.into())
+}
+
+/// Cargo compares these paths as they are written, so one with `..` or a wildcard in it covers nothing.
+fn excludes(tree: &Tree, root: &str, top: &CargoToml, folder: &str) -> bool {
+    let root = tree.git().top().join(root);
+    let manifest = tree.git().top().join(folder).join(CARGO_TOML);
+    let covers = |list: &str| top.paths(list).any(|path| manifest.starts_with(root.join(path)));
+    covers("exclude") && !covers("members")
 }
 
 /// The root package, what `members` matches, and their path dependencies within the workspace, less `exclude`.
-pub(super) fn folders(tree: &Tree, top: &CargoToml) -> Result<BTreeSet<String>> {
-    let root = tree.git().prefix();
-    if top.get(&["workspace"]).is_none() {
+///
+/// A member whose `Cargo.toml` is not in the commit is among them, since that file may be generated.
+pub(super) fn folders(tree: &Tree, root: &str) -> Result<BTreeSet<String>> {
+    let Some(top) = cargo_toml(tree, root)? else { return Ok(BTreeSet::new()) };
+    if !top.is_workspace() {
         return Ok([root.to_string()].into());
     }
-    let (listed, excluded) = (top.paths("members", root), top.paths("exclude", root));
-    let covers = |paths: &[(&str, Option<String>)], folder: &str| {
-        paths.iter().filter_map(|(_, path)| path.as_deref()).any(|path| is_within(folder, path))
-    };
-    let mut pending: Vec<String> = top.get(&["package"]).map(|_| root.to_string()).into_iter().collect();
-    for (written, path) in &listed {
+    let mut listed: BTreeSet<String> = top.get(&["package"]).map(|_| root.to_string()).into_iter().collect();
+    for written in top.paths("members") {
         let context = || format!("{}: the member `{written}`", tree.name(&below(root, CARGO_TOML)));
-        let path = path.as_deref().context("it is outside the repository").with_context(context)?;
-        pending.extend(expand(path, written, root, tree).with_context(context)?);
+        listed.extend(expand(tree, root, written).with_context(context)?);
     }
+
     let (mut members, mut seen) = (BTreeSet::new(), BTreeSet::new());
-    while !pending.is_empty() {
-        pending.retain(|folder| (!covers(&excluded, folder) || covers(&listed, folder)) && seen.insert(folder.clone()));
-        let paths: Vec<_> = pending.iter().map(|folder| below(folder, CARGO_TOML)).collect();
-        for ((folder, path), bytes) in std::mem::take(&mut pending).into_iter().zip(&paths).zip(tree.read(&paths)?) {
-            let is_listed = covers(&listed, &folder);
-            let Some(bytes) = bytes else {
-                if is_within(&folder, root) || is_listed {
-                    bail!("{} is not in the commit, so neither are that member's snapshots", tree.name(path));
-                }
-                continue;
-            };
-            let package = CargoToml::parse(&File { name: tree.name(path), bytes })?;
-            let claimed = package.get(&["package", "workspace"]).and_then(|path| join(&folder, path.as_str()?));
-            if is_within(&folder, root) || claimed.as_deref() == Some(root) {
-                pending.extend(package.dependencies().filter_map(|(name, dependency)| {
-                    let (base, dependency) = match dependency.get("workspace") {
-                        Some(_) => (root, top.get(&["workspace", "dependencies", name])?),
-                        None => (folder.as_str(), dependency),
-                    };
-                    join(base, dependency.get("path")?.as_str()?)
-                }));
-                members.insert(folder);
-            }
+    let mut pending: Vec<String> = listed.iter().cloned().collect();
+    while let Some(folder) = pending.pop() {
+        if excludes(tree, root, &top, &folder) || !seen.insert(folder.clone()) {
+            continue;
         }
+        // A crate outside the root is a member only if it names the root, which one that cannot be read may not.
+        let is_inside = listed.contains(&folder) || Path::new(&folder).starts_with(root);
+        if !is_inside && !root_of(tree, &folder).is_ok_and(|found| found == root) {
+            continue;
+        }
+        if let Some(package) = cargo_toml(tree, &folder)? {
+            pending.extend(package.dependencies().filter_map(|(name, dependency)| {
+                let (base, dependency) = match dependency.get("workspace") {
+                    Some(_) => (root, top.get(&["workspace", "dependencies", name])?),
+                    None => (folder.as_str(), dependency),
+                };
+                tree.git().resolve(base, dependency.get("path")?.as_str()?)
+            }));
+        }
+        members.insert(folder);
     }
     Ok(members)
 }
 
-/// The folders that one item of `members` stands for. A submodule that could hold one is among them.
-fn expand(path: &str, written: &str, root: &str, tree: &Tree) -> Result<Vec<String>> {
-    if !written.contains(['*', '?', '[']) {
-        return Ok(vec![path.to_string()]);
-    }
-    let pattern = Pattern::new(&join(&Pattern::escape(root), written).unwrap_or_default())?;
-    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-    // Cargo's search follows links, at any step of the pattern.
-    let steps: Vec<_> = pattern.as_str().split('/').collect();
-    let is_on_the_way = |entry: &&TreeEntry| {
-        let start = || Pattern::new(&steps[..steps.len().min(entry.path.split('/').count())].join("/"));
-        entry.is_link && start().is_ok_and(|start| start.matches_with(&entry.path, options))
+/// The folders of the repository that one item of `members` stands for.
+fn expand(tree: &Tree, root: &str, written: &str) -> Result<Vec<String>> {
+    let Some(wildcard) = written.find(['*', '?', '[']) else {
+        return Ok(tree.git().resolve(root, written).into_iter().collect());
     };
-    let (mut listing, mut followed) = (tree.list()?.to_vec(), 0);
-    for _ in &steps {
-        let linked = listing[followed..].iter().filter(is_on_the_way).map(|link| tree.list_through(&link.path));
-        let linked = linked.collect::<Result<Vec<_>>>()?;
-        followed = listing.len();
-        listing.extend(linked.into_iter().flatten());
+    let (fixed, pattern) = written.split_at(written[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let mut folders: Vec<String> = tree.git().resolve(root, fixed).into_iter().collect();
+    for step in pattern.split('/') {
+        let mut next = Vec::new();
+        for folder in folders {
+            match step {
+                "" | "." | ".." => next.extend(tree.git().resolve(&folder, step)),
+                "**" => next.extend(with_descendants(tree, folder)?),
+                _ => next.extend(children(tree, &folder, &Pattern::new(step)?)?),
+            }
+        }
+        folders = next;
     }
-    let fixed = path.split(['*', '?', '[']).next().unwrap_or_default();
-    let folder = |entry: &TreeEntry| {
-        let folder = if entry.is_submodule { &entry.path } else { entry.path.strip_suffix("/Cargo.toml")? };
-        let hides_members = entry.is_submodule && is_within(fixed, folder);
-        (hides_members || pattern.matches_with(folder, options)).then(|| folder.to_string())
-    };
-    Ok(listing.iter().filter_map(folder).collect())
+    Ok(folders)
+}
+
+/// What matches in a folder and is no plain file.
+fn children(tree: &Tree, path: &str, pattern: &Pattern) -> Result<Vec<String>> {
+    let Some(folder) = tree.folder(path)? else { return Ok(Vec::new()) };
+    let names = folder.names().filter(|name| pattern.matches(name) && !folder.has_plain_file(name));
+    Ok(names.map(|name| below(path, name)).collect())
+}
+
+fn with_descendants(tree: &Tree, top: String) -> Result<Vec<String>> {
+    let (any, mut seen) = (Pattern::new("*")?, BTreeSet::new());
+    let (mut found, mut pending) = (Vec::new(), vec![top]);
+    while let Some(path) = pending.pop() {
+        if tree.folder(&path)?.is_some_and(|folder| seen.insert(folder.path)) {
+            pending.extend(children(tree, &path, &any)?);
+            found.push(path);
+        }
+    }
+    Ok(found)
 }

@@ -1,9 +1,13 @@
 //! From snapshot files, wherever they are, to a manifest under its scheme.
 
 mod args;
+mod cargo_toml;
+mod lineage;
 mod members;
 mod scheme;
+mod search;
 mod sources;
+mod store;
 
 use std::fmt;
 
@@ -62,6 +66,13 @@ pub struct Snapshots {
     pub record: Option<File>,
     /// What the workspace's metadata says of the scheme.
     pub choice: SchemeChoice,
+    /// In a commit, the folders of the workspaces that the files belonged to, from the top of the repository.
+    /// The main one is first. There is none if the workspace did not exist yet.
+    pub roots: Vec<String>,
+    /// The main workspace's files, if they are not just [`files`](Self::files): workspaces were joined or split since.
+    pub released: Option<Vec<(Kind, File)>>,
+    /// Other `.snap` files that hold entries. They are no part of the manifest.
+    pub unread: Vec<String>,
 }
 
 impl Snapshots {

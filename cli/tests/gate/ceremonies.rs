@@ -100,7 +100,7 @@ fn a_workspace_below_the_top_of_its_repository_is_judged_and_cannot_shed_its_bas
     for name in ["a", "Cargo.toml", "Cargo.lock"] {
         fs::rename(project.path(name), project.path(&format!("rust/{name}"))).unwrap();
     }
-    project.run_in("rust", "check --against base").exits(2).says("no baseline");
+    project.run_in("rust", "check --against base").exits(0).omits("every entry is new");
     project.land("move");
     project.entries("rust/a", "delta|a::One|2");
     project.run_in("rust", "check --github").says(&format!("::error file=rust/{ENCODINGS},"));

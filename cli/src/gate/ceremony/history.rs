@@ -10,6 +10,7 @@ use conformance_manifest::{Key, Tier};
 use super::Ledger;
 use super::signers::{self, Signers};
 use crate::git::{Git, Tree};
+use crate::workspace::Workspace;
 
 /// What the commit that makes a delta change carries in its message.
 pub const DELTA_MARKER: &str = "[conformance:delta]";
@@ -59,10 +60,10 @@ impl<'a> History<'a> {
     }
 
     /// For each of `keys` whose delta change lacks the marker, the reason.
-    pub fn unmarked(&self, keys: &[&'a Key], now: &Ledger) -> Result<Vec<(&'a Key, String)>> {
+    pub fn unmarked(&self, keys: &[&'a Key], now: &Ledger, today: &Workspace) -> Result<Vec<(&'a Key, String)>> {
         let log = self.log(&["--topo-order", "-z", "--format=%H %P%n%B", &self.range()], &PATHS)?;
         let commits: Vec<_> = log.split('\0').filter_map(Commit::parse).collect();
-        let mut states = States { git: self.base.git(), keys, known: BTreeMap::new() };
+        let mut states = States { git: self.base.git(), today, keys, known: BTreeMap::new() };
         let mut unmarked = Vec::new();
         for (index, &key) in keys.iter().enumerate() {
             let reason = match is_delta_change(&states.at("HEAD", index)?, now.state(key)) {
@@ -118,6 +119,7 @@ impl<'a> Commit<'a> {
 /// The states of some keys in each commit read so far.
 struct States<'a> {
     git: &'a Git,
+    today: &'a Workspace,
     keys: &'a [&'a Key],
     known: BTreeMap<String, Vec<Option<State>>>,
 }
@@ -127,7 +129,7 @@ impl States<'_> {
         let states = match self.known.entry(commit.into()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => {
-                let ledger = Ledger::of_commit(&self.git.tree(commit)?)?;
+                let ledger = Ledger::of_commit(&self.git.tree(commit)?, self.today)?;
                 unknown.insert(self.keys.iter().map(|key| ledger.state(key).cloned()).collect())
             }
         };

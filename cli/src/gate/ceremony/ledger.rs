@@ -66,12 +66,12 @@ impl Ledger {
     }
 
     /// The ledger of a commit. Its files are named `REVISION:PATH`.
-    pub fn of_commit(tree: &Tree) -> Result<Self> {
+    pub fn of_commit(tree: &Tree, today: &Workspace) -> Result<Self> {
         let approvals = join(tree.git().prefix(), APPROVALS_PATH).unwrap_or_default();
         let mut ledger = Self { signers: Self::signers_in(tree)?, ..Self::default() };
         let bytes = tree.read_one(&approvals)?.unwrap_or_default();
         ledger.add(&RecordFile::parse(tree.name(&approvals).into(), &bytes, None)?);
-        for (kind, file) in Snapshots::in_committed_workspace(tree)?.files {
+        for (kind, file) in Snapshots::in_committed_workspace(tree, today)?.files {
             ledger.add(&RecordFile::parse(file.name.into(), &file.bytes, Some(kind))?);
         }
         Ok(ledger)

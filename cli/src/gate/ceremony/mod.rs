@@ -4,7 +4,7 @@ mod history;
 mod ledger;
 pub mod signers;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use conformance_gate::finding::{Code, Finding, Fix, Severity};
 use conformance_gate::record::{Chain, Signature, State, approval, ceremony};
 use conformance_manifest::{Digest, Key, Tier};
@@ -13,12 +13,13 @@ pub use self::history::DELTA_MARKER;
 use self::history::History;
 pub use self::ledger::{Ledger, workspace_approvals};
 use self::signers::Signers;
-use crate::git::{Git, Tree, join};
+use crate::git::{Git, Tree};
 use crate::workspace::Workspace;
 
 /// The revision that changes are judged against.
 pub struct Base {
     tree: Tree,
+    workspace: Workspace,
     revision: String,
     pub ledger: Ledger,
 }
@@ -52,17 +53,8 @@ pub struct Review<'a> {
 impl Base {
     pub fn read(workspace: &Workspace, revision: &str) -> Result<Self> {
         let tree = Git::containing(workspace.root())?.tree(revision)?;
-        let ledger = Ledger::of_commit(&tree)?;
-        if ledger.entries.is_empty() {
-            // Otherwise moving the workspace would shed its whole baseline.
-            let manifest = join(tree.git().prefix(), "Cargo.toml").unwrap_or_default();
-            ensure!(
-                tree.read_one(&manifest)?.is_some(),
-                "{} does not exist, so there is no baseline",
-                tree.name(&manifest)
-            );
-        }
-        Ok(Self { tree, revision: revision.into(), ledger })
+        let ledger = Ledger::of_commit(&tree, workspace)?;
+        Ok(Self { tree, workspace: workspace.clone(), revision: revision.into(), ledger })
     }
 
     /// Every finding about the changes from the base to `head`.
@@ -73,7 +65,7 @@ impl Base {
         let Review { owed, delta, beta } = self.review(head)?;
         let mut findings: Vec<_> = owed.into_iter().map(|owed| owed.finding).collect();
         if !delta.is_empty() {
-            for (key, reason) in History::new(&self.tree).unmarked(&delta, head)? {
+            for (key, reason) in History::new(&self.tree).unmarked(&delta, head, &self.workspace)? {
                 let finding =
                     self.finding(Code::MissingMarker, key, head, &format!("without `{DELTA_MARKER}`: {reason}"));
                 let help = format!("put `{DELTA_MARKER}` in the message of the commit that makes the change");
