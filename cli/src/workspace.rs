@@ -45,8 +45,7 @@ impl Workspace {
 
     /// What `[workspace.metadata.conformance]` says of the scheme.
     pub fn scheme_choice(&self) -> Result<SchemeChoice> {
-        let table = self.metadata.workspace_metadata.get("conformance");
-        SchemeChoice::from_metadata(table, &self.root().join("Cargo.toml").display().to_string())
+        SchemeChoice::of_workspace(&self.metadata)
     }
 }
 

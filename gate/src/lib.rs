@@ -11,4 +11,5 @@ pub mod log;
 pub mod observe;
 pub mod project;
 pub mod record;
+pub mod settings;
 pub mod shell;

@@ -13,6 +13,8 @@ use conformance_gate::observe::Observed;
 use conformance_gate::project::Member;
 
 use crate::run::worker;
+use crate::scratch::Scratch;
+use crate::workspace;
 
 /// Overrides the seconds that one sample or scenario may take.
 const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
@@ -90,12 +92,12 @@ impl Gate {
 
     /// Prints the warnings and returns the failures.
     fn judge(&self) -> io::Result<String> {
-        let logs = tempfile::tempdir()?;
+        let logs = Scratch::new()?;
         self.run_workers(logs.path())?;
         let member = Member::read(self.package, self.folder()).map_err(io::Error::other)?;
         member.records.require_sound().map_err(io::Error::other)?;
-        let observed = Observed::read(logs.path(), self.package, member.records.hash().unwrap_or_default());
-        let observed = observed.map_err(io::Error::other)?;
+        let hash = workspace::hash(&member.folder, &member.records)?;
+        let observed = Observed::read(logs.path(), self.package, hash).map_err(io::Error::other)?;
         let mut findings = compare(self.package, &member.records, &observed);
         findings.extend(member.review(member.matrix.as_ref(), &observed));
         let mut failures = String::new();

@@ -12,6 +12,8 @@ pub mod gate;
 pub mod generated;
 pub mod nox;
 mod run;
+mod scratch;
+mod workspace;
 
 #[cfg(feature = "nox")]
 pub use conformance_derive::nox;

@@ -156,6 +156,12 @@ pub fn hash_header(hash: HashVersion) -> String {
     format!("# hash: {hash}")
 }
 
+/// The hash that a [`Line::Comment`] names, if it is a `# hash:` header.
+pub fn read_hash_header(comment: &str) -> Option<Result<HashVersion, LineError>> {
+    let name = strip_prefix_in_any_case(comment, "hash")?.trim_ascii().strip_prefix(':')?;
+    Some(name.trim_ascii().parse().map_err(LineError::from))
+}
+
 /// Keeps the first value that a file gives, with its line, and refuses a different one.
 fn settle<T: PartialEq>(known: &mut Option<(usize, T)>, line: usize, value: T) -> Result<(), LineError> {
     match known {
@@ -195,10 +201,8 @@ impl Snapshot {
                 self.lines.push(number);
             }
             Line::Comment(comment) => {
-                if let Some(hash) =
-                    strip_prefix_in_any_case(&comment, "hash").and_then(|rest| rest.trim_ascii().strip_prefix(':'))
-                {
-                    settle(&mut self.hash, number, hash.trim_ascii().parse()?)?;
+                if let Some(hash) = read_hash_header(&comment) {
+                    settle(&mut self.hash, number, hash?)?;
                 }
             }
             Line::Conflict(_) => return Err(LineError::Conflict),

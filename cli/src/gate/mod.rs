@@ -4,11 +4,12 @@ mod bless;
 mod ceremony;
 mod report;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use cargo_metadata::Package;
 use conformance_gate::finding::{Code, Severity};
 use conformance_gate::observe::Observed;
 use conformance_gate::project::{Member, Project};
+use conformance_gate::settings::fingerprint_hash;
 use conformance_manifest::HashVersion;
 use rayon::prelude::*;
 
@@ -43,16 +44,8 @@ fn read_project(workspace: &Workspace, args: &GateArgs) -> Result<Project> {
     let read = |package: &Package| Ok(Member::read(&package.name, package.manifest_path.with_file_name("").into())?);
     let members: Vec<Result<_>> = workspace.members().into_par_iter().map(read).collect();
     let members = members.into_iter().collect::<Result<Vec<_>>>()?;
-    let mut headers = members.iter().flat_map(|it| &it.records.0).filter_map(|it| Some((it.hash?, it.path.display())));
-    let hash = match (args.hash.or(workspace.scheme_choice()?.hash), headers.next()) {
-        (None, Some((hash, file))) => match headers.find(|(other, _)| *other != hash) {
-            Some((other, there)) => {
-                bail!("{there} says {other}, but {file} says {hash}; one manifest has one hash")
-            }
-            None => hash,
-        },
-        (chosen, _) => chosen.unwrap_or_default(),
-    };
+    let chosen = args.hash.or(workspace.scheme_choice()?.hash);
+    let hash = fingerprint_hash(chosen, members.iter().map(|member| &member.records))?;
     Ok(Project { root: workspace.root().into(), members, hash, build_findings: Vec::new() })
 }
 

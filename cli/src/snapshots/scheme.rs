@@ -1,14 +1,21 @@
 //! Choosing the scheme: options, then workspace metadata, then a recorded root, then headers, then the defaults.
 
-use anyhow::{Context, Result, bail};
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use cargo_metadata::Metadata;
+use conformance_gate::settings::{Scope, Settings, refuse_unread, settle_hash};
 use conformance_manifest::snapshot::recorded_root;
 use conformance_manifest::{Entry, HashVersion, Layout, Manifest, Root, Scheme};
-use serde::{Deserialize, Deserializer};
+use serde::Serialize;
+use serde_json::json;
 
-use super::{Parsed, Place, Snapshots};
+use super::cargo_toml::{CARGO_TOML, CargoToml};
+use super::store::Disk;
+use super::{Parsed, Snapshots};
 
 /// A hash and a layout, either of which may be left open.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::Args)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
 pub struct SchemeChoice {
     /// The root's hash: hemera-0.4 or hemera-0.3 [default: what the workspace or the files say, else hemera-0.4]
     #[arg(long)]
@@ -19,13 +26,20 @@ pub struct SchemeChoice {
 }
 
 impl SchemeChoice {
-    /// Reads the `[workspace.metadata.conformance]` table of the named `Cargo.toml`.
-    pub fn from_metadata<'de>(
-        table: Option<impl Deserializer<'de, Error: Send + Sync + 'static>>,
-        file: &str,
-    ) -> Result<Self> {
-        let choice = table.map(Self::deserialize).transpose();
-        Ok(choice.with_context(|| format!("{file}: [workspace.metadata.conformance]"))?.unwrap_or_default())
+    /// Reads the `[workspace.metadata.conformance]` table of the named `Cargo.toml`. Other keys are passed over.
+    pub fn from_metadata(table: Option<impl Serialize>, file: &str) -> Result<Self> {
+        let settings = Settings::read(file, &json!({ "conformance": table }).to_string())?;
+        Ok(Self { hash: settings.hash, layout: settings.layout })
+    }
+
+    /// What a workspace on disk chooses. A setting that is misspelt or misplaced is an error.
+    pub fn of_workspace(workspace: &Metadata) -> Result<Self> {
+        for member in workspace.workspace_packages() {
+            refuse_unread(member.manifest_path.as_str(), Scope::Package, &member.metadata.to_string())?;
+        }
+        let file = workspace.workspace_root.join("Cargo.toml");
+        refuse_unread(file.as_str(), Scope::Workspace, &workspace.workspace_metadata.to_string())?;
+        Self::from_metadata(workspace.workspace_metadata.get("conformance"), file.as_str())
     }
 
     /// This choice, with what it leaves open taken from another.
@@ -37,6 +51,17 @@ impl SchemeChoice {
     pub fn scheme(self) -> Scheme {
         Scheme { hash: self.hash.unwrap_or_default(), layout: self.layout.unwrap_or_default() }
     }
+}
+
+/// Refuses a setting that is misspelt or misplaced in the `Cargo.toml` of a folder on disk.
+pub(super) fn refuse_unread_settings(folder: &Path) -> Result<()> {
+    let Some(tables) = CargoToml::read(&Disk, folder)? else { return Ok(()) };
+    let file = folder.join(CARGO_TOML).display().to_string();
+    for (name, scope) in [("workspace", Scope::Workspace), ("package", Scope::Package)] {
+        let metadata = tables.get(&[name, "metadata"]);
+        refuse_unread(&file, scope, &serde_json::to_string(&metadata)?)?;
+    }
+    Ok(())
 }
 
 impl From<Scheme> for SchemeChoice {
@@ -70,7 +95,7 @@ impl Snapshots {
     pub fn load_or(&self, options: SchemeChoice, fallback: SchemeChoice) -> Result<Loaded> {
         let Parsed { mut entries, headers } = self.parse()?;
         let chosen = options.or(self.choice);
-        let hash = if chosen.hash.is_some() { chosen.hash } else { agreed_hash(&headers)? };
+        let hash = settle_hash(chosen.hash, headers)?;
         let mut scheme = SchemeChoice { hash, ..chosen }.or(fallback).scheme();
         if let Some(record) = self.record.as_ref().filter(|_| chosen.hash.is_none() || chosen.layout.is_none()) {
             let Some((line, digest)) = recorded_root(&record.bytes).map_err(|error| record.blame(error))? else {
@@ -112,12 +137,4 @@ impl Snapshots {
         }
         Ok(None)
     }
-}
-
-fn agreed_hash(headers: &[(HashVersion, Place)]) -> Result<Option<HashVersion>> {
-    let Some((hash, place)) = headers.first() else { return Ok(None) };
-    if let Some((other, other_place)) = headers.iter().find(|(other, _)| other != hash) {
-        bail!("{other_place}: this header says {other}, but {place} says {hash}; one manifest has one hash");
-    }
-    Ok(Some(*hash))
 }

@@ -23,6 +23,7 @@ impl Snapshots {
     pub fn in_folder(dir: &Path) -> Result<Self> {
         let metadata = fs::metadata(dir).with_context(|| format!("cannot read {}", dir.display()))?;
         ensure!(metadata.is_dir(), "{} is a file; give the folder that holds the snapshot files", dir.display());
+        super::scheme::refuse_unread_settings(dir)?;
         Self::below(&Disk, dir, dir.display().to_string())
     }
 

@@ -37,6 +37,11 @@ impl<'a> Json<'a> {
         Ok(Scanner { rest, line: self.line })
     }
 
+    /// The value as it is written.
+    pub fn text(self) -> &'a str {
+        self.text
+    }
+
     /// The line where it starts, from 1.
     pub fn line(self) -> usize {
         self.line

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry as Slot;
 use std::path::PathBuf;
 
-use conformance_manifest::snapshot::{Line, LineError, Marker, hash_header, lines};
+use conformance_manifest::snapshot::{Line, LineError, Marker, hash_header, lines, read_hash_header};
 use conformance_manifest::{Entry, HashVersion, Key, Kind};
 
 use super::{Condition, ConditionError, RecordError, RecordProblem, Signature, State};
@@ -122,14 +122,12 @@ impl RecordFile {
     }
 
     fn comment(&mut self, text: &str) -> Result<(), RecordProblem> {
+        if let Some(hash) = read_hash_header(text).transpose()? {
+            let differs = self.hash.replace(hash).is_some_and(|first| first != hash);
+            return if differs { Err(RecordProblem::TwoHashes) } else { Ok(()) };
+        }
         let (label, rest) = text.split_once(':').map_or((text, ""), |(label, rest)| (label, rest.trim_ascii()));
         match label.to_ascii_lowercase().split_ascii_whitespace().collect::<Vec<_>>()[..] {
-            ["hash"] => {
-                let hash = rest.parse().map_err(LineError::from)?;
-                if self.hash.replace(hash).is_some_and(|first| first != hash) {
-                    return Err(RecordProblem::TwoHashes);
-                }
-            }
             ["signed"] => self.signatures.push(rest.parse()?),
             ["approved", mark] if mark.len() == 16 => {
                 self.approvals.entry(rest.parse().map_err(LineError::from)?).or_default().push(mark.into());

@@ -3,3 +3,4 @@
 mod conditions;
 mod json;
 mod record;
+mod settings;
