@@ -1,44 +1,44 @@
 //! `init`: gives crates a gate, or the workspace a signer.
 
+mod member;
+mod names;
 mod signer;
+mod source;
+mod undo;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
-use cargo_conformance::cargo::{BuildArgs, HARNESS, Selection, depends_on, gate_target, run_cargo};
+use anyhow::{Context, Result, ensure};
+use cargo_conformance::cargo::{Selection, gate_target};
 use cargo_conformance::files::{folder_of, write_atomically};
 use cargo_conformance::output::{Answer, Output};
-use cargo_conformance::workspace::{Workspace, snapshot_folder};
+use cargo_conformance::workspace::Workspace;
 use cargo_metadata::Package;
 
+use self::member::Setup;
 use self::signer::add_signer;
+use self::source::Source;
+use self::undo::Undo;
 
-const GATE: &str = "\n#[cfg(test)]\nconformance::gate!();\n";
-
-const ATTRIBUTES: &str = "# Scenario files are fingerprinted byte for byte, so git must not convert them.\n* -text\n";
-
-const NEXT_STEPS: &str = "
-Next, register a type:
-
-    #[derive(conformance_encoding::Conformant)]
-    #[conformant(name = \"my_crate::Point@v1\", tier = gamma, sample = Point { x: 1, y: 2 })]
-    pub struct Point { x: u32, y: u32 }
-
-and record it with: cargo conformance bless --tier=gamma";
-
-/// Add the gate to a crate: two dependencies, one test and a folder
+/// Add the gate to a crate: a dev-dependency, a test and a folder
 #[derive(clap::Args)]
 pub struct Args {
-    /// Take the libraries from this checkout of conformance [default: the one this command was built from]
-    #[arg(long, value_name = "DIR")]
-    path: Option<PathBuf>,
-    /// Take the libraries from this git repository
-    #[arg(long, value_name = "URL", conflicts_with = "path")]
+    /// Take the libraries from this git repository [default: where another member or this command came from]
+    #[arg(long, value_name = "URL")]
     git: Option<String>,
+    /// Take this commit or tag of that repository
+    #[arg(long, value_name = "REV", requires = "git")]
+    rev: Option<String>,
+    /// Take the libraries from this checkout of conformance
+    #[arg(long, value_name = "DIR", conflicts_with = "git")]
+    path: Option<PathBuf>,
+    /// Also depend on conformance-encoding, for a crate that uses the encoding outside its own tests
+    #[arg(long)]
+    ship_trait: bool,
     /// Instead, allow this SSH public key to sign epsilon changes
-    #[arg(long, value_name = "FILE.pub", conflicts_with_all = ["path", "git", "package", "workspace", "exclude"])]
+    #[arg(long, value_name = "FILE.pub")]
+    #[arg(conflicts_with_all = ["path", "git", "ship_trait", "package", "workspace", "exclude"])]
     signer: Option<PathBuf>,
     /// The Cargo.toml of the crate, or of a virtual workspace for all its members [default: the nearest]
     #[arg(long, value_name = "PATH")]
@@ -53,20 +53,41 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let workspace = Workspace::find(self.manifest_path.as_deref())?;
-        let mut done = Vec::new();
-        match &self.signer {
-            Some(key) => done.extend(add_signer(&workspace, key)?),
-            None => self.members(&workspace)?.iter().try_for_each(|it| self.add_gate(&workspace, it, &mut done))?,
-        }
-        out.report(&serde_json::json!({ "changes": done }), |text| {
-            done.iter().for_each(|change| text.line(change));
-            if done.is_empty() {
+        let (changes, harness) = match &self.signer {
+            Some(key) => (Vec::from_iter(add_signer(&workspace, key)?), None),
+            None => self.add_gates(&workspace)?,
+        };
+        out.report(&serde_json::json!({ "changes": changes }), |text| {
+            changes.iter().for_each(|change| text.line(change));
+            if changes.is_empty() {
                 text.line("nothing to do");
-            } else if self.signer.is_none() {
-                NEXT_STEPS.lines().for_each(|line| text.line(line));
+            } else if let Some(harness) = &harness {
+                next_steps(harness).lines().for_each(|line| text.line(line));
             }
         })?;
         Ok(Answer::Yes)
+    }
+
+    /// Gives every chosen member a gate, or none of them. Returns the changes, and the harness's name in the first.
+    fn add_gates(&self, workspace: &Workspace) -> Result<(Vec<String>, Option<String>)> {
+        let mut members = self.members(workspace)?;
+        members.retain(|member| gate_target(member).is_some());
+        ensure!(!members.is_empty(), "no chosen package has a library or a binary, which is where the gate goes");
+        let mut setup = Setup {
+            workspace,
+            source: self.source(workspace)?,
+            offline: self.offline,
+            ship_trait: self.ship_trait,
+            undo: Undo::default(),
+            changes: Vec::new(),
+        };
+        match members.iter().map(|member| setup.add_gate(member)).collect::<Result<Vec<_>>>() {
+            Ok(names) => Ok((setup.changes, names.into_iter().next())),
+            Err(error) => {
+                setup.undo.restore().with_context(|| format!("{error:#}; and undoing the changes failed"))?;
+                Err(error.context("nothing was changed"))
+            }
+        }
     }
 
     /// As with cargo, no selection means the nearest package.
@@ -83,49 +104,30 @@ impl Args {
         Ok(nearest.map_or(members, |member| vec![member]))
     }
 
-    /// The `cargo add` options for the library in `folder` of the repository.
-    fn source(&self, folder: &str) -> Result<[OsString; 2]> {
+    /// The options come first. After them, one workspace keeps to one copy of the libraries.
+    fn source(&self, workspace: &Workspace) -> Result<Option<Source>> {
         if let Some(url) = &self.git {
-            return Ok(["--git".into(), url.into()]);
+            return Ok(Some(Source::git(url, self.rev.as_deref())));
         }
-        let checkout = self.path.as_deref().unwrap_or(folder_of(Path::new(env!("CARGO_MANIFEST_DIR"))));
-        let library = std::path::absolute(checkout.join(folder))?;
-        if !library.join("Cargo.toml").exists() {
-            bail!("{} is not a checkout of conformance; give one with --path DIR, or --git URL", checkout.display());
+        if let Some(folder) = &self.path {
+            return Source::checkout(folder).map(Some);
         }
-        Ok(["--path".into(), library.into()])
+        let in_use = workspace.members().into_iter().filter_map(names::harness_of).find_map(Source::of_dependency);
+        Ok(in_use.or_else(Source::of_this_command))
     }
+}
 
-    fn add_gate(&self, workspace: &Workspace, member: &Package, done: &mut Vec<String>) -> Result<()> {
-        let name = &member.name;
-        let root = &gate_target(member).with_context(|| format!("{name} has no library or binary"))?.src_path;
-        let mut source = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
-        for (library, folder, dev) in [("conformance-encoding", "encoding", None), (HARNESS, "harness", Some("--dev"))]
-        {
-            if !depends_on(member, library) {
-                let [option, from] = self.source(folder)?;
-                let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", workspace);
-                command.args(["--quiet", library, "--package", name]).args(dev).args([&option, &from]);
-                if dev.is_none() && source.lines().any(|line| line.starts_with("#![") && line.contains("no_std")) {
-                    command.args(["--no-default-features", "--features=derive"]);
-                }
-                run_cargo(command, &format!("cannot add {library} to {name}"))?;
-                done.push(format!("{name}: added {library} from {}", from.display()));
-            }
-        }
-        if !source.lines().any(|line| line.contains("conformance::gate!") && !line.trim_start().starts_with("//")) {
-            let gate = if source.is_empty() { GATE.trim_start() } else { GATE };
-            source += &gate.replace('\n', if source.contains("\r\n") { "\r\n" } else { "\n" });
-            write_atomically(root.as_ref(), source.as_bytes())?;
-            done.push(format!("{name}: added the gate to {root}"));
-        }
-        let attributes = snapshot_folder(member).join(".gitattributes");
-        if !attributes.exists() {
-            create(&attributes, ATTRIBUTES)?;
-            done.push(format!("{name}: created {}", attributes.display()));
-        }
-        Ok(())
-    }
+fn next_steps(harness: &str) -> String {
+    format!(
+        r#"
+Next, register a type:
+
+    #[cfg_attr(test, derive({harness}::Conformant))]
+    #[cfg_attr(test, conformant(name = "my_crate::Point@v1", tier = gamma, sample = Point {{ x: 1, y: 2 }}))]
+    pub struct Point {{ x: u32, y: u32 }}
+
+and record it with: cargo conformance bless --tier=gamma"#
+    )
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The gate, on temporary workspaces with real cargo, git and ssh-keygen.
 
+mod adoption;
 mod bless;
 mod ceremonies;
 mod corpus;

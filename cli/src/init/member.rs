@@ -1,0 +1,100 @@
+//! Giving one member a gate.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use cargo_conformance::cargo::{BuildArgs, HARNESS, depends_on, gate_target, run_cargo};
+use cargo_conformance::files::write_atomically;
+use cargo_conformance::workspace::{Workspace, snapshot_folder};
+use cargo_metadata::Package;
+
+use super::source::Source;
+use super::undo::Undo;
+use super::{create, names};
+
+const ENCODING: &str = "conformance-encoding";
+
+const ATTRIBUTES: &str = "# Scenario files are fingerprinted byte for byte, so git must not convert them.\n* -text\n";
+
+const NO_SOURCE: &str = "this command does not know the git repository that it came from; say where the libraries \
+                         are with --git URL, or with --path DIR for a checkout";
+
+/// One run of `init`, with what it has changed so far.
+pub(super) struct Setup<'a> {
+    pub workspace: &'a Workspace,
+    pub source: Option<Source>,
+    pub offline: bool,
+    pub ship_trait: bool,
+    pub undo: Undo,
+    pub changes: Vec<String>,
+}
+
+impl Setup<'_> {
+    /// Adds whatever the member lacks, and returns the harness's name in its code.
+    pub fn add_gate(&mut self, member: &Package) -> Result<String> {
+        let name = &member.name;
+        let root = &gate_target(member).with_context(|| format!("{name} has no library or binary"))?.src_path;
+        let mut code = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
+
+        let harness = match names::harness_of(member) {
+            Some(dependency) => names::in_code(dependency),
+            None => self.add_harness(member)?,
+        };
+        if self.ship_trait && !depends_on(member, ENCODING) {
+            let is_no_std = code.lines().any(|line| line.starts_with("#![") && line.contains("no_std"));
+            let options: &[&str] = if is_no_std { &["--no-default-features", "--features=derive"] } else { &[] };
+            self.add_library(member, ENCODING, "encoding", options)?;
+        }
+        if !calls_gate(&code, &harness) {
+            let gap = if code.is_empty() { "" } else { "\n" };
+            let line_end = if code.contains("\r\n") { "\r\n" } else { "\n" };
+            code += &format!("{gap}#[cfg(test)]\n{harness}::gate!();\n").replace('\n', line_end);
+            self.undo.remember(root.as_ref())?;
+            write_atomically(root.as_ref(), code.as_bytes())?;
+            self.changes.push(format!("{name}: added the gate to {root}"));
+        }
+        let attributes = snapshot_folder(member).join(".gitattributes");
+        if !attributes.exists() {
+            self.undo.remember(&attributes)?;
+            create(&attributes, ATTRIBUTES)?;
+            self.changes.push(format!("{name}: created {}", attributes.display()));
+        }
+        Ok(harness)
+    }
+
+    fn add_harness(&mut self, member: &Package) -> Result<String> {
+        let name = names::free_name(member);
+        let options: &[&str] = if name == HARNESS { &["--dev"] } else { &["--dev", "--rename", name] };
+        self.add_library(member, HARNESS, "harness", options)?;
+        Ok(name.replace('-', "_"))
+    }
+
+    fn add_library(&mut self, member: &Package, library: &str, folder: &str, options: &[&str]) -> Result<()> {
+        let source = self.source.as_ref().context(NO_SOURCE)?;
+        self.undo.remember(member.manifest_path.as_ref())?;
+        self.undo.remember(&self.workspace.root().join("Cargo.lock"))?;
+        let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", self.workspace);
+        command.args(["--quiet", library, "--package", &member.name]).args(options).args(source.options(folder));
+        run_cargo(command, &self.failure(member, library, source))?;
+        self.changes.push(format!("{}: added {library} from {source}", member.name));
+        Ok(())
+    }
+
+    fn failure(&self, member: &Package, library: &str, source: &Source) -> String {
+        let failure = format!("cannot add {library} to {}", member.name);
+        let has_namesake = self.workspace.members().iter().any(|it| it.name == library);
+        match source {
+            Source::Checkout(_) if has_namesake => format!(
+                "{failure}: a lock file cannot hold two path packages of one name and version, so give --git URL, \
+                 which may be a file:// URL"
+            ),
+            _ => failure,
+        }
+    }
+}
+
+fn calls_gate(code: &str, harness: &str) -> bool {
+    let (by_path, import) = (format!("{harness}::gate!"), format!("use {harness}::"));
+    let mut lines = code.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
+    lines.any(|line| line.contains(&by_path) || (line.starts_with("gate!") && code.contains(&import)))
+}
