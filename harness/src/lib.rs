@@ -24,5 +24,6 @@ pub use conformance_encoding::*;
 #[doc(hidden)]
 pub use {
     conformance_derive::crate_cfgs,
+    inventory,
     run::{Run, Source, Version},
 };
