@@ -20,15 +20,37 @@ use p3_multi_stark::transcript::{MultiStarkProverTranscript, MultiStarkShape};
 use p3_sumcheck::layout::observe_commitment;
 use whir::{Commitment, Committed};
 
-use crate::trace::Trace;
+use crate::field::{Path, Task, Trace, Vector, Workspace};
 use crate::{Phase, ProveError};
 
 /// Proves that the traces satisfy the circuit. If they break a constraint, the proof will not verify.
 pub fn prove(circuit: &Circuit, traces: &[Trace], on_phase: &mut dyn FnMut(Phase)) -> Result<Proof, ProveError> {
+    Path::current().run(Prover { circuit, traces, on_phase })
+}
+
+struct Prover<'a> {
+    circuit: &'a Circuit,
+    traces: &'a [Trace],
+    on_phase: &'a mut dyn FnMut(Phase),
+}
+
+impl Task for Prover<'_> {
+    type Output = Result<Proof, ProveError>;
+
+    fn run<V: Vector>(self) -> Self::Output {
+        prove_with::<V>(self.circuit, self.traces, self.on_phase)
+    }
+}
+
+fn prove_with<V: Vector>(
+    circuit: &Circuit,
+    traces: &[Trace],
+    on_phase: &mut dyn FnMut(Phase),
+) -> Result<Proof, ProveError> {
     on_phase(Phase::Commit);
     let tables: Vec<&Table> = circuit.tables.iter().collect();
     let log_heights: Vec<usize> = tables.iter().map(|table| table.log_height).collect();
-    let committed = Committed::new(circuit, traces);
+    let committed = Committed::<V>::new(circuit, traces, &mut Workspace::new(0));
     let commitment = committed.commitment();
 
     let mut challenger = Challenger::new(circuit.transcript().into());
@@ -54,16 +76,13 @@ pub fn prove(circuit: &Circuit, traces: &[Trace], on_phase: &mut dyn FnMut(Phase
 
 /// The bytes in use at the peak: the cells and their codeword, and the larger of two phases' own memory.
 pub fn memory(circuit: &Circuit) -> u64 {
-    let (whir, cells) = (circuit.whir(), circuit.cells());
-    let rows = whir.starting_domain_size() >> whir.round_folding_factor(0);
-    // Each row has its digest twice, and one more above it in the tree.
-    let committed =
-        size_of::<F>() * cells + rows * (size_of::<F>() * circuit.row_width(&whir).next_multiple_of(LANES) + 3 * 32);
+    let (commitment, cells) = (whir::Memory::of(circuit), circuit.cells());
+    let committed = size_of::<F>() * cells + commitment.tree;
     let leaves: usize = circuit.tables.iter().map(|table| table.air.lookups.len() << table.log_height).sum();
     let lookups = leaves * (size_of::<F>() + size_of::<EF>()) + leaves.next_power_of_two() * 2 * size_of::<EF>();
     // The first fold leaves half the rows, with up to two values for each column.
     let zerocheck = cells * size_of::<EF>();
-    let peak = committed + lookups.max(zerocheck);
+    let peak = committed + lookups.max(zerocheck).max(commitment.workspace).max(commitment.opening - commitment.tree);
     // Measured: the later codewords of a small proof, and what the allocator holds on to between phases.
     (peak + (peak * 5 / 4).min(160 << 20) + peak / 32) as u64
 }

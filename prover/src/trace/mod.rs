@@ -1,6 +1,5 @@
 //! Filling the tables.
 
-mod cells;
 pub mod list;
 pub mod sponge;
 mod tail;
@@ -8,7 +7,6 @@ mod text;
 
 use std::iter::once;
 
-pub use cells::{Trace, pieces};
 use conformance_air::bus::{Bus, Class, Side};
 use conformance_air::{F, Role, public};
 use conformance_circuits::{Chain, Circuit, Listed, Statement};
@@ -17,6 +15,7 @@ use list::{Kept, List, Record};
 use p3_field::PrimeCharacteristicRing;
 
 use crate::Request;
+pub use crate::field::{Trace, pieces};
 
 /// How often each value is looked up in each [`Class`].
 pub type Letters = [[u64; 256]; Class::ALL.len()];

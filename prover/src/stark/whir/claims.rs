@@ -1,132 +1,156 @@
-//! The opening claims and the first fold, without ever lifting the cells into the extension field.
+//! The claims about the stack, and the first fold, without lifting the cells into the extension.
 //!
-//! The first fold cuts the stack into parts. The claims weigh each part with a few vectors, so the rounds need only
-//! the matrix of each part's weights times each part's cells, and that follows from the vectors' dot products.
+//! Each claim gives the dot product of a *weighting*, such as eq(point, row), with a *slot*: an
+//! aligned run of the stack that is as long as the weighting, such as a column. A random
+//! combination of the claims is one dot product, of the stack with a vector W of weights.
+//!
+//! The first fold's sumcheck binds only the variables that choose a part. So it needs only
+//!
+//! ```text
+//! M[i][j] = the dot product of part i of W with part j of the stack
+//! ```
+//!
+//! and W, which is as long as the stack, is never written out: M follows from the dot products of
+//! each weighting with the slots at the same place in every part. This is the small-value sumcheck
+//! of Bagad, Dao, Domb and Thaler, <https://eprint.iacr.org/2025/1117>.
 
-use conformance_air::F;
 use conformance_circuits::engine::EF;
-use p3_field::{PackedValue, PrimeCharacteristicRing};
+use p3_field::PrimeCharacteristicRing;
 use rayon::prelude::*;
 
+use super::product::{Quadratic, add_multiple};
 use super::stack::Stack;
-use crate::stark::field::{EP, Factor, LANES, P, sum_lanes};
+use crate::field::{Ext, Vector, dot, inlined, kernel, zeros};
 
-/// The cells in one task.
-const RUN: usize = 1024;
-
-/// Claims that some slots of the stack have certain dot products with one vector. A slot is as long as the vector.
-pub struct Claims {
-    vector: Vec<EP>,
-    slots: Vec<usize>,
-    /// The slots in a part.
-    per_part: usize,
-    /// The dot product with each slot that is where a claimed one is, in any part.
+/// A weighting, and its dot products with the slots that the first fold needs.
+pub struct Weighting<V> {
+    weights: Vec<Ext<V>>,
+    slots_per_part: usize,
+    /// By slot. It is zero for a slot in the padding, or at a place that no claim is about.
     dots: Vec<EF>,
+    /// Each slot that is claimed so far, with the claim's factor in the combination.
+    claims: Vec<(usize, EF)>,
 }
 
-impl Claims {
-    pub fn new(stack: &Stack<'_>, part: usize, vector: Vec<EP>, slots: Vec<usize>) -> Self {
-        let length = LANES * vector.len();
-        let per_part = part / length;
-        assert!(per_part > 0, "the parameters keep each column within one part");
-        let mut places: Vec<usize> = slots.iter().map(|slot| slot % per_part).collect();
+impl<V: Vector> Weighting<V> {
+    /// For claims about `slots`.
+    pub fn new(stack: &Stack<'_>, weights: Vec<Ext<V>>, slots: impl Iterator<Item = usize>) -> Self {
+        /// The cells of a slot that meet the same weights, while those stay in cache.
+        const RUN: usize = 1024;
+        let slot_len = V::LANES * weights.len();
+        let slots_per_part = stack.part_len / slot_len;
+        assert!(slots_per_part > 0, "the parameters keep each column within one part");
+        let mut places: Vec<usize> = slots.map(|slot| slot % slots_per_part).collect();
         places.sort_unstable();
         places.dedup();
-        let parts = stack.cells.div_ceil(part);
-        let needed: Vec<usize> =
-            (0..parts).flat_map(|part| places.iter().map(move |place| part * per_part + place)).collect();
+        let in_part = |part: usize| places.iter().map(move |place| part * slots_per_part + place);
+        let needed: Vec<usize> = (0..stack.filled_parts()).flat_map(in_part).collect();
 
-        // Every slot meets one run of the vector before any meets the next, so that the run stays in cache.
-        let run = RUN.min(length);
-        let dot = |task: usize| -> EF {
-            let (start, slot) = (run * (task / needed.len()), needed[task % needed.len()]);
-            let dots = stack.runs(slot * length + start..slot * length + start + run).map(|(offset, cells)| {
-                let (weights, cells) = (&vector[(start + offset) / LANES..], P::pack_slice(cells));
-                P::dot(cells.len(), |at| (weights[at], cells[at]))
-            });
-            sum_lanes(dots.sum())
+        let run = RUN.min(slot_len);
+        let add_run = |mut sums: Vec<Ext<V>>, index: usize| {
+            let weights = &weights[index * run / V::LANES..];
+            for (sum, slot) in sums.iter_mut().zip(&needed) {
+                let start = slot * slot_len + index * run;
+                for (offset, cells) in stack.runs(start..start + run) {
+                    let weights = &weights[offset / V::LANES..];
+                    let term = inlined!(|at: usize| (weights[at], V::load(&cells[at * V::LANES..])));
+                    kernel!(V, *sum = dot(*sum, cells.len() / V::LANES, term));
+                }
+            }
+            sums
         };
-        let partial: Vec<EF> = (0..length / run * needed.len()).into_par_iter().with_min_len(16).map(dot).collect();
-        let mut dots = EF::zero_vec(parts * per_part);
-        needed.iter().cycle().zip(partial).for_each(|(&slot, dot)| dots[slot] += dot);
-        Self { vector, slots, per_part, dots }
+        let sums = (0..slot_len / run).into_par_iter().fold(|| vec![Ext::zero(); needed.len()], add_run);
+        let shares: Vec<Vec<EF>> = sums.map(|sums| sums.iter().map(Ext::sum_lanes).collect()).collect();
+
+        let mut dots = EF::zero_vec(stack.filled_parts() * slots_per_part);
+        for share in shares {
+            needed.iter().zip(share).for_each(|(&slot, dot)| dots[slot] += dot);
+        }
+        Self { weights, slots_per_part, dots, claims: Vec::new() }
     }
 
-    /// The dot product with each claimed slot. A slot in the padding has zero.
-    pub fn values(&self) -> Vec<EF> {
-        self.slots.iter().map(|&slot| self.dots.get(slot).copied().unwrap_or_default()).collect()
+    /// Its dot product with one of the slots that it was made for.
+    pub fn dot(&self, slot: usize) -> EF {
+        self.dots.get(slot).copied().unwrap_or_default()
+    }
+
+    /// Puts the claim about a slot into the combination.
+    pub fn claim(&mut self, slot: usize, factor: EF) {
+        self.claims.push((slot, factor));
     }
 }
 
-/// The claims, each slot with its weight in their random combination.
-pub struct Combined(pub Vec<(Claims, Vec<EF>)>);
+/// The matrix M, on which the first fold's sumcheck runs. The claimed sum is its trace.
+pub struct PartProducts(Vec<Vec<EF>>);
 
-impl Combined {
-    /// Entry (i, j) is the dot product of part i of the weights with part j of the cells.
-    pub fn matrix(&self, parts: usize) -> Vec<Vec<EF>> {
-        let mut matrix = vec![EF::zero_vec(parts); parts];
-        for (Claims { slots, per_part, dots, .. }, weights) in &self.0 {
-            for (slot, &weight) in slots.iter().zip(weights) {
-                let dots = dots[slot % per_part..].iter().step_by(*per_part);
-                matrix[slot / per_part].iter_mut().zip(dots).for_each(|(entry, &dot)| *entry += weight * dot);
+impl PartProducts {
+    pub fn new<V: Vector>(weightings: &[Weighting<V>], parts: usize) -> Self {
+        let row = |part: usize| {
+            let mut row = EF::zero_vec(parts);
+            for Weighting { slots_per_part, dots, claims, .. } in weightings {
+                for &(slot, factor) in claims.iter().filter(|(slot, _)| slot / slots_per_part == part) {
+                    let same_place = dots[slot % slots_per_part..].iter().step_by(*slots_per_part);
+                    row.iter_mut().zip(same_place).for_each(|(entry, &dot)| *entry += factor * dot);
+                }
             }
-        }
-        matrix
-    }
-
-    /// The sum of the weights' parts, each times its factor.
-    pub fn fold(&self, factors: &[EF], part: usize) -> Vec<EP> {
-        let mut folded = EP::zero_vec(part / LANES);
-        for (Claims { vector, slots, per_part, .. }, weights) in &self.0 {
-            let mut scales = vec![None; *per_part];
-            for (slot, &weight) in slots.iter().zip(weights) {
-                *scales[slot % per_part].get_or_insert(EF::ZERO) += weight * factors[slot / per_part];
-            }
-            let places = folded.par_chunks_exact_mut(vector.len()).zip(scales).with_min_len(RUN.div_ceil(vector.len()));
-            places.filter_map(|(out, scale)| Some((out, EP::from(scale?)))).for_each(|(out, scale)| {
-                out.par_iter_mut()
-                    .zip(vector)
-                    .with_min_len(RUN)
-                    .for_each(|(out, &weight)| *out = weight.scale_onto(*out, scale));
-            });
-        }
-        folded
+            row
+        };
+        Self((0..parts).into_par_iter().with_min_len(8).map(row).collect())
     }
 }
 
-/// The sum of the cells' parts, each times its factor.
-pub fn fold_cells(stack: &Stack<'_>, factors: &[EF], part: usize) -> Vec<EP> {
-    const RUN: usize = 128;
-    let (run, parts) = (RUN.min(part), stack.cells.div_ceil(part));
-    let factors: Vec<EP> = factors.iter().map(|&factor| factor.into()).collect();
-    let mut folded = EP::zero_vec(part / LANES);
-    let runs = folded.par_chunks_exact_mut(run / LANES).enumerate().with_min_len(4);
-    // The extra vector keeps the parts' runs from sharing cache sets.
-    runs.for_each_init(
-        || vec![[F::ZERO; RUN + LANES]; parts],
-        |staged, (index, out)| {
-            staged[parts - 1].fill(F::ZERO);
-            for (start, staged) in (run * index..).step_by(part).zip(staged.iter_mut()) {
-                stack.read(start, &mut staged[..run]);
-            }
-            for (at, out) in out.iter_mut().enumerate() {
-                *out = P::dot(parts, |part| (factors[part], P::pack_slice(&staged[part])[at]));
-            }
-        },
-    );
+impl Quadratic for PartProducts {
+    fn round(&self) -> [EF; 2] {
+        let (m, half) = (&self.0, self.0.len() / 2);
+        let leading = |i: usize| m[i][i] - m[i][half + i] - m[half + i][i] + m[half + i][half + i];
+        [(0..half).map(|i| m[i][i]).sum(), (0..half).map(leading).sum()]
+    }
+
+    /// Binds the leading variable of both indices.
+    fn bind(&mut self, challenge: EF) {
+        let (m, half) = (&self.0, self.0.len() / 2);
+        let mix = |low: EF, high: EF| low + challenge * (high - low);
+        let in_row = |i: usize, j: usize| mix(m[i][j], m[i][half + j]);
+        let row = |i: usize| (0..half).map(|j| mix(in_row(i, j), in_row(half + i, j))).collect();
+        self.0 = (0..half).map(row).collect();
+    }
+}
+
+/// The sum of the parts of W, each times its factor.
+pub fn fold_weights<V: Vector>(weightings: Vec<Weighting<V>>, factors: &[EF], part_len: usize) -> Vec<Ext<V>> {
+    let mut folded = zeros(part_len / V::LANES);
+    for Weighting { weights, slots_per_part, mut claims, .. } in weightings {
+        let place = |&(slot, _): &(usize, EF)| slot % slots_per_part;
+        claims.sort_unstable_by_key(place);
+        for claims in claims.chunk_by(|a, b| place(a) == place(b)) {
+            let scaled = claims.iter().map(|&(slot, factor)| factor * factors[slot / slots_per_part]);
+            let out = &mut folded[place(&claims[0]) * weights.len()..][..weights.len()];
+            add_multiple(out, &weights, scaled.sum());
+        }
+    }
     folded
 }
 
-/// A round's polynomial at zero, and its leading coefficient.
-pub fn round(matrix: &[Vec<EF>]) -> (EF, EF) {
-    let half = matrix.len() / 2;
-    let leading = |i: usize| matrix[i][i] - matrix[i][half + i] - matrix[half + i][i] + matrix[half + i][half + i];
-    ((0..half).map(|i| matrix[i][i]).sum(), (0..half).map(leading).sum())
-}
-
-/// Binds the leading variable of both indices.
-pub fn bind(matrix: &[Vec<EF>], challenge: EF) -> Vec<Vec<EF>> {
-    let (half, mix) = (matrix.len() / 2, |low: EF, high: EF| low + challenge * (high - low));
-    let entry = |i: usize, j: usize| mix(matrix[i][j], matrix[i][half + j]);
-    (0..half).map(|i| (0..half).map(|j| mix(entry(i, j), entry(half + i, j))).collect()).collect()
+/// The sum of the stack's parts, each times its factor.
+pub fn fold_cells<V: Vector>(stack: &Stack<'_>, factors: &[EF]) -> Vec<Ext<V>> {
+    /// The cells of each part that are gathered at a time.
+    const RUN: usize = 512;
+    let (run, parts) = (RUN.min(stack.part_len) / V::LANES, stack.filled_parts());
+    // The extra vector keeps the parts' runs off each other's cache sets.
+    let stride = run + 1;
+    let mut folded = zeros(stack.part_len / V::LANES);
+    let runs = folded.par_chunks_exact_mut(run).enumerate().with_min_len(4);
+    let scratch = || vec![V::zero(); parts * stride];
+    runs.for_each_init(scratch, |gathered, (index, out)| {
+        for (part, gathered) in gathered.chunks_exact_mut(stride).enumerate() {
+            stack.read(part * stack.part_len + index * run * V::LANES, &mut gathered[..run]);
+        }
+        kernel!(V, {
+            for (at, out) in out.iter_mut().enumerate() {
+                let term = inlined!(|part: usize| (Ext::splat(factors[part]), gathered[part * stride + at]));
+                *out = dot(Ext::zero(), parts, term);
+            }
+        });
+    });
+    folded
 }

@@ -1,45 +1,24 @@
-//! A committed matrix: each column is a polynomial's values, and each row is a leaf of a Merkle tree.
+//! Committing to a matrix whose columns are Reed-Solomon codewords. Each row is a leaf of a tree.
+//!
+//! Column c holds a polynomial's values on a subgroup: row r has the value at g^r, where g is the
+//! subgroup's generator. The matrix is many times larger than its polynomials, so it is never
+//! held whole. One coset at a time is computed, hashed and forgotten, and the few rows that the
+//! verifier asks for are [computed again](super::rows).
 
 use conformance_air::F;
-use conformance_circuits::engine::{Compress, Mmcs};
 use p3_blake3::Blake3;
-use p3_commit::Mmcs as Tree;
-use p3_field::{PackedValue, PrimeCharacteristicRing, PrimeField64};
-use p3_matrix::dense::RowMajorMatrix;
-use p3_merkle_tree::MerkleTreeMmcs;
 use p3_symmetric::CryptographicHasher;
-use p3_util::reverse_bits_len;
 use rayon::prelude::*;
 
 use super::ntt::Twiddles;
-use crate::stark::field::{LANES, P};
+use super::rows;
+use super::tree::{Commitment, Digest, Paths, Tree};
+use crate::field::{Vector, Workspace, kernel, zeros};
 
-pub type Commitment = <Mmcs as Tree<F>>::Commitment;
-pub type Paths = <Mmcs as Tree<F>>::MultiProof;
-
-/// The engine's tree over rows that are already hashed.
-type Upper = MerkleTreeMmcs<u8, u8, Hashed, Compress, 2, 32>;
-
-fn upper() -> Upper {
-    Upper::new(Hashed, Compress::new(Blake3), 0)
-}
-
-#[derive(Clone, Copy)]
-struct Hashed;
-
-impl CryptographicHasher<u8, [u8; 32]> for Hashed {
-    const LANES: usize = p3_blake3::LANES;
-
-    fn hash_iter<I: IntoIterator<Item = u8>>(&self, input: I) -> [u8; 32] {
-        let mut digest = [0; 32];
-        digest.iter_mut().zip(input).for_each(|(out, byte)| *out = byte);
-        digest
-    }
-
-    fn hash_many(&self, input: &[u8], out: &mut [[u8; 32]]) {
-        out.as_flattened_mut().copy_from_slice(input);
-    }
-}
+/// The rows that go through the transform's last levels together, and are then hashed.
+const BLOCK_ROWS: usize = 64;
+/// Small cosets are computed several at a time, in at most this much memory.
+const SMALL_COSETS_BYTES: usize = 8 << 20;
 
 /// The size of a matrix.
 #[derive(Clone, Copy)]
@@ -48,76 +27,150 @@ pub struct Shape {
     pub width: usize,
     /// The first columns, after which all are zero.
     pub filled: usize,
-    /// The coefficients in a column.
+    /// The coefficients of each column's polynomial, which is also the rows of a coset.
     pub length: usize,
     /// The rows.
     pub height: usize,
 }
 
-pub struct Codeword {
-    shape: Shape,
-    /// As many columns in each as a vector has lanes, with the rows in bit-reversed order.
-    groups: Vec<Vec<P>>,
-    tree: <Upper as Tree<u8>>::ProverData<RowMajorMatrix<u8>>,
-    pub commitment: Commitment,
+impl Shape {
+    /// The cells from one column of a coset to the next. The gap keeps them off each other's cache
+    /// sets.
+    fn stride(self) -> usize {
+        self.length + BLOCK_ROWS
+    }
+
+    /// The cosets that are computed at once, which is a power of two.
+    fn cosets_at_once(self) -> usize {
+        let fitting = SMALL_COSETS_BYTES / (size_of::<F>() * self.filled * self.stride());
+        let useful = (4 * rayon::current_num_threads()).min(self.height / self.length);
+        1 << fitting.clamp(1, useful).ilog2()
+    }
+
+    /// The bytes of workspace that committing takes.
+    pub fn workspace_bytes(self) -> usize {
+        size_of::<F>() * self.filled * self.stride() * self.cosets_at_once()
+    }
 }
 
-impl Codeword {
-    /// `read(column, start, out)` writes a column's coefficients from `start` on, where `out` holds zeros.
-    pub fn new(shape: Shape, twiddles: &Twiddles, read: impl Fn(usize, usize, &mut [F]) + Sync) -> Self {
-        const RUN: usize = 512;
-        let group = |first: usize| {
-            let mut values = P::zero_vec(shape.height);
-            values[..shape.length].par_chunks_mut(RUN).enumerate().with_min_len(16).for_each(|(run, out)| {
-                let mut columns = [[F::ZERO; RUN]; LANES];
-                (first..shape.filled)
-                    .zip(&mut columns)
-                    .for_each(|(column, cells)| read(column, RUN * run, &mut cells[..out.len()]));
-                out.iter_mut().enumerate().for_each(|(row, out)| *out = P::from_fn(|lane| columns[lane][row]));
-            });
-            twiddles.extend(&mut values, shape.length);
-            values
-        };
-        let groups: Vec<Vec<P>> = (0..shape.filled).into_par_iter().step_by(LANES).map(group).collect();
+/// Writes one column's coefficients, with consecutive ones in the lanes.
+pub type ReadColumn<'a, V> = Box<dyn Fn(usize, &mut [V]) + Send + Sync + 'a>;
 
-        let digests = hash_rows(shape, &groups);
-        let in_order = (0..shape.height).into_par_iter().with_min_len(1 << 12).map(|row| digests[reversed(row, shape)]);
-        let (root, tree) =
-            upper().commit_matrix(RowMajorMatrix::new(in_order.collect::<Vec<_>>().into_flattened(), 32));
-        Self { shape, groups, tree, commitment: Commitment::new(root.roots().to_vec()) }
+/// A matrix that can be computed from its polynomials.
+pub struct Matrix<'a, V> {
+    pub shape: Shape,
+    pub twiddles: Twiddles,
+    pub read_column: ReadColumn<'a, V>,
+}
+
+/// A matrix and its tree.
+pub struct Codeword<'a, V> {
+    matrix: Matrix<'a, V>,
+    tree: Tree,
+}
+
+impl<'a, V: Vector> Codeword<'a, V> {
+    pub fn new(shape: Shape, read_column: ReadColumn<'a, V>, workspace: &mut Workspace) -> Self {
+        assert!(shape.length >= V::LANES, "the parameters leave each polynomial at least a vector");
+        let matrix = Matrix { shape, twiddles: Twiddles::new(shape.height.ilog2() as usize), read_column };
+        let mut leaves: Vec<Digest> = zeros(shape.height);
+
+        // Each share of the cosets has its own room, which it uses for one after another.
+        let shares = shape.cosets_at_once();
+        let room = shape.filled * shape.stride() / V::LANES;
+        let rooms = workspace.take::<V>(shares * room).par_chunks_exact_mut(room);
+        let cosets_per_share = shape.height / shape.length / shares;
+        let leaves_of_shares = leaves.par_chunks_exact_mut(shape.height / shares);
+        rooms.zip(leaves_of_shares).enumerate().for_each(|(share, (room, leaves))| {
+            let cosets = (share * cosets_per_share..).zip(leaves.chunks_exact_mut(shape.length));
+            cosets.for_each(|(coset, leaves)| matrix.hash_coset(coset, room, leaves));
+        });
+        Self { matrix, tree: Tree::new(leaves) }
+    }
+
+    pub fn commitment(&self) -> Commitment {
+        self.tree.commitment()
     }
 
     /// The filled columns of some rows, and the paths that show them.
-    pub fn open(&self, rows: &[usize]) -> (Vec<Vec<F>>, Paths) {
-        let row = |&row: &usize| -> Vec<F> {
-            let cells = self.groups.iter().flat_map(|group| group[reversed(row, self.shape)].as_slice());
-            cells.take(self.shape.filled).copied().collect()
-        };
-        (rows.iter().map(row).collect(), upper().open_multi_batch(rows, &self.tree).1)
+    pub fn open(self, rows: &[usize]) -> (Vec<Vec<F>>, Paths) {
+        let paths = self.tree.paths(rows);
+        drop(self.tree);
+        (rows::compute(&self.matrix, rows), paths)
     }
 }
 
-fn reversed(row: usize, shape: Shape) -> usize {
-    reverse_bits_len(row, shape.height.ilog2() as usize)
+impl<V: Vector> Matrix<'_, V> {
+    /// Writes the hash of each row of a coset.
+    ///
+    /// The first levels of the transform work down each column. The last ones work across the
+    /// columns, on a block of rows that then stays in cache until it is hashed.
+    fn hash_coset(&self, coset: usize, room: &mut [V], leaves: &mut [Digest]) {
+        /// The cells that are worth a task of their own.
+        const TASK_CELLS: usize = 1 << 14;
+        let shape = self.shape;
+        let rows = BLOCK_ROWS.min(shape.length);
+        let blocks = shape.length / rows;
+
+        let columns = room.par_chunks_exact_mut(shape.stride() / V::LANES).enumerate();
+        columns.with_min_len(TASK_CELLS.div_ceil(shape.length)).for_each(|(column, values)| {
+            let values = &mut values[..shape.length / V::LANES];
+            (self.read_column)(column, values);
+            self.twiddles.split(values, coset, blocks.ilog2() as usize);
+        });
+
+        let row_vectors = shape.filled.div_ceil(V::LANES);
+        let scratch = || (vec![V::zero(); rows * row_vectors], vec![[0; 8]; rows * shape.width]);
+        let leaves = leaves.par_chunks_exact_mut(rows).enumerate().with_min_len(16);
+        leaves.for_each_init(scratch, |(values, words), (block, leaves)| {
+            transpose(shape, &room[block * rows / V::LANES..], values);
+            self.twiddles.split(values, coset * blocks + block, rows.ilog2() as usize);
+            serialize(shape, values, words);
+            Blake3.hash_many(words.as_flattened(), leaves);
+        });
+    }
 }
 
-fn hash_rows(shape: Shape, groups: &[Vec<P>]) -> Vec<[u8; 32]> {
-    const RUN: usize = 32;
-    let mut digests = vec![[0; 32]; shape.height];
-    let runs = digests.par_chunks_mut(RUN).enumerate().with_min_len(16);
-    runs.for_each_init(
-        || vec![[0; 8]; RUN * shape.width],
-        |words, (run, digests)| {
-            for (first, group) in (0..).step_by(LANES).zip(groups) {
-                for (row, vector) in words.chunks_exact_mut(shape.width).zip(&group[RUN * run..]) {
-                    row[first..]
-                        .iter_mut()
-                        .zip(vector.as_slice())
-                        .for_each(|(word, cell)| *word = cell.as_canonical_u64().to_le_bytes());
+/// Fills `rows`, whose lanes are consecutive columns, from the first cells of each of `columns`.
+fn transpose<V: Vector>(shape: Shape, columns: &[V], rows: &mut [V]) {
+    kernel!(V, {
+        let (stride, row_vectors) = (shape.stride() / V::LANES, shape.filled.div_ceil(V::LANES));
+        for across in 0..row_vectors {
+            for (down, rows) in rows.chunks_exact_mut(V::LANES * row_vectors).enumerate() {
+                let mut square = [V::zero(); 8];
+                for (lane, vector) in square[..V::LANES].iter_mut().enumerate() {
+                    let column = across * V::LANES + lane;
+                    if column < shape.filled {
+                        *vector = columns[column * stride + down];
+                    }
+                }
+                // Each perfect shuffle moves one bit of the row's index into the lane's.
+                for _ in 0..V::LANES.ilog2() {
+                    let before = square;
+                    for at in 0..V::LANES / 2 {
+                        [square[2 * at], square[2 * at + 1]] = before[at].interleave(before[at + V::LANES / 2]);
+                    }
+                }
+                for (row, &vector) in square[..V::LANES].iter().enumerate() {
+                    rows[row * row_vectors + across] = vector;
                 }
             }
-            Blake3.hash_many(words[..digests.len() * shape.width].as_flattened(), digests);
-        },
-    );
-    digests
+        }
+    });
+}
+
+/// Writes rows as the engine hashes them. The words of the unfilled columns stay zero.
+fn serialize<V: Vector>(shape: Shape, rows: &[V], words: &mut [[u8; 8]]) {
+    kernel!(V, {
+        let rows = rows.chunks_exact(shape.filled.div_ceil(V::LANES));
+        for (row, words) in rows.zip(words.chunks_exact_mut(shape.width)) {
+            let whole_vectors = shape.width / V::LANES;
+            for (vector, words) in row.iter().zip(words.chunks_exact_mut(V::LANES)) {
+                vector.write_bytes(words);
+            }
+            if let Some(last) = row.get(whole_vectors) {
+                last.write_bytes(&mut words[whole_vectors * V::LANES..]);
+            }
+        }
+    });
 }

@@ -1,106 +1,129 @@
-//! Evaluating polynomials on a subgroup, one polynomial in each lane of a vector.
+//! The number theoretic transform: a polynomial's values on a subgroup, from its coefficients.
 //!
-//! Block b of any level holds a polynomial modulo x^n - twiddle(b)^2, and splits into blocks 2b and 2b + 1. So a
-//! block needs one twiddle, the work goes depth first and stays in cache, and the values come out bit-reversed.
+//! It is Cooley and Tukey's, seen as taking remainders (Bernstein, "Multidigit multiplication for
+//! mathematicians", section 7). Block b of any level holds the polynomial modulo x^2n - w^2, where
+//! w is the block's twiddle. With `low` and `high` as its halves, it splits into
+//!
+//! ```text
+//! block 2b     = low + w * high    (the remainder modulo x^n - w)
+//! block 2b + 1 = low - w * high    (the remainder modulo x^n + w)
+//! ```
+//!
+//! A remainder modulo x - w is the value at w, so the last level holds the values, in bit-reversed
+//! order. A polynomial of n coefficients is its own remainder in every block of n, and each such
+//! block leads to the values on one coset. The work goes depth first, and so stays in cache.
 
 use conformance_air::F;
 use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 use rayon::prelude::*;
 
-use crate::stark::field::P;
-use crate::stark::sums::{Sum, Unreduced};
+use crate::field::{Vector, kernel};
 
-/// The vectors that fit in the first cache.
-const SMALL: usize = (16 << 10) / size_of::<P>();
-/// The vectors from which a level is worth splitting between threads.
-const LARGE: usize = 1 << 14;
+/// The bytes that fit in the first cache, where going level by level is as good as depth first.
+const CACHED_BYTES: usize = 32 << 10;
+/// The bytes from which a block is worth sharing between threads.
+const SHARED_BYTES: usize = 2 << 20;
 
-/// The twiddle of each block. Those of a smaller subgroup are a prefix.
-pub struct Twiddles(Vec<F>);
+/// The twiddle of each block.
+///
+/// It is a product of one root of unity for each bit of the block's index, so two short tables
+/// hold it: one for the low bits and one for the rest.
+pub struct Twiddles {
+    low: Vec<F>,
+    high: Vec<F>,
+}
 
 impl Twiddles {
-    /// For subgroups of up to 2^`log_size` points.
+    const LOW_BITS: usize = 10;
+
+    /// For a subgroup of 2^`log_size` points.
     pub fn new(log_size: usize) -> Self {
-        let mut twiddles = F::zero_vec(1 << log_size.saturating_sub(1));
-        twiddles[0] = F::ONE;
-        for level in 0..log_size.saturating_sub(1) {
-            let ((known, new), root) = (twiddles.split_at_mut(1 << level), F::two_adic_generator(level + 2));
-            new.par_iter_mut().zip(&*known).with_min_len(LARGE).for_each(|(new, &known)| *new = known * root);
-        }
-        Self(twiddles)
-    }
-
-    /// Replaces the first `length` vectors, as coefficients, with values at as many points as `values` has room for.
-    pub fn extend(&self, values: &mut [P], length: usize) {
-        // The levels above this length would only add zeros.
-        let (first, others) = values.split_at_mut(length);
-        others.par_chunks_exact_mut(length).enumerate().for_each(|(index, block)| {
-            block.copy_from_slice(first);
-            self.transform(block, index + 1);
-        });
-        self.transform(first, 0);
-    }
-
-    fn transform(&self, values: &mut [P], block: usize) {
-        if values.len() <= SMALL {
-            return self.transform_small(values, block);
-        }
-        let quarter = values.len() / 4;
-        let next = |(index, values): (usize, &mut [P])| self.transform(values, 4 * block + index);
-        if quarter < LARGE {
-            self.two_levels(quarters(values), block);
-            values.chunks_exact_mut(quarter).enumerate().for_each(next);
-        } else {
-            let [a, b, c, d] = quarters(values).map(|quarter| quarter.par_chunks_mut(SMALL));
-            (a, b, c, d).into_par_iter().for_each(|runs| self.two_levels(runs.into(), block));
-            values.par_chunks_exact_mut(quarter).enumerate().for_each(next);
-        }
-    }
-
-    fn transform_small(&self, values: &mut [P], mut block: usize) {
-        let mut length = values.len();
-        if length.ilog2() % 2 == 1 {
-            let ((low, high), twiddle) = (values.split_at_mut(length / 2), self.0[block].into());
-            low.iter_mut().zip(high).for_each(|(low, high)| (*low, *high) = butterfly(*low, *high, twiddle));
-            (length, block) = (length / 2, 2 * block);
-        }
-        while length > 1 {
-            (block..)
-                .zip(values.chunks_exact_mut(length))
-                .for_each(|(block, values)| self.two_levels(quarters(values), block));
-            (length, block) = (length / 4, 4 * block);
-        }
+        let table = |bits: std::ops::Range<usize>| {
+            let mut table = vec![F::ONE];
+            for bit in bits {
+                let root = F::two_adic_generator(bit + 2);
+                table.extend((0..table.len()).map(|index| table[index] * root).collect::<Vec<F>>());
+            }
+            table
+        };
+        Self { low: table(0..Self::LOW_BITS), high: table(Self::LOW_BITS..log_size.saturating_sub(1)) }
     }
 
     #[inline(always)]
-    fn two_levels(&self, [a, b, c, d]: [&mut [P]; 4], block: usize) {
-        // The block's halves have the twiddles w and w times the fourth root of unity, and its own is w^2.
-        let (first, second) = (self.0[2 * block], self.0[block]);
-        let (first, second, third) = (P::from(first), P::from(second), P::from(first * second));
+    fn of(&self, block: usize) -> F {
+        self.low[block % (1 << Self::LOW_BITS)] * self.high[block >> Self::LOW_BITS]
+    }
+
+    /// Splits a block `levels` times over.
+    ///
+    /// Halves are paired vector by vector. So the lanes may be consecutive coefficients of one
+    /// polynomial, or each coefficient may be a run of vectors with a polynomial in each lane.
+    pub fn split<V: Vector>(&self, values: &mut [V], block: usize, levels: usize) {
+        if levels < 2 || size_of_val(values) <= CACHED_BYTES {
+            return self.split_cached(values, block, levels);
+        }
+        let quarter = values.len() / 4;
+        let descend = |(index, values): (usize, &mut [V])| self.split(values, 4 * block + index, levels - 2);
+        if size_of_val(values) < SHARED_BYTES {
+            kernel!(V, self.split_twice(quarters(values), block));
+            values.chunks_exact_mut(quarter).enumerate().for_each(descend);
+        } else {
+            let run = CACHED_BYTES / size_of::<V>();
+            let [a, b, c, d] = quarters(values).map(|quarter| quarter.par_chunks_mut(run));
+            (a, b, c, d).into_par_iter().for_each(|runs| kernel!(V, self.split_twice(runs.into(), block)));
+            values.par_chunks_exact_mut(quarter).enumerate().for_each(descend);
+        }
+    }
+
+    fn split_cached<V: Vector>(&self, values: &mut [V], block: usize, levels: usize) {
+        kernel!(V, {
+            let (mut length, mut first) = (values.len(), block);
+            for _ in 0..levels / 2 {
+                for (index, values) in values.chunks_exact_mut(length).enumerate() {
+                    self.split_twice(quarters(values), first + index);
+                }
+                (length, first) = (length / 4, 4 * first);
+            }
+            if levels % 2 == 1 {
+                for (index, values) in values.chunks_exact_mut(length).enumerate() {
+                    self.split_once(values, first + index);
+                }
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn split_once<V: Vector>(&self, values: &mut [V], block: usize) {
+        let twiddle = V::splat(self.of(block));
+        let (low, high) = values.split_at_mut(values.len() / 2);
+        for (low, high) in low.iter_mut().zip(high) {
+            let product = *high * twiddle;
+            (*low, *high) = (*low + product, *low - product);
+        }
+    }
+
+    /// Two levels in one pass, with three products where two single levels take four.
+    #[inline(always)]
+    fn split_twice<V: Vector>(&self, [a, b, c, d]: [&mut [V]; 4], block: usize) {
+        // The halves have the twiddles w and w times the fourth root of unity. The block's is w^2.
+        let w = self.of(2 * block);
+        let square = w * w;
+        let (w, square, cube) = (V::splat(w), V::splat(square), V::splat(square * w));
         for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
-            let (w, x, y, z) = (Sum::from(*a), product(*b, first), product(*c, second), product(*d, third));
-            let (even, odd, turned_even, turned_odd) = (w + y, x + z, w - y, (x - z).turned());
-            (*a, *b) = ((even + odd).reduce(), (even - odd).reduce());
-            (*c, *d) = ((turned_even + turned_odd).reduce(), (turned_even - turned_odd).reduce());
+            let (first, second, third) = (*b * w, *c * square, *d * cube);
+            let (even, odd) = (*a + second, first + third);
+            let (other_even, other_odd) = (*a - second, (first - third).times_fourth_root());
+            (*a, *b) = (even + odd, even - odd);
+            (*c, *d) = (other_even + other_odd, other_even - other_odd);
         }
     }
 }
 
 #[inline(always)]
-fn product(a: P, b: P) -> Sum {
-    Sum::products(1, |_| [[a, b]])
-}
-
-#[inline(always)]
-fn butterfly(low: P, high: P, twiddle: P) -> (P, P) {
-    let product = high * twiddle;
-    (low + product, low - product)
-}
-
-#[inline(always)]
-fn quarters(values: &mut [P]) -> [&mut [P]; 4] {
+fn quarters<V>(values: &mut [V]) -> [&mut [V]; 4] {
     let quarter = values.len() / 4;
     let (low, high) = values.split_at_mut(2 * quarter);
-    let ((a, b), (c, d)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
+    let (a, b) = low.split_at_mut(quarter);
+    let (c, d) = high.split_at_mut(quarter);
     [a, b, c, d]
 }

@@ -1,0 +1,49 @@
+//! Large buffers.
+//!
+//! The operating system clears each page when it is first touched, which can cost as much as the
+//! arithmetic on it. So the phases share one buffer, and no large one is filled by a single thread.
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+
+use super::{Vector, kernel};
+
+/// The bytes that are worth a task of their own.
+const TASK_BYTES: usize = 1 << 16;
+
+/// Memory that one phase after another uses for its largest tables.
+pub struct Workspace(Vec<u64>);
+
+impl Workspace {
+    /// Room to align the widest vector.
+    const SPARE_WORDS: usize = 8;
+
+    /// Reserves memory, without touching it.
+    pub fn new(bytes: usize) -> Self {
+        Self(vec![0; bytes.div_ceil(size_of::<u64>()) + Self::SPARE_WORDS])
+    }
+
+    /// `count` values, which hold whatever the last phase left. The workspace grows if it must.
+    pub fn take<T: Pod>(&mut self, count: usize) -> &mut [T] {
+        let bytes = count * size_of::<T>();
+        if size_of_val(&self.0[Self::SPARE_WORDS..]) < bytes {
+            // The old buffer goes first, so that the two are never held at once.
+            self.0 = Vec::new();
+            *self = Self::new(bytes);
+        }
+        &mut bytemuck::pod_align_to_mut(&mut self.0).1[..count]
+    }
+}
+
+/// `count` zeros, written by all threads.
+pub fn zeros<T: Pod + Send>(count: usize) -> Vec<T> {
+    let per_task = TASK_BYTES.div_ceil(size_of::<T>());
+    (0..count).into_par_iter().with_min_len(per_task).map(|_| T::zeroed()).collect()
+}
+
+/// `value(0)`, `value(1)` and so on, computed by all threads with the instructions of `V`.
+pub fn tabulate<V: Vector, T: Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let per_task = TASK_BYTES.div_ceil(size_of::<T>());
+    let indices = (0..count).into_par_iter().with_min_len(per_task);
+    indices.map(|index| kernel!(V, value(index))).collect()
+}
