@@ -11,10 +11,10 @@ use crate::json::{Json, JsonError};
 use crate::record::Records;
 
 /// Every key of `[workspace.metadata.conformance]`.
-const WORKSPACE_KEYS: &[&str] = &["hash", "layout"];
+const WORKSPACE_KEYS: &[&str] = &["hash", "layout", "neutral-features"];
 
 /// Every key of `[package.metadata.conformance]`.
-const PACKAGE_KEYS: &[&str] = &[];
+const PACKAGE_KEYS: &[&str] = &["neutral-features"];
 
 /// Which `metadata` table of a `Cargo.toml`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ fn way_out(key: &str) -> String {
             scope.name()
         ),
         None => {
-            format!("delete it, or correct it to one of `{}`", [WORKSPACE_KEYS, PACKAGE_KEYS].concat().join("`, `"))
+            format!("delete it, or correct it to one of `{}`", WORKSPACE_KEYS.join("`, `"))
         }
     }
 }

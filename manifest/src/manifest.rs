@@ -51,7 +51,7 @@ impl Manifest {
         }
         // The stable sort merges runs, and each snapshot file is one.
         entries.sort_by(|a, b| layout.order(&a.key, &b.key));
-        if let Some([entry, _]) = entries.array_windows().find(|[a, b]| a.key == b.key) {
+        if let Some([entry, _]) = entries.windows(2).find(|pair| pair[0].key == pair[1].key) {
             return Err(ManifestError::Duplicate(entry.key.clone()));
         }
         Ok(Self { scheme, counts: Counts::of(&entries), entries, encoded_len })

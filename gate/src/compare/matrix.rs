@@ -57,7 +57,8 @@ impl Review<'_> {
     fn fail(&mut self, code: Code, at: Option<At<'_>>, line: Option<usize>, message: String) -> &mut Finding {
         let key = at.and_then(|(vector, surface)| cell_key(&self.table.name, vector, surface));
         let place = at.map(|(vector, surface)| scenario(vector, surface) + ": ").unwrap_or_default();
-        self.findings.push_mut(Finding { key, line, ..Finding::new(code, Severity::Error, place + &message) })
+        self.findings.push(Finding { key, line, ..Finding::new(code, Severity::Error, place + &message) });
+        self.findings.last_mut().expect("one was just pushed")
     }
 
     /// Something that `bless` puts right.

@@ -57,7 +57,9 @@ pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         let place = info.location().map(|place| format!(" at {place}")).unwrap_or_default();
-        LAST_PANIC.set(format!("panicked{place}: {}", info.payload_as_str().unwrap_or("no message")));
+        let formatted = info.payload().downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(info.payload().downcast_ref::<&str>().copied());
+        LAST_PANIC.set(format!("panicked{place}: {}", message.unwrap_or("no message")));
         print(info);
     }));
     let limit = gate.timeout();
