@@ -7,6 +7,7 @@ use p3_field::PrimeCharacteristicRing;
 
 use crate::F;
 use crate::bus::Bus;
+use crate::symbolic::Expressions;
 
 /// The index of a column in its table.
 pub type Column = usize;
@@ -85,6 +86,7 @@ pub struct Air {
     pub constraints: Vec<Constraint>,
     /// The lookups.
     pub lookups: Vec<Lookup>,
+    pub(crate) expressions: Expressions,
 }
 
 impl Air {

@@ -15,6 +15,7 @@ pub mod bus;
 mod gadgets;
 pub mod public;
 pub mod sponge;
+mod symbolic;
 mod table;
 pub mod tail;
 pub mod text;

@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::any::{Any, TypeId};
 
 use conformance_hemera::HashVersion;
 use conformance_manifest::Layout;
@@ -10,7 +11,8 @@ use p3_air::{AirBuilder, BaseAir, WindowAccess};
 use p3_lookup::{Count, InteractionBuilder};
 
 use crate::bus::{Bus, Side};
-use crate::{Air, F, Input};
+use crate::symbolic::Expression;
+use crate::{Air, F, Id, Input};
 
 /// No table has fewer than 16 rows, which is two of the widest vectors.
 pub const MIN_LOG_HEIGHT: usize = 4;
@@ -77,25 +79,45 @@ impl BaseAir<F> for Table {
     }
 }
 
-impl<B: AirBuilder<F = F> + InteractionBuilder> p3_air::Air<B> for Table {
+impl<B: AirBuilder<F = F, Expr: 'static> + InteractionBuilder> p3_air::Air<B> for Table {
     fn eval(&self, builder: &mut B) {
         let main = builder.main();
-        let values: Vec<B::Expr> = self.air.evaluate(|input| match input {
-            Input::Constant(value) => value.into(),
-            Input::Public(index) => builder.public_values()[index].into(),
-            Input::Cell(column) => main.current_slice()[column].into(),
-            Input::Next(column) => main.next_slice()[column].into(),
-            Input::Known(column) => builder.periodic_values()[column].into(),
-            Input::First => builder.is_first_row(),
-            Input::Last => builder.is_last_row(),
-        });
-        for constraint in &self.air.constraints {
-            builder.assert_zero(values[constraint.value].clone());
-        }
-        for lookup in &self.air.lookups {
-            let count = values[lookup.count].clone();
-            let count = if lookup.bounded { Count::bounded(count, 1) } else { Count::provided(count) };
-            builder.push_interaction(lookup.bus.name(), lookup.fields.iter().map(|&id| values[id].clone()), count);
+        let input = |input| -> B::Expr {
+            match input {
+                Input::Constant(value) => value.into(),
+                Input::Public(index) => builder.public_values()[index].into(),
+                Input::Cell(column) => main.current_slice()[column].into(),
+                Input::Next(column) => main.next_slice()[column].into(),
+                Input::Known(column) => builder.periodic_values()[column].into(),
+                Input::First => builder.is_first_row(),
+                Input::Last => builder.is_last_row(),
+            }
+        };
+        if TypeId::of::<B::Expr>() == TypeId::of::<Expression>() {
+            let expressions = self.air.expressions(|leaf| copy_as(&input(leaf)));
+            self.declare(builder, |id| copy_as(&*expressions[id]));
+        } else {
+            let values = self.air.evaluate(input);
+            self.declare(builder, |id| values[id].clone());
         }
     }
+}
+
+impl Table {
+    /// Gives the engine the constraints and the lookups. `value` is that of a node.
+    fn declare<B: AirBuilder + InteractionBuilder>(&self, builder: &mut B, value: impl Fn(Id) -> B::Expr) {
+        for constraint in &self.air.constraints {
+            builder.assert_zero(value(constraint.value));
+        }
+        for lookup in &self.air.lookups {
+            let count = value(lookup.count);
+            let count = if lookup.bounded { Count::bounded(count, 1) } else { Count::provided(count) };
+            builder.push_interaction(lookup.bus.name(), lookup.fields.iter().map(|&id| value(id)), count);
+        }
+    }
+}
+
+/// Copies a value whose type is known to be `T`.
+fn copy_as<T: Any + Clone>(value: &dyn Any) -> T {
+    value.downcast_ref::<T>().expect("the caller has compared the types").clone()
 }

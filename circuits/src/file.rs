@@ -94,7 +94,13 @@ impl ProofFile {
 
     /// Checks the proof against its own statement. The caller must still compare the roots with those it trusts.
     pub fn verify(&self) -> Result<(), Rejected> {
-        Circuit::new(self.format, &self.statement, &self.chains)?.verify(self.proof.clone())
+        self.clone().into_verified().map(drop)
+    }
+
+    /// [`verify`](Self::verify), with no copy of the proof. It gives the statement that holds.
+    pub fn into_verified(self) -> Result<Statement, Rejected> {
+        Circuit::new(self.format, &self.statement, &self.chains)?.verify(self.proof)?;
+        Ok(self.statement)
     }
 }
 

@@ -51,12 +51,12 @@ pub fn inspect(proof: &[u8]) -> Result<Summary, Error> {
 
 pub(crate) fn verify(old_root: Option<Root>, root: Root, proof: &[u8]) -> Result<Verified, Error> {
     let file = ProofFile::decode(proof)?;
-    let Statement { manifest, disclosed, since, label } = &file.statement;
+    let Statement { manifest, since, .. } = &file.statement;
     let earlier = old_root.zip(since.as_ref()).map(|(old_root, since)| (Side::Earlier, old_root, since.manifest.root));
     let roots = [Some((Side::Current, root, manifest.root)), earlier].into_iter().flatten();
 
     roots.clone().try_for_each(|(side, expected, found)| side.same_digest(expected, found))?;
-    file.verify()?;
+    let Statement { manifest, disclosed, since, label } = &file.into_verified()?;
     // What is not a refusal comes last, so that damage never passes for it.
     roots.clone().try_for_each(|(side, expected, found)| side.same_hash(expected, found))?;
     if old_root.is_some() && since.is_none() {
