@@ -5,10 +5,14 @@
 
 mod cells;
 mod constraints;
+mod exhaustive;
+mod grinding;
 mod kit;
 mod lies;
 mod manual;
 mod statements;
+
+pub use kit::cheat::Cheating;
 
 /// Whether to run every case, and not a slice.
 fn is_full_run() -> bool {

@@ -4,7 +4,11 @@ use conformance_air::F;
 use conformance_circuits::engine::Transcript;
 use p3_challenger::{ByteGrindingChallenger, CanObserve, CanSample, SerializingChallenger64};
 
+#[cfg(not(test))]
 pub type Challenger = SerializingChallenger64<F, Smallest>;
+/// The forgery tests need a prover that can leave the protocol.
+#[cfg(test)]
+pub type Challenger = SerializingChallenger64<F, crate::forgery::Cheating<Smallest>>;
 
 /// Takes the smallest witness, where the library's parallel search takes whichever it finds first.
 #[derive(Clone)]

@@ -7,15 +7,22 @@ use conformance_air::{F, Input, Table};
 use conformance_circuits::Circuit;
 use p3_field::PrimeCharacteristicRing;
 
-use crate::stark;
+use super::cheat::{prove_hiding_lookups, prove_regardless};
 use crate::trace::Trace;
 
 /// A bus and some fields.
 pub type Message = (Bus, Vec<F>);
 
-/// Whether the prover makes a proof of the traces, and the verifier accepts it.
+/// Whether the verifier accepts a proof of the traces. The prover's own checks play no part.
 pub fn is_accepted(circuit: &Circuit, traces: &[Trace]) -> bool {
-    stark::prove(circuit, traces, &mut |_| ()).is_ok_and(|proof| circuit.verify(proof).is_ok())
+    let Err(refusal) = circuit.verify(prove_regardless(circuit, traces)) else { return true };
+    if !refusal.to_string().starts_with("lookup:") {
+        return false;
+    }
+    // The verifier saw that the buses do not balance, so a forger would hide that and try again.
+    let Err(refusal) = circuit.verify(prove_hiding_lookups(circuit, traces)) else { return true };
+    assert!(refusal.to_string().starts_with("zerocheck:"), "the forger slipped before the last check: {refusal}");
+    false
 }
 
 /// One row, evaluated.

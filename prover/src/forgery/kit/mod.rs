@@ -1,6 +1,7 @@
 //! What forgeries are made with. A forger edits a [`Draft`], and an [`Attempt`] works out all that follows from it.
 
 mod attempt;
+pub mod cheat;
 pub mod check;
 mod cut;
 mod draft;

@@ -90,7 +90,8 @@ pub fn prove(
         layers.push(std::mem::replace(&mut top, above));
     }
     let [numerator, denominator] = output(&top, 0).map(|value| lane(&value, 0));
-    if !numerator.is_zero() {
+    // The forgery tests go on, so that it is the verifier that refuses them.
+    if !numerator.is_zero() && !cfg!(test) {
         return Err(ProveError::Unbalanced);
     }
     layers.push(top);
