@@ -10,5 +10,6 @@ pub mod proving;
 pub mod snapshots;
 pub mod summary;
 pub mod tags;
+mod ungated;
 pub mod verdict;
 pub mod workspace;

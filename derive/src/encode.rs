@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Fields, Generics, Result, parse_quote};
+use syn::{Data, DeriveInput, Error, Expr, Field, Fields, Generics, Ident, Result, parse_quote};
 
 use crate::options::{self, Options};
+use crate::other_format;
 
 pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
     if let Some(attribute) = options::ours(&input.attrs).next() {
@@ -17,10 +18,10 @@ pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
         parameter.bounds.push(parse_quote!(#root::Encode));
     }
     let (name, (_, arguments, _)) = (&input.ident, input.generics.split_for_impl());
-    Ok(implement(root, &generics, quote!(#name #arguments), by_fields(root, input, quote!(None))?))
+    Ok(implement(root, &generics, quote!(#name #arguments), canonical(root, input)?))
 }
 
-/// `impl Encode` around a body that writes `value` to `out`.
+/// `impl Encode` around a body that writes `value` to `out`. `root` is the path of `conformance-encoding`.
 pub fn implement(root: &TokenStream, generics: &Generics, self_type: TokenStream, body: TokenStream) -> TokenStream {
     let (parameters, _, bounds) = generics.split_for_impl();
     quote! {
@@ -34,61 +35,111 @@ pub fn implement(root: &TokenStream, generics: &Generics, self_type: TokenStream
     }
 }
 
-/// Writes `value` to `out` by the standard rules. `tier` is an `Option` of the tier of the type's entry.
-pub fn by_fields(root: &TokenStream, input: &DeriveInput, tier: TokenStream) -> Result<TokenStream> {
-    let arms = match &input.data {
-        Data::Struct(data) => vec![arm(root, quote!(Self), &data.fields, &tier, quote!(None))?],
-        Data::Enum(data) => {
-            let names: Vec<String> = data.variants.iter().map(|variant| variant.ident.unraw().to_string()).collect();
-            let arms = data.variants.iter().enumerate().map(|(index, variant)| {
-                if let Some(attribute) = options::ours(&variant.attrs).next() {
-                    return Err(Error::new_spanned(attribute, "this attribute goes on the type or on a field"));
-                }
-                let name = &variant.ident;
-                arm(root, quote!(Self::#name), &variant.fields, &tier, quote!(Some((#index, VARIANTS))))
-            });
-            let arms = arms.collect::<Result<Vec<_>>>()?;
-            return Ok(quote! {
-                const VARIANTS: &[&str] = &[#(#names),*];
-                match *value { #(#arms)* }
-            });
-        }
-        Data::Union(data) => return Err(Error::new(data.union_token.span, "a union has no canonical encoding")),
-    };
-    Ok(quote!(match *value { #(#arms)* }))
+/// Writes `value` to `out` by the standard rules.
+pub fn canonical(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
+    let other_format = other_format::reason(input);
+    let fields = Walk { root, writes_bytes: true }.value(input)?;
+    Ok(quote! {
+        let other_format = #other_format;
+        #fields
+    })
 }
 
-fn arm(
-    root: &TokenStream,
-    path: TokenStream,
-    fields: &Fields,
-    tier: &TokenStream,
-    variant: TokenStream,
-) -> Result<TokenStream> {
-    let (mut bindings, mut writers) = (Vec::new(), Vec::new());
-    for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
-        let options = Options::each(&field.attrs, &["skip", "with"])?.pop().unwrap_or_default();
-        if options.skip {
-            continue;
+/// Writes `value` to `out` with the user's `function`, and shows its fields to the search for blind spots.
+pub fn users_format(root: &TokenStream, input: &DeriveInput, function: &Expr) -> Result<TokenStream> {
+    let inspect = if matches!(input.data, Data::Union(_)) || is_packed(input) {
+        quote!(out.unreadable::<Self>())
+    } else {
+        let fields = Walk { root, writes_bytes: false }.value(input)?;
+        quote! {
+            let other_format = ::core::option::Option::None;
+            #fields
         }
-        let binding = format_ident!("field_{index}");
-        let name = field.ident.as_ref().map_or(index.to_string(), |name| name.unraw().to_string());
-        let field_type = &field.ty;
-        let write = match options.with {
-            Some(function) => quote!(#function),
-            None => quote_spanned!(field_type.span()=> <#field_type as #root::Encode>::encode),
+    };
+    let write = quote!(out.raw(::core::convert::AsRef::<[u8]>::as_ref(&(#function)(value))));
+    Ok(quote!(out.users_format(|out| #write, |out| { #inspect })))
+}
+
+fn is_packed(input: &DeriveInput) -> bool {
+    let representations = input.attrs.iter().filter(|attribute| attribute.path().is_ident("repr"));
+    let mut lists = representations.filter_map(|attribute| attribute.meta.require_list().ok());
+    lists.any(|list| list.tokens.to_string().contains("packed"))
+}
+
+/// Generates the code that visits each field of `value`.
+struct Walk<'a> {
+    root: &'a TokenStream,
+    /// Whether the visit gives the entry's bytes, so that each field needs an encoding.
+    writes_bytes: bool,
+}
+
+impl Walk<'_> {
+    fn value(&self, input: &DeriveInput) -> Result<TokenStream> {
+        let variants = match &input.data {
+            Data::Struct(data) => {
+                let arm = self.arm(quote!(Self), &data.fields, quote!(None))?;
+                return Ok(quote!(match *value { #arm }));
+            }
+            Data::Enum(data) => &data.variants,
+            Data::Union(data) => return Err(Error::new(data.union_token.span, "a union has no canonical encoding")),
         };
-        bindings.push(quote!(#member: ref #binding));
-        writers.push(quote!((#name, &|out| (#write)(#binding, out))));
+        let names = variants.iter().map(|variant| variant.ident.unraw().to_string());
+        let mut arms = Vec::new();
+        for (index, variant) in variants.iter().enumerate() {
+            if let Some(attribute) = options::ours(&variant.attrs).next() {
+                return Err(Error::new_spanned(attribute, "this attribute goes on the type or on a field"));
+            }
+            let name = &variant.ident;
+            arms.push(self.arm(quote!(Self::#name), &variant.fields, quote!(Some((#index, VARIANTS))))?);
+        }
+        Ok(quote! {
+            const VARIANTS: &[&str] = &[#(#names),*];
+            match *value { #(#arms)* }
+        })
     }
-    Ok(quote! {
-        #path { #(#bindings,)* .. } => out.record(
-            #root::coverage::Shape {
-                owner: ::core::any::type_name::<Self>(),
-                tier: ::core::option::Option::#tier,
-                variant: ::core::option::Option::#variant,
-            },
-            &[#(#writers),*],
-        ),
-    })
+
+    fn arm(&self, path: TokenStream, fields: &Fields, variant: TokenStream) -> Result<TokenStream> {
+        let (mut bindings, mut writers, mut partial_fields) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
+            let binding = format_ident!("field_{index}");
+            let options = Options::each(&field.attrs, &["skip", "with", "partial"])?.pop().unwrap_or_default();
+            if options.skip {
+                continue;
+            }
+            let write = self.field(field, options.with.as_ref(), &binding);
+            let name = field.ident.as_ref().map_or(index.to_string(), |name| name.unraw().to_string());
+            bindings.push(quote!(#member: ref #binding));
+            writers.push(quote!((#name, &|out| #write)));
+            partial_fields.extend(options.partial.then_some(name));
+        }
+        let root = self.root;
+        Ok(quote! {
+            #path { #(#bindings,)* .. } => out.record(
+                #root::coverage::Shape {
+                    owner: ::core::option::Option::Some(::core::any::type_name::<Self>()),
+                    variant: ::core::option::Option::#variant,
+                    other_format,
+                    partial_fields: &[#(#partial_fields),*],
+                },
+                &[#(#writers),*],
+            ),
+        })
+    }
+
+    /// The expression that writes one field.
+    fn field(&self, field: &Field, with: Option<&Expr>, binding: &Ident) -> TokenStream {
+        let (root, field_type) = (self.root, &field.ty);
+        let inspect = quote!({
+            use #root::coverage::inspect::*;
+            (&&&&&&Field(#binding)).inspect_field(out)
+        });
+        match with {
+            _ if !self.writes_bytes => inspect,
+            Some(function) => quote!(out.users_format(|out| (#function)(#binding, out), |out| #inspect)),
+            None => {
+                let encode = quote_spanned!(field_type.span()=> <#field_type as #root::Encode>::encode);
+                quote!((#encode)(#binding, out))
+            }
+        }
+    }
 }

@@ -5,6 +5,7 @@ mod conformant;
 mod encode;
 mod mechanism;
 mod options;
+mod other_format;
 mod paths;
 mod registration;
 
@@ -24,7 +25,21 @@ fn beside(item: impl quote::ToTokens, result: syn::Result<proc_macro2::TokenStre
 
 /// Implements `Encode`, for a type that is only ever part of another.
 ///
-/// A field takes `#[conformant(skip)]`, or `#[conformant(with = f)]` with `f: fn(&Field, &mut Encoder)`.
+/// A field takes `#[conformant(skip)]`, `#[conformant(partial)]`, or `#[conformant(with = f)]` with
+/// `f: fn(&Field, &mut Encoder)`.
+///
+/// ```
+/// use conformance_encoding::Encode;
+///
+/// #[derive(Encode)]
+/// struct Line {
+///     quantity: u16,
+///     #[conformant(skip)]
+///     cached_total: f64,
+/// }
+///
+/// assert_eq!(Line { quantity: 3, cached_total: 1.5 }.to_canonical_bytes(), [3, 0]);
+/// ```
 #[proc_macro_derive(Encode, attributes(conformant))]
 pub fn derive_encode(input: TokenStream) -> TokenStream {
     expanded(encode::derive(&paths::encoding(), &parse_macro_input!(input)))
@@ -39,16 +54,52 @@ pub fn derive_encode(input: TokenStream) -> TokenStream {
 /// | `sample = EXPR` | The snapshot instance. The default is `Default::default()`. |
 /// | `samples = [("name", EXPR), ...]` | Further samples. |
 /// | `encode_with = f` | An existing wire format, `fn(&Self) -> impl AsRef<[u8]>`. |
+/// | `canonical` | The canonical encoding is meant, though the type has another format. |
 /// | `cfg(CONDITION)` | Where the entry is compiled. |
 /// | `partial` | Accepts samples that leave part of the type unguarded. |
 ///
 /// Repeat the attribute to record further versions. The first one implements the trait.
+///
+/// ```
+/// use conformance_encoding::Conformant;
+///
+/// #[derive(Conformant)]
+/// #[conformant(name = "shop::Order@v1", tier = gamma, sample = Self { id: 1, quantity: 2 })]
+/// struct Order {
+///     id: u32,
+///     quantity: u8,
+/// }
+///
+/// assert_eq!(Order::snapshot_instance().canonical_encoding(), [1, 0, 0, 0, 2]);
+/// ```
 #[proc_macro_derive(Conformant, attributes(conformant))]
 pub fn derive_conformant(input: TokenStream) -> TokenStream {
     expanded(conformant::derive(&paths::encoding(), &parse_macro_input!(input)))
 }
 
-/// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)`.
+/// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)` and `partial`.
+///
+/// ```
+/// use conformance_encoding::{Conformant, Tier, register};
+///
+/// struct Port(u16);
+///
+/// #[register]
+/// impl Conformant for Port {
+///     const NAME: &'static str = "net::Port@v1";
+///     const TIER: Tier = Tier::Gamma;
+///
+///     fn canonical_encoding(&self) -> Vec<u8> {
+///         self.0.to_be_bytes().into()
+///     }
+///
+///     fn snapshot_instance() -> Self {
+///         Self(443)
+///     }
+/// }
+///
+/// assert_eq!(Port::snapshot_instance().canonical_encoding(), [1, 187]);
+/// ```
 #[proc_macro_attribute]
 pub fn register(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemImpl = parse_macro_input!(item);
@@ -62,6 +113,28 @@ pub fn derive_harness_encode(input: TokenStream) -> TokenStream {
 }
 
 /// Implements `Conformant` and `Encode` in a crate that has only the dev-dependency `conformance`.
+///
+/// It takes the same arguments as `conformance_encoding::Conformant`. Put each attribute under `cfg_attr(test, ...)`.
+///
+/// ```
+/// use conformance::Conformant;
+///
+/// conformance::gate!();
+///
+/// #[derive(Conformant)]
+/// #[conformant(name = "probe::Level@v1", tier = gamma, sample = Self(0.5), encode_with = Self::wire)]
+/// struct Level(f32);
+///
+/// impl Level {
+///     fn wire(&self) -> [u8; 4] {
+///         self.0.to_be_bytes()
+///     }
+/// }
+///
+/// fn main() {
+///     assert_eq!(Level::snapshot_instance().canonical_encoding(), [0x3f, 0, 0, 0]);
+/// }
+/// ```
 #[proc_macro_derive(HarnessConformant, attributes(conformant))]
 pub fn derive_harness_conformant(input: TokenStream) -> TokenStream {
     expanded(conformant::derive(&paths::encoding_in_harness(), &parse_macro_input!(input)))
@@ -83,6 +156,15 @@ pub fn harness_register(arguments: TokenStream, item: TokenStream) -> TokenStrea
 /// | `scenarios = EXPR` | Pairs of a name and the function's argument. |
 /// | `files = "conformance/inputs"` | Or a folder of the crate: the function gets each file as `&[u8]`. |
 /// | `cfg(CONDITION)` | Where the entries are compiled. |
+///
+/// ```
+/// #[conformance::mechanism(name = "shop::fee@v1", tier = gamma, scenarios = [("dust", 1), ("large", 900)])]
+/// fn fee(amount: u32) -> u32 {
+///     (amount / 100).max(1)
+/// }
+///
+/// assert_eq!(fee(900), 9);
+/// ```
 #[proc_macro_attribute]
 pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemFn = parse_macro_input!(item);
@@ -101,6 +183,7 @@ pub fn corpus(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Registers the `.nox` files in a folder: `nox!(files = "conformance/nox", tier = gamma)`.
 ///
 /// Each gives a `nox::reduce@v1` and a `nox::trace@v1` entry. `name = "vm"` replaces the `nox` in both.
+/// `vm = crate`, `vm = DEPENDENCY` or `vm = published` chooses the VM, in a workspace that has its own.
 #[proc_macro]
 pub fn nox(arguments: TokenStream) -> TokenStream {
     expanded(mechanism::nox(arguments.into()))

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::meta::ParseNestedMeta;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Error, Expr, Ident, LitStr, Result};
+use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Result};
 
 const TIERS: [&str; 5] = ["Alpha", "Beta", "Gamma", "Delta", "Epsilon"];
 
@@ -17,6 +17,8 @@ pub struct Options {
     pub samples: Option<Expr>,
     pub encode_with: Option<Expr>,
     pub partial: bool,
+    pub canonical: bool,
+    pub vm: Option<Path>,
     pub scenarios: Option<Expr>,
     pub files: Option<LitStr>,
     pub with: Option<Expr>,
@@ -52,6 +54,8 @@ impl Options {
     fn set(&mut self, key: &str, meta: &ParseNestedMeta<'_>) -> Result<()> {
         match key {
             "partial" => self.partial = true,
+            "canonical" => self.canonical = true,
+            "vm" => self.vm = Some(meta.value()?.parse()?),
             "skip" => self.skip = true,
             "cfg" => {
                 let condition;
@@ -92,7 +96,7 @@ fn tier(input: ParseStream<'_>) -> Result<Ident> {
     let span = input.span();
     let word = match input.parse::<Option<LitStr>>()? {
         Some(text) => text.value(),
-        None => input.parse::<syn::Path>()?.segments.last().map(|last| last.ident.to_string()).unwrap_or_default(),
+        None => input.parse::<Path>()?.segments.last().map(|last| last.ident.to_string()).unwrap_or_default(),
     };
     let variant = TIERS.iter().find(|tier| tier.eq_ignore_ascii_case(&word));
     let variant = variant.ok_or_else(|| Error::new(span, "expected alpha, beta, gamma, delta or epsilon"))?;

@@ -6,7 +6,6 @@ use alloc::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
 use alloc::rc::Rc;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::any::type_name;
 use core::marker::PhantomData;
 use core::num::NonZero;
 
@@ -28,7 +27,8 @@ use crate::coverage::Shape;
     note = "floats are forbidden, since equal values can differ in their bits: use a fixed-point integer",
     note = "`usize` and `isize` have no fixed width: use `u64` or `i64`",
     note = "`BinaryHeap` has no fixed order: use a sorted `Vec` or a `BTreeSet`",
-    note = "for a type of your own, add `#[derive(Encode)]`; for another crate's, `#[conformant(with = function)]`"
+    note = "for a type of your own, add `#[derive(Encode)]`; for another crate's, `#[conformant(with = function)]`",
+    note = "to record a format that you already have, with any fields, give the type `encode_with = function`"
 )]
 pub trait Encode {
     /// Appends the value's encoding.
@@ -134,7 +134,7 @@ impl<T: Encode, E: Encode> Encode for Result<T, E> {
             Ok(value) => (0, value),
             Err(error) => (1, error),
         };
-        let shape = Shape { owner: type_name::<Self>(), tier: None, variant: Some((index, &["Ok", "Err"])) };
+        let shape = Shape { variant: Some((index, &["Ok", "Err"])), ..Shape::UNNAMED };
         out.record(shape, &[("0", &|out| value.encode(out))]);
     }
 }
@@ -173,12 +173,16 @@ sequences!(VecDeque, LinkedList);
 
 /// Writes a map of type `M` in the order of its encoded keys, which need not be the order of `Ord`.
 fn sorted<M, K: Encode, V: Encode>(items: impl Iterator<Item = (K, V)>, out: &mut Encoder) {
-    let mut items: Vec<_> = items.map(|(key, value)| (out.aside(&key), out.aside(&value))).collect();
+    let encode = |(key, value): (K, V)| {
+        let key = out.aside(|out| out.part("key", |out| key.encode(out)));
+        (key, out.aside(|out| out.part("value", |out| value.encode(out))))
+    };
+    let mut items: Vec<_> = items.map(encode).collect();
     items.sort_unstable();
     out.count::<M>(items.len());
     for (key, value) in items {
-        out.raw(&key);
-        out.raw(&value);
+        out.bytes.extend(key);
+        out.bytes.extend(value);
     }
 }
 
@@ -205,6 +209,8 @@ use std::collections::{HashMap, HashSet};
 #[cfg(feature = "std")]
 keyed!(HashSet, HashMap, S);
 
+const TUPLE_POSITIONS: [&str; 12] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11"];
+
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
@@ -212,8 +218,12 @@ macro_rules! tuples {
             #[allow(non_snake_case)]
             fn encode(&self, out: &mut Encoder) {
                 let ($first, $($rest),*) = self;
-                $first.encode(out);
-                $($rest.encode(out);)*
+                let mut positions = TUPLE_POSITIONS.into_iter();
+                let mut position = || positions.next().unwrap_or_default();
+                out.record(
+                    Shape::UNNAMED,
+                    &[(position(), &|out| $first.encode(out)), $((position(), &|out| $rest.encode(out))),*],
+                );
             }
         }
         tuples!($($rest)*);

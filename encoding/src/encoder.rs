@@ -18,7 +18,7 @@ macro_rules! fixed_width {
         #[doc = concat!("Writes a `", stringify!($integer), "` in little-endian order.")]
         #[inline]
         pub fn $integer(&mut self, value: $integer) {
-            self.raw(&value.to_le_bytes());
+            self.number(&value.to_le_bytes());
         }
     )*};
 }
@@ -37,7 +37,19 @@ impl Encoder {
     /// Writes bytes as they are, with no prefix.
     #[inline]
     pub fn raw(&mut self, bytes: &[u8]) {
+        if let Some(probe) = &mut self.probe {
+            probe.note_bytes(bytes);
+        }
         self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Writes the bytes of a number.
+    #[inline]
+    pub(crate) fn number(&mut self, bytes: &[u8]) {
+        if let Some(probe) = &mut self.probe {
+            probe.note_number(bytes);
+        }
+        self.raw(bytes);
     }
 
     /// Writes bytes after their length as a varint.
@@ -49,7 +61,16 @@ impl Encoder {
 
     /// Writes a minimal unsigned LEB128 varint.
     #[inline]
-    pub fn varint(&mut self, mut value: u64) {
+    pub fn varint(&mut self, value: u64) {
+        if let Some(probe) = &mut self.probe {
+            probe.note_bytes(&value.to_le_bytes());
+        }
+        self.prefix(value);
+    }
+
+    /// Writes a count or a variant's index as a varint. Zero is no blind spot there.
+    #[inline]
+    pub(crate) fn prefix(&mut self, mut value: u64) {
         while value >= 0x80 {
             self.bytes.push(value as u8 | 0x80);
             value >>= 7;

@@ -8,6 +8,7 @@ pub mod corpus;
 pub mod finding;
 pub mod json;
 pub mod log;
+pub mod nested;
 pub mod observe;
 pub mod project;
 pub mod record;

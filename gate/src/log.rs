@@ -45,10 +45,13 @@ pub enum Tag {
     Table,
     /// Every registration has run once.
     Pass,
+    /// A blind spot inside a nested type: a code, a message, the outer entry's tier byte and the nested entry's name.
+    NestedSpot,
 }
 
 impl Tag {
-    const ALL: [Self; 7] = [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Table, Self::Pass];
+    const ALL: [Self; 8] =
+        [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Table, Self::Pass, Self::NestedSpot];
 }
 
 /// Appends events to a log.

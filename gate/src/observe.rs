@@ -9,6 +9,7 @@ use conformance_manifest::{HashVersion, Key, Tier};
 use crate::corpus::Table;
 use crate::finding::{Code, first_difference};
 use crate::log::{PASSES, PROTOCOL, Tag, events, log_path};
+use crate::nested::NestedSpot;
 use crate::record::{Cfg, Condition, State};
 
 /// An entry as the code gives it.
@@ -44,6 +45,8 @@ pub struct Observed {
     pub table: Option<Table>,
     /// While there are any, the crate neither passes nor is blessed.
     pub faults: Vec<Fault>,
+    /// The blind spots that are faults unless a nested type is recorded.
+    pub nested_spots: Vec<NestedSpot>,
     /// The cfg values that the crate was compiled with, or none if it has no gate.
     pub cfgs: Option<Vec<Cfg>>,
 }
@@ -133,6 +136,15 @@ impl Observed {
                         None => Fault { code, key: None, location: text(location), message },
                     });
                 }
+                (Tag::NestedSpot, &[code, message, &[tier], nested]) => {
+                    let (code, tier) = Code::named(&text(code)).zip(Tier::from_byte(tier)).ok_or(LogError::Protocol)?;
+                    let fault = Fault { code, key: None, location: text(location), message: text(message) };
+                    self.nested_spots.extend(passes.is_empty().then(|| NestedSpot {
+                        fault,
+                        tier,
+                        nested: text(nested),
+                    }));
+                }
                 (Tag::Table, &[table]) if pass.table.is_none() => pass.table = Some(table),
                 (Tag::Table, [_]) => {
                     let message = "a crate has one matrix, and so one corpus".to_string();
@@ -149,7 +161,7 @@ impl Observed {
     }
 
     /// Notes a fault once, however many runs repeat it.
-    fn fail(&mut self, fault: Fault) {
+    pub(crate) fn fail(&mut self, fault: Fault) {
         if let Some(key) = &fault.key {
             self.entries.remove(key);
         }

@@ -52,7 +52,7 @@ impl Corpus<Vec<u8>> {
     pub fn files(version: impl Into<String>, folder: &'static str) -> Self {
         Self::start(version.into(), move |session, rest| {
             let mut files = Vec::new();
-            session.run.each_file(folder, "", |_, name, bytes| files.push((name.to_string(), bytes.to_vec())));
+            session.run.each_file(folder, |_| true, |_, name, bytes| files.push((name.to_string(), bytes.to_vec())));
             files.into_iter().for_each(|(name, bytes)| rest(session, &name, Some(bytes)));
         })
     }

@@ -124,7 +124,7 @@ impl Gate {
                 .env(LOG_FOLDER_VARIABLE, logs)
                 .env(WORKER_VARIABLE, index.to_string())
                 .stdin(Stdio::null())
-                .stdout(Stdio::null())
+                .stdout(File::create(log.with_extension("stdout"))?)
                 .stderr(File::create(&stderr)?)
                 .status()?;
             let events = fs::read(&log)?;

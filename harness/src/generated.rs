@@ -4,3 +4,5 @@ pub use conformance_encoding as encoding;
 pub use inventory::submit;
 
 pub use crate::run::{Run, Source, Version};
+#[cfg(feature = "nox")]
+pub use crate::{nox, nox_executor};

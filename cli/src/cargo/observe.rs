@@ -20,6 +20,8 @@ pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, 
         anyhow::Ok(())
     })?;
     project.refuse_shared_keys();
+    project.refuse_unrecorded_nested_types();
+    crate::ungated::refuse(workspace, project);
 
     let findings = project.findings();
     let moved = |it: &&Finding| it.severity > Severity::Note && matches!(it.code, Code::Drift | Code::Stale);

@@ -55,3 +55,27 @@ fn when_no_registration_is_found_nothing_is_deleted_unasked() {
     assert!(project.files("a/conformance").is_empty());
     project.run("check").exits(2).says("no entries");
 }
+
+const ENDLESS: &str = r#"#![cfg(test)]
+conformance::gate!();
+#[conformance::mechanism(name = "a::f@v1", tier = alpha, scenarios = [("x", ())])]
+fn f(_: ()) -> Vec<u8> {
+    let line = "x".repeat(1 << 16);
+    loop {
+        match std::env::var("FLOOD").unwrap().as_str() {
+            "stdout" => println!("{line}"),
+            "stderr" => eprintln!("{line}"),
+            _ => return vec![0; 257 << 20],
+        }
+    }
+}
+"#;
+
+#[test]
+fn a_mechanism_that_prints_for_ever_or_gives_too_much_is_stopped_at_the_limit() {
+    let project = Project::with_source(ENDLESS);
+    for (flood, limit) in [("stdout", "64 MiB"), ("stderr", "64 MiB"), ("result", "256 MiB")] {
+        let mut command = project.command(COMMAND, "bless");
+        Ran::of(command.env("FLOOD", flood)).fails(&["too-large"]).says("a::f@v1 :: \"x\"").says(limit);
+    }
+}

@@ -53,6 +53,12 @@ codes! {
     NothingRegistered = "nothing-registered",
     /// The samples would miss a change to the type.
     WeakSample = "weak-sample",
+    /// The canonical encoding is recorded for a type that has another format.
+    OtherFormat = "other-format",
+    /// An entry is registered in a target that has no gate.
+    Ungated = "ungated",
+    /// The entries gave or printed more than the limit.
+    TooLarge = "too-large",
     /// A sample or mechanism panicked.
     Panicked = "panicked",
     /// A sample or mechanism ended the process.

@@ -1,5 +1,7 @@
 //! nox scenarios: a text format, and with the `nox` feature the VM that runs it.
 
+#[cfg(feature = "nox")]
+mod entries;
 mod noun;
 mod scenario;
 #[cfg(feature = "nox")]
@@ -9,3 +11,7 @@ pub use noun::{MAX_DEPTH, Node, Noun, NounError};
 pub use scenario::{ERROR_KINDS, Expectation, MAX_FILE_BYTES, Problem, Scenario, ScenarioError};
 #[cfg(feature = "nox")]
 pub use vm::{Execution, RunError, execute};
+// What `nox!` names in a crate that may have neither `std` nor the field.
+#[cfg(feature = "nox")]
+#[doc(hidden)]
+pub use {::std, nebu::Goldilocks, vm::ARENA_NODES};

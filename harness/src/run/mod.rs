@@ -1,18 +1,19 @@
 //! Runs a crate's registered samples and mechanisms.
 
+mod encoding;
+mod limits;
 pub(crate) mod worker;
 
-use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use conformance_encoding::coverage::blind_spots;
-use conformance_encoding::{Conformant, Encode, Encoder, Tier};
+use conformance_encoding::{Encode, Tier};
 use conformance_gate::corpus::Table;
 use conformance_gate::finding::Code;
 use conformance_gate::log::Tag;
 use walkdir::WalkDir;
 
+pub use self::encoding::Version;
 use self::worker::Channel;
 
 /// One registration. The macros submit these to `inventory`.
@@ -27,31 +28,12 @@ pub struct Source {
 
 inventory::collect!(Source);
 
-/// One recorded encoding of `T`.
-#[doc(hidden)]
-pub struct Version<T> {
-    pub name: &'static str,
-    pub tier: Tier,
-    pub partial: bool,
-    pub instance: fn() -> T,
-    pub samples: fn() -> Vec<(&'static str, T)>,
-    pub encode: fn(&T, &mut Encoder),
-}
-
-impl<T: Conformant + Encode> Version<T> {
-    /// The version that the trait describes.
-    pub fn of(partial: bool) -> Self {
-        let (instance, samples) = (T::snapshot_instance, T::samples);
-        Self { name: T::NAME, tier: T::TIER, partial, instance, samples, encode: T::encode }
-    }
-}
-
 /// Where a registration reports its entries.
 #[doc(hidden)]
 pub struct Run<'a> {
     channel: &'a Channel,
     /// The crate's folder.
-    folder: &'a Path,
+    pub(crate) folder: &'a Path,
 }
 
 impl Run<'_> {
@@ -87,24 +69,6 @@ impl Run<'_> {
         self.channel.queue(Tag::Table, &[&table.to_json()]);
     }
 
-    pub fn encoding<T>(&mut self, version: Version<T>) {
-        let Version { name, tier, partial, instance, samples, encode } = version;
-        let samples = samples().into_iter().map(|(scenario, value)| (Some(scenario), value));
-        let values: Vec<_> = [(None, instance())].into_iter().chain(samples).collect();
-        for (scenario, value) in &values {
-            self.entry(name, *scenario, tier, || {
-                let mut out = Encoder::new();
-                encode(value, &mut out);
-                out.finish()
-            });
-        }
-        if tier.is_enforced() && !partial {
-            for spot in blind_spots(values.iter().map(|(_, value)| value), tier, encode) {
-                self.fault(Code::WeakSample, &format!("{name}: {spot}"));
-            }
-        }
-    }
-
     pub fn scenarios<S: AsRef<str>, I, O: Encode>(
         &mut self,
         name: &str,
@@ -122,13 +86,17 @@ impl Run<'_> {
     }
 
     pub fn files(&mut self, name: &str, tier: Tier, folder: &str, mechanism: impl Fn(&[u8]) -> Vec<u8>) {
-        self.each_file(folder, "", |run, scenario, bytes| run.entry(name, Some(scenario), tier, || mechanism(bytes)));
+        self.each_file(
+            folder,
+            |_| true,
+            |run, scenario, bytes| run.entry(name, Some(scenario), tier, || mechanism(bytes)),
+        );
     }
 
-    /// Visits each file below `folder` whose name ends in `suffix`, with its path from there less that suffix.
+    /// Visits each file below `folder` whose path from there is `chosen`, with that path.
     ///
     /// Hidden files and editors' backups are left out.
-    pub fn each_file(&mut self, folder: &str, suffix: &str, mut visit: impl FnMut(&mut Self, &str, &[u8])) {
+    pub fn each_file(&mut self, folder: &str, chosen: fn(&str) -> bool, mut visit: impl FnMut(&mut Self, &str, &[u8])) {
         let top = self.folder.join(folder);
         let wanted = |found: &walkdir::DirEntry| {
             let name = found.file_name().to_string_lossy();
@@ -146,10 +114,12 @@ impl Run<'_> {
             let Some(path) = parts.collect::<Option<Vec<_>>>().map(|parts| parts.join("/")) else {
                 return self.fault(Code::BadScenario, &format!("{} is not named in UTF-8", found.path().display()));
             };
-            let Some(scenario) = path.strip_suffix(suffix).filter(|_| found.file_type().is_file()) else { continue };
+            if !found.file_type().is_file() || !chosen(&path) {
+                continue;
+            }
             visited += 1;
-            match fs::read(found.path()) {
-                Ok(bytes) => visit(self, scenario, &bytes),
+            match limits::read_scenario(found.path()) {
+                Ok(bytes) => visit(self, &path, &bytes),
                 Err(error) => self.fault(Code::BadScenario, &format!("{folder}/{path}: {error}")),
             }
         }

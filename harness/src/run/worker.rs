@@ -10,7 +10,7 @@ use std::{io, panic, process, thread};
 use conformance_gate::finding::Code;
 use conformance_gate::log::{PROTOCOL, Tag, Writer};
 
-use super::{Run, Source};
+use super::{Run, Source, limits};
 use crate::gate::Gate;
 
 /// Room for the nox VM, whose arena lives on the stack and is copied in debug builds.
@@ -25,33 +25,67 @@ pub fn last_panic() -> String {
     LAST_PANIC.take()
 }
 
-/// The log, and when the work last moved on.
-pub struct Channel(Mutex<(Writer, Instant)>);
+/// The log, which the registrations and the watchdog share.
+pub struct Channel(Mutex<Progress>);
+
+struct Progress {
+    writer: Writer,
+    /// When the work last moved on.
+    moved: Instant,
+    /// How much the current pass has logged.
+    logged_bytes: usize,
+}
+
+impl Progress {
+    /// Adds an event, unless it takes the pass over its limit.
+    fn push(&mut self, tag: Tag, fields: &[&[u8]]) {
+        self.logged_bytes += fields.iter().map(|field| field.len()).sum::<usize>();
+        if self.logged_bytes > limits::MAX_OUTPUT_BYTES {
+            self.stop(Code::TooLarge, &limits::too_much_output());
+        }
+        self.writer.push(tag, fields);
+        if tag == Tag::Pass {
+            self.logged_bytes = 0;
+        }
+    }
+
+    fn flush(&mut self) {
+        if let Err(error) = self.writer.flush() {
+            eprintln!("cannot write the gate's log: {error}");
+            process::exit(2);
+        }
+    }
+
+    /// Fails the running entry and ends the process, which is the only way to stop code that never returns.
+    fn stop(&mut self, code: Code, message: &str) -> ! {
+        self.writer.push(Tag::Fault, &[code.name().as_bytes(), message.as_bytes()]);
+        self.flush();
+        process::exit(0)
+    }
+}
 
 impl Channel {
-    fn lock(&self) -> MutexGuard<'_, (Writer, Instant)> {
+    fn lock(&self) -> MutexGuard<'_, Progress> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn queue(&self, tag: Tag, fields: &[&[u8]]) {
-        self.lock().0.push(tag, fields);
+        self.lock().push(tag, fields);
     }
 
     /// Writes the event out before the caller runs code that may never return.
     pub fn send(&self, tag: Tag, fields: &[&[u8]]) {
-        let (writer, moved) = &mut *self.lock();
-        writer.push(tag, fields);
-        *moved = Instant::now();
-        if let Err(error) = writer.flush() {
-            eprintln!("cannot write the gate's log: {error}");
-            process::exit(2);
-        }
+        let mut progress = self.lock();
+        progress.push(tag, fields);
+        progress.moved = Instant::now();
+        progress.flush();
     }
 }
 
 /// Runs every registration `passes` times, appending to the log at `path`.
 pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
-    let channel = Channel(Mutex::new((Writer::append(path)?, Instant::now())));
+    let channel =
+        Channel(Mutex::new(Progress { writer: Writer::append(path)?, moved: Instant::now(), logged_bytes: 0 }));
     let fields: Vec<&[u8]> = [PROTOCOL].into_iter().chain(gate.cfgs().map(str::as_bytes)).collect();
     channel.send(Tag::Start, &fields);
     let print = panic::take_hook();
@@ -70,10 +104,13 @@ pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
             drop(alive);
         })?;
         while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-            if channel.lock().1.elapsed() > limit {
+            let mut progress = channel.lock();
+            if limits::printed_too_much(path) {
+                progress.stop(Code::TooLarge, &limits::too_much_printed());
+            }
+            if progress.moved.elapsed() > limit {
                 let message = format!("gave no result in {limit:?}; `gate!(timeout = SECONDS)` allows longer");
-                channel.send(Tag::Fault, &[Code::TimedOut.name().as_bytes(), message.as_bytes()]);
-                process::exit(0);
+                progress.stop(Code::TimedOut, &message);
             }
         }
         Ok(())

@@ -1,17 +1,11 @@
-//! The encoding rules through the derives, and the blind spots that samples leave.
+//! The encoding rules through the derives.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use conformance_encoding::coverage::blind_spots;
 use conformance_encoding::{Conformant, Encode, Encoder, HashVersion, Tier, register};
 
 fn hex(value: impl Encode) -> String {
     hex::encode(value.to_canonical_bytes())
-}
-
-fn spots<T: Encode>(samples: &[T]) -> Vec<String> {
-    let spots = blind_spots(samples, Tier::Gamma, T::encode);
-    spots.iter().map(|spot| spot.to_string().replace("harness::encoding::", "")).collect()
 }
 
 #[test]
@@ -87,43 +81,4 @@ fn derived_types_are_their_fields_in_order_after_the_variant_index() {
     assert_eq!((Order::NAME, Order::TIER), ("test::Order@v2", Tier::Gamma));
     assert_eq!(hex::encode(order.canonical_encoding()), "010000000002016e");
     assert_eq!(order.fingerprint(), conformance_hemera::hash(HashVersion::V0_4, &order.canonical_encoding()));
-}
-
-#[test]
-fn every_variant_needs_a_sample_however_deep() {
-    assert_eq!(
-        spots(&[Pair(BTreeMap::from([(1u8, Shape::Dot)]), BTreeMap::from([(1, Shape::Line(1))]))]),
-        ["the variant `Shape::Box` has no sample"]
-    );
-}
-
-#[test]
-fn fields_whose_swap_changes_no_sample_are_found() {
-    let all = |width| [Shape::Dot, Shape::Line(1), Shape::Box { width: 2, height: 2 }, Shape::Box { width, height: 2 }];
-    assert!(spots(&all(2))[0].contains("fields `width` and `height` of `Shape::Box`"));
-    assert!(spots(&all(3)).is_empty());
-
-    #[derive(Encode)]
-    struct Widths(u8, u32);
-    assert_eq!(spots(&[Widths(0, 0)]).len(), 1);
-    assert!(spots(&[Widths(1, 0)]).is_empty());
-}
-
-#[test]
-fn a_container_that_is_always_empty_hides_its_item_type() {
-    assert!(spots(&[Pair(Some(1u8), None)])[0].contains(">.1` is empty in every sample"));
-    assert!(spots(&[Pair(Some(1u8), None), Pair(None, Some(1))]).is_empty());
-}
-
-#[test]
-fn a_nested_type_answers_for_itself_only_at_an_equal_or_higher_tier() {
-    #[derive(Conformant)]
-    #[conformant(name = "test::Side@v1", tier = gamma, sample = Self::Buy, samples = [("sell", Self::Sell)])]
-    enum Side {
-        Buy,
-        Sell,
-    }
-    let found = |tier| blind_spots(&[(Side::Buy,)], tier, Encode::encode).len();
-    assert_eq!((found(Tier::Gamma), found(Tier::Delta)), (0, 1));
-    assert_eq!(Side::samples()[0].1.canonical_encoding(), [1]);
 }

@@ -1,5 +1,6 @@
 //! The parts of the harness that need no cargo. The command's tests run the gate itself.
 
+mod coverage;
 mod encoding;
 mod nox;
 
