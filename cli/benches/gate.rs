@@ -32,7 +32,7 @@ fn source(name: &str) -> Result<String> {
         writeln!(
             source,
             r#"#[derive(conformance_encoding::Conformant)]
-            #[conformant(name = "{name}::T{n}@v1", tier = gamma, sample = Self({n}, "text".into(), Some([7; 32])))]
+            #[conformant(name = "{name}::T{n}@v1", tier = gamma, sample = Self({n} + 1, "text".into(), Some([7; 32])))]
             pub struct T{n}(u64, String, Option<[u8; 32]>);"#
         )?;
     }

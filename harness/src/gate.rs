@@ -84,7 +84,7 @@ impl Gate {
     fn failures(&self) -> io::Result<String> {
         let Some(logs) = env::var_os(LOG_FOLDER_VARIABLE).map(PathBuf::from) else { return self.judge() };
         match env::var(WORKER_VARIABLE).ok().and_then(|worker| worker.parse::<usize>().ok()) {
-            Some(index) => worker::work(self, &log_path(&logs, self.package, index), PASSES[index])?,
+            Some(index) => worker::work(self, &log_path(&logs, self.package, index), index)?,
             None => self.run_workers(&logs)?,
         }
         Ok(String::new())

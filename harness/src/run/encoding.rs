@@ -33,7 +33,7 @@ impl Run<'_> {
                 out.finish()
             });
         }
-        if !tier.is_enforced() {
+        if !(tier.is_enforced() && self.checks_samples) {
             return;
         }
         let uncovered = blind_spots(values.iter().map(|(_, value)| value), tier, encode);

@@ -34,6 +34,8 @@ pub struct Run<'a> {
     channel: &'a Channel,
     /// The crate's folder.
     pub(crate) folder: &'a Path,
+    /// Whether this pass searches samples for blind spots.
+    checks_samples: bool,
 }
 
 impl Run<'_> {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{io, panic, process, thread};
 
 use conformance_gate::finding::Code;
-use conformance_gate::log::{PROTOCOL, Tag, Writer};
+use conformance_gate::log::{PASSES, PROTOCOL, Tag, Writer};
 
 use super::{Run, Source, limits};
 use crate::gate::Gate;
@@ -82,8 +82,8 @@ impl Channel {
     }
 }
 
-/// Runs every registration `passes` times, appending to the log at `path`.
-pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
+/// Makes the passes of the worker with this `index`, appending to the log at `path`.
+pub fn work(gate: &Gate, path: &Path, index: usize) -> io::Result<()> {
     let channel =
         Channel(Mutex::new(Progress { writer: Writer::append(path)?, moved: Instant::now(), logged_bytes: 0 }));
     let fields: Vec<&[u8]> = [PROTOCOL].into_iter().chain(gate.cfgs().map(str::as_bytes)).collect();
@@ -100,7 +100,9 @@ pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
     let (alive, finished) = mpsc::channel::<()>();
     thread::scope(|scope| {
         thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-            (0..passes).for_each(|_| pass(&channel, &gate.folder()));
+            // The other workers only repeat the entries, to show that their bytes do not vary.
+            let checks_samples = index == 0;
+            (0..PASSES[index]).for_each(|_| pass(&channel, &gate.folder(), checks_samples));
             drop(alive);
         })?;
         while finished.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
@@ -117,12 +119,12 @@ pub fn work(gate: &Gate, path: &Path, passes: usize) -> io::Result<()> {
     })
 }
 
-fn pass(channel: &Channel, folder: &Path) {
+fn pass(channel: &Channel, folder: &Path, checks_samples: bool) {
     let mut sources: Vec<&Source> = inventory::iter::<Source>().collect();
     sources.sort_by_key(|source| source.location);
     for source in sources {
         channel.send(Tag::Source, &[source.location.as_bytes(), source.condition.as_bytes()]);
-        let mut run = Run { channel, folder };
+        let mut run = Run { channel, folder, checks_samples };
         if panic::catch_unwind(panic::AssertUnwindSafe(|| (source.run)(&mut run))).is_err() {
             run.fault(Code::Panicked, &last_panic());
         }
