@@ -39,9 +39,17 @@ struct Row<'a> {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        let old = self.read(&self.old)?.unhashed()?;
-        let new = self.new.as_deref().map_or_else(|| self.source.origin()?.read(), |new| self.read(new))?.unhashed()?;
-        let changes = changes(&old, &new);
+        let old = self.read(&self.old)?.noted(out);
+        // A workspace may be newer than the revision. An empty folder is more likely the wrong one.
+        let is_new = old.is_empty() && self.source.snapshots.is_none() && !Path::new(&self.old).is_dir();
+        let old = if is_new { None } else { Some(old.unhashed()?) };
+        let new = self.new.as_deref().map_or_else(|| self.source.origin()?.read(), |new| self.read(new))?;
+        let new = new.noted(out).unhashed()?;
+        let changes = match &old {
+            Some(old) => changes(old, &new),
+            None => new.entries().iter().filter_map(|entry| Change::between(None, Some(entry))).collect(),
+        };
+        let enforced = old.as_ref().map_or(0, |old| old.counts().enforced());
         let broken: Vec<_> =
             changes.iter().filter(|change| change.is_break()).filter_map(|change| change.old).collect();
         let report = Report { stable: broken.is_empty(), changes: changes.iter().map(Row::from).collect(), broken };
@@ -51,9 +59,9 @@ impl Args {
                 "{}; {} of {} broken",
                 counted(changes.len() as u64, "change", "changes"),
                 report.broken.len(),
-                counted(old.counts().enforced(), "enforced entry", "enforced entries"),
+                counted(enforced, "enforced entry", "enforced entries"),
             ));
-            if all_moved(&old, &new, &changes) {
+            if old.as_ref().is_some_and(|old| all_moved(old, &new, &changes)) {
                 text.line("Every fingerprint moved, as happens when a project changes its hash.");
             }
         })?;

@@ -12,7 +12,7 @@ use serde::Serialize;
 /// Show what a proof claims, without verifying it
 #[derive(clap::Args)]
 pub struct Args {
-    /// The proof
+    /// The proof; - for stdin
     file: PathBuf,
 }
 

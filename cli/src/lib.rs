@@ -10,6 +10,7 @@ pub mod proving;
 pub mod snapshots;
 pub mod summary;
 pub mod tags;
+pub mod threads;
 mod ungated;
 pub mod verdict;
 pub mod workspace;

@@ -18,6 +18,7 @@ use std::env;
 use std::process::ExitCode;
 
 use cargo_conformance::output::{Answer, Output};
+use cargo_conformance::{memory, threads};
 use clap::{Parser, Subcommand};
 
 /// Proving allocates gigabytes, which this maps in huge pages, and verifying makes many small allocations.
@@ -70,6 +71,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    memory::restart_if_address_space_is_limited();
     let mut args: Vec<_> = env::args_os().collect();
     // Cargo passes the subcommand's name as the first argument.
     if args.get(1).is_some_and(|first| first == "conformance") {
@@ -77,5 +79,7 @@ fn main() -> ExitCode {
     }
     let cli = Cli::parse_from(args);
     let out = Output::new(cli.json);
-    out.finish(cli.command.run(&out))
+    // A benchmark must have exactly the threads that it reports, so it starts its own.
+    let started = if matches!(cli.command, Command::Bench(_)) { Ok(()) } else { threads::start() };
+    out.finish(started.and_then(|()| cli.command.run(&out)))
 }

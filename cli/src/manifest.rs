@@ -15,7 +15,7 @@ pub struct Args {
     source: SourceArgs,
     #[command(flatten)]
     scheme: SchemeChoice,
-    /// Also write the encoded manifest, which a client can check by hashing it
+    /// Also write the encoded manifest, which a client can check by hashing it; - for stdout
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
     /// Print the root as a `Conformance-Root:` line, for the message of a signed tag
@@ -26,7 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         self.export.as_deref().map(check_destination).transpose()?;
-        let loaded = self.source.origin()?.read()?.load(self.scheme)?;
+        let loaded = self.source.origin()?.read()?.noted(out).load(self.scheme)?;
         let (manifest, root) = (&loaded.manifest, loaded.root());
         if let Some(path) = &self.export {
             write_atomically(path, &manifest.encode())?;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use cargo_conformance::cargo::Selection;
 use cargo_conformance::output::{Answer, Output, Text, counted};
+use cargo_conformance::snapshots::name_unread;
 use cargo_conformance::workspace::{Workspace, snapshot_folder};
 use conformance_gate::corpus::{Disposition, MATRIX_FILE, Matrix, Record, cell_key};
 use conformance_manifest::{Escaped, Key};
@@ -28,6 +29,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let workspace = Workspace::find(self.manifest_path.as_deref())?;
+        name_unread(&workspace, out)?;
         let mut matrices = Vec::new();
         for member in self.selection.members(&workspace)? {
             let matrix = Matrix::read(&snapshot_folder(member).join(MATRIX_FILE))?;

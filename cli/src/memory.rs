@@ -15,6 +15,39 @@ pub fn require(needed: u64) -> Result<()> {
     }
 }
 
+/// The lower of `ulimit -v` and `ulimit -d`, in bytes.
+pub fn address_limit() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// Under such a limit, starts this program again with allocators that reserve little.
+///
+/// mimalloc reserves 1 GiB at its first use, and glibc 64 MiB for each thread. That is free without a limit, and takes
+/// most of the room under one. Both read their settings from the environment before `main` starts.
+pub fn restart_if_address_space_is_limited() {
+    #[cfg(target_os = "linux")]
+    {
+        use std::env;
+        use std::os::unix::process::CommandExt;
+        const RESERVE: &str = "MIMALLOC_ARENA_RESERVE";
+        if address_limit().is_some()
+            && env::var_os(RESERVE).is_none()
+            && let Ok(program) = env::current_exe()
+        {
+            let mut again = std::process::Command::new(program);
+            again.args(env::args_os().skip(1)).env(RESERVE, "32MiB").env("MALLOC_ARENA_MAX", "1");
+            // It returns only if it failed, and then this process carries on with less room.
+            let _ = again.exec();
+        }
+    }
+}
+
 /// The bytes left under each bound that the system reports.
 fn rooms() -> Vec<(u64, &'static str)> {
     let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else { return Vec::new() };

@@ -1,13 +1,38 @@
 //! Results, messages, progress and exit codes. All text is escaped on its way to the terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-pub use conformance_gate::shell::quote;
-use conformance_gate::shell::shown;
+use conformance_gate::shell::{self, shown};
 use serde::Serialize;
+
+/// Whether stdout carries a file, such as a proof, and so must carry nothing else.
+static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// GitHub's runner takes this for the start of a command wherever it stands in a line.
+const RUNNER_COMMAND: &str = "##[";
+
+/// Sends all later results to stderr.
+pub fn report_on_stderr() {
+    STDOUT_IS_TAKEN.store(true, Ordering::Relaxed);
+}
+
+/// Quotes one word for a POSIX shell, so that it is still right after [`inert`] and a paste.
+pub fn quote(word: &str) -> String {
+    shell::quote(word).replace(RUNNER_COMMAND, "##''[")
+}
+
+/// One line, with whatever could steer a terminal or a CI runner escaped.
+pub fn inert(line: &str) -> String {
+    let line = shown(line).replace(RUNNER_COMMAND, r"##\u{5b}");
+    // The runner also obeys a line that starts with `::`, after any spaces.
+    if line.trim_start().starts_with("::") { line.replacen(':', r"\u{3a}", 1) } else { line }
+}
 
 /// How a command came out. One that could not run returns an error instead, and exits 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +58,7 @@ pub struct Text(String);
 impl Text {
     /// Adds one line. Control characters in it, line breaks included, are escaped.
     pub fn line(&mut self, line: impl Display) {
-        writeln!(self.0, "{}", shown(&line.to_string())).expect("writing to a string cannot fail");
+        writeln!(self.0, "{}", inert(&line.to_string())).expect("writing to a string cannot fail");
     }
 
     /// Adds a line with a name in the first column.
@@ -46,12 +71,40 @@ impl Text {
 #[derive(Debug)]
 pub struct Output {
     json: bool,
+    unread: Mutex<BTreeSet<String>>,
+}
+
+/// A result, with the files that were left out of it.
+#[derive(Serialize)]
+struct WithUnread<'a, T> {
+    #[serde(flatten)]
+    result: &'a T,
+    unread: &'a BTreeSet<String>,
 }
 
 impl Output {
     /// Output as JSON or as text.
     pub fn new(json: bool) -> Self {
-        Self { json }
+        Self { json, unread: Mutex::default() }
+    }
+
+    /// Warns, once each, of files that hold entries but are not read. The JSON result lists them as `unread`.
+    pub fn name_unread(&self, files: &[String]) {
+        let mut named = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        for file in files.iter().filter(|&file| named.insert(file.clone())) {
+            let advice = "to count its entries, move them to encoding.snap or mechanism.snap";
+            tell("warning", format_args!("{file} is not read; {advice}"));
+        }
+    }
+
+    fn to_json(&self, result: &impl Serialize) -> Result<String> {
+        let unread = &*self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        let json = match unread.is_empty() {
+            true => serde_json::to_string_pretty(result),
+            false => serde_json::to_string_pretty(&WithUnread { result, unread }),
+        };
+        // Only a string can hold these characters, and the escape leaves its value the same.
+        Ok(json?.replace(RUNNER_COMMAND, r"##\u005b") + "\n")
     }
 
     /// Whether `--json` was given.
@@ -63,7 +116,7 @@ impl Output {
     pub fn report(&self, value: &impl Serialize, text: impl FnOnce(&mut Text)) -> Result<()> {
         let mut lines = Text::default();
         if self.json {
-            lines.0 = serde_json::to_string_pretty(value)? + "\n";
+            lines.0 = self.to_json(value)?;
         } else {
             text(&mut lines);
         }
@@ -89,6 +142,10 @@ impl Output {
 
 /// Writes text that is already safe to stdout. A reader that has left, such as `head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
+    if STDOUT_IS_TAKEN.load(Ordering::Relaxed) {
+        stderr(text);
+        return Ok(());
+    }
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

@@ -15,7 +15,7 @@ use conformance_prover::Request;
 /// Prove the manifest root of the snapshots; in a workspace, first check that the code gives them
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write the proof
+    /// Where to write the proof; - for stdout
     #[arg(short, long, alias = "out", value_name = "FILE")]
     output: PathBuf,
     #[command(flatten)]
@@ -45,7 +45,8 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         check_destination(&self.output)?;
         let origin = self.source.origin()?;
-        let (loaded, earlier) = rayon::join(|| origin.read()?.load(self.scheme), || self.earlier(&origin));
+        let (loaded, earlier) =
+            rayon::join(|| origin.read()?.noted(out).load(self.scheme), || self.earlier(&origin, out));
         let (manifest, earlier, disclose) = (loaded?.manifest, earlier?, &self.disclose.disclose);
         if let Origin::Workspace(workspace) = &origin
             && !gate::passes(workspace, &self.build, None, out)?
@@ -59,12 +60,12 @@ impl Args {
         Ok(Answer::Yes)
     }
 
-    fn earlier(&self, origin: &Origin) -> Result<Option<Manifest>> {
+    fn earlier(&self, origin: &Origin, out: &Output) -> Result<Option<Manifest>> {
         let snapshots = match (&self.since, &self.since_snapshots) {
             (Some(revision), _) => origin.read_revision(revision)?,
             (_, Some(dir)) => Snapshots::in_folder(dir)?,
             (None, None) => return Ok(None),
         };
-        Ok(Some(self.since_scheme.load(&snapshots, self.scheme)?.manifest))
+        Ok(Some(self.since_scheme.load(&snapshots.noted(out), self.scheme)?.manifest))
     }
 }

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use conformance_circuits::ProofFile;
 use conformance_manifest::{HashVersion, Layout, Query};
 use conformance_prover::{Phase, Proof, ProofFormat, Request, memory_needed, prove_as, statement};
 use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
 use serde::Serialize;
 
-use crate::output::{Output, Progress, counted, quote};
+use crate::files::is_stdout;
+use crate::output::{Output, Progress, counted, quote, tell};
 use crate::snapshots::{Loaded, SchemeChoice, Snapshots};
 use crate::verdict::even_if_broken;
 use crate::{memory, summary};
@@ -47,7 +48,23 @@ pub struct SinceScheme {
 impl SinceScheme {
     /// The earlier manifest. `later` is what the options say of the later one.
     pub fn load(&self, snapshots: &Snapshots, later: SchemeChoice) -> Result<Loaded> {
-        snapshots.load_or(SchemeChoice { hash: self.since_hash, layout: self.since_layout }, later)
+        let options = SchemeChoice { hash: self.since_hash, layout: self.since_layout };
+        let origin = &snapshots.origin;
+        ensure!(
+            !snapshots.files.is_empty(),
+            "found no encoding.snap or mechanism.snap in {origin}, so there is no earlier root; for a first \
+             release, give no earlier one"
+        );
+        let Some(files) = snapshots.released.clone() else { return snapshots.load_or(options, later) };
+        // Clients hold the root that one workspace had. A root over parts of several never existed.
+        tell(
+            "note",
+            format_args!(
+                "workspaces were joined or split since the earlier release, so the proof starts from the root of \
+                 {origin}; `cargo conformance diff` compares the crates of today's workspace"
+            ),
+        );
+        Snapshots { files, ..snapshots.clone() }.load_or(options, later)
     }
 }
 
@@ -126,8 +143,8 @@ impl Proved {
 
     /// The command that checks this proof in a file.
     pub fn verify_command(&self, file: &Path) -> String {
-        let file = file.to_string_lossy();
-        let lead = if file.starts_with('-') { "./" } else { "" };
+        let file = if is_stdout(file) { "-".into() } else { file.to_string_lossy() };
+        let lead = if file.starts_with('-') && file != "-" { "./" } else { "" };
         format!("cargo conformance verify {} {lead}{}", self.verify_options().join(" "), quote(&file))
     }
 

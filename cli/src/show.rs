@@ -35,7 +35,7 @@ struct Found {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        let snapshots = self.source.origin()?.read()?;
+        let snapshots = self.source.origin()?.read()?.noted(out);
         let manifest = snapshots.unhashed()?;
         // Text that is not a key names no entry, but may be near one.
         let found = self.name.parse::<Query>().map(|query| snapshots.find(&query)).unwrap_or_default();

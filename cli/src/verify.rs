@@ -12,7 +12,7 @@ use conformance_manifest::Digest;
 /// Check a proof, or an exported manifest, against a root that you trust
 #[derive(clap::Args)]
 pub struct Args {
-    /// The proof or the exported manifest
+    /// The proof or the exported manifest; - for stdin
     #[arg(required_unless_present = "tag", requires = "root")]
     file: Option<PathBuf>,
     /// The manifest root, from a source that you trust: h and 64 hex digits

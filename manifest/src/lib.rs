@@ -18,6 +18,7 @@ mod entry;
 mod excerpt;
 mod key;
 mod layout;
+mod lines;
 mod manifest;
 mod query;
 pub mod sample;

@@ -4,12 +4,13 @@ use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::iter;
 use core::str::FromStr;
 
 use conformance_hemera::{ParseDigestError, ParseHashError};
 
 use crate::key::trim;
+use crate::lines::numbered;
+pub use crate::lines::to_utf8;
 use crate::{Digest, Entry, HashVersion, KeyError, Kind, ParseTierError};
 
 /// The file that may record the root of the snapshots in and below its folder.
@@ -54,11 +55,13 @@ pub enum Line<'a> {
 /// What is wrong with a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LineError {
-    /// The line is not UTF-8.
+    /// The line is not UTF-8, and the file is not UTF-16 with a byte order mark.
     #[error("the text is not UTF-8; save the file as UTF-8")]
     NotUtf8,
     /// The line holds this control byte, which is not a tab.
-    #[error("the line holds the control byte {0:#04x}, as terminal colour codes and UTF-16 do; save it as plain UTF-8")]
+    #[error(
+        "the line holds the control byte {0:#04x}, as terminal colour codes and unmarked UTF-16 do; save it as UTF-8"
+    )]
     Control(u8),
     /// The line does not end in a tier and a fingerprint.
     #[error("expected `NAME  tier=TIER  h<64 hex digits>`, with `:: \"SCENARIO\"` after the name of a mechanism")]
@@ -121,21 +124,14 @@ impl FromStr for Entry {
     }
 }
 
-/// The lines that are not blank, trimmed and numbered from 1. LF, CRLF and CR all end a line.
-fn numbered(mut rest: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let lines = iter::from_fn(move || {
-        let line = rest.split_off(..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))?;
-        let ending = rest.split_off(..if rest.starts_with(b"\r\n") { 2 } else { 1 });
-        // Joining or merging files leaves a byte order mark on a later line than the first.
-        (ending.is_some() || !line.is_empty()).then(|| line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii())
-    });
-    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
-}
-
-fn classify(line: &[u8]) -> Result<Line<'_>, LineError> {
-    if let Some(comment) = line.strip_prefix(b"#") {
-        return Ok(Line::Comment(String::from_utf8_lossy(comment.trim_ascii())));
+fn classify(line: Cow<'_, [u8]>) -> Result<Line<'_>, LineError> {
+    if line.starts_with(b"#") {
+        return Ok(Line::Comment(match line {
+            Cow::Borrowed(line) => String::from_utf8_lossy(line[1..].trim_ascii()),
+            Cow::Owned(line) => String::from_utf8_lossy(line[1..].trim_ascii()).into_owned().into(),
+        }));
     }
+    let line = &*line;
     let entry = str::from_utf8(line).map_err(|_| LineError::NotUtf8).and_then(str::parse);
     entry.map(Line::Entry).or_else(|error| {
         match (Marker::of(line), line.iter().find(|&&it| it < 0x20 && it != b'\t')) {
@@ -215,8 +211,8 @@ impl Snapshot {
 pub fn recorded_root(file: &[u8]) -> Result<Option<(usize, Digest)>, SnapshotError> {
     let mut root = None;
     for (line, text) in numbered(file).filter(|(_, text)| !text.starts_with(b"#")) {
-        let read = match str::from_utf8(text).map(|text| strip_prefix_in_any_case(text, "root")) {
-            _ if Marker::of(text).is_some() => Err(LineError::Conflict),
+        let read = match str::from_utf8(&text).map(|text| strip_prefix_in_any_case(text, "root")) {
+            _ if Marker::of(&text).is_some() => Err(LineError::Conflict),
             Ok(Some(digest)) => trim(digest).parse().map_err(Into::into).and_then(|new| settle(&mut root, line, new)),
             Ok(None) => Ok(()),
             Err(_) => Err(LineError::NotUtf8),

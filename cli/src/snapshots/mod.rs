@@ -20,6 +20,8 @@ use serde::Serialize;
 pub use self::args::{Origin, SourceArgs};
 pub use self::scheme::{Loaded, SchemeChoice};
 pub use self::sources::MAX_SNAPSHOT_BYTES;
+use crate::output::Output;
+use crate::workspace::Workspace;
 
 /// A file's bytes, with the name by which messages call it.
 #[derive(Clone, Debug)]
@@ -75,7 +77,25 @@ pub struct Snapshots {
     pub unread: Vec<String>,
 }
 
+/// Warns of each file in a workspace that holds entries but is not read, and adds it to the command's JSON.
+pub fn name_unread(workspace: &Workspace, out: &Output) -> Result<()> {
+    out.name_unread(&Snapshots::in_workspace(workspace)?.unread);
+    Ok(())
+}
+
 impl Snapshots {
+    /// These snapshots, once the command's output has named their [`unread`](Self::unread) files.
+    pub fn noted(self, out: &Output) -> Self {
+        out.name_unread(&self.unread);
+        self
+    }
+
+    /// Whether every file can be parsed, and none has an entry.
+    pub fn is_empty(&self) -> bool {
+        let is_comment = |(_, line)| matches!(line, Ok(Line::Comment(_)));
+        self.files.iter().flat_map(|(_, file)| snapshot::lines(&file.bytes)).all(is_comment)
+    }
+
     /// The entries under the default scheme, for work that needs no root.
     pub fn unhashed(&self) -> Result<Manifest> {
         self.manifest(Scheme::default(), self.parse()?.entries)

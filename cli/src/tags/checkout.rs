@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Tag;
+use crate::files::is_draft;
 use crate::git::Git;
 use crate::output::quote;
 use crate::workspace::Workspace;
@@ -14,7 +15,7 @@ const MOST_NAMED: usize = 10;
 /// Refuses a work tree that is not exactly the tag's commit.
 ///
 /// What attaching itself leaves behind does not count while it is untracked: cargo's build folder and lock file,
-/// `asset`, and other `.proof` files.
+/// `asset`, other `.proof` files, and the draft of a write that was interrupted.
 pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, asset: Option<&Path>) -> Result<()> {
     let head = git.commit("HEAD")?;
     ensure!(
@@ -30,8 +31,11 @@ pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, asset: Opti
     let products = [Some(workspace.metadata.target_directory.as_std_path()), Some(&lock), asset];
     let products: Vec<_> = products.into_iter().flatten().filter_map(|path| path.canonicalize().ok()).collect();
     let top = Path::new(&top).canonicalize().with_context(|| format!("cannot find {top}"))?;
-    let is_product =
-        |path: &str| path.ends_with(".proof") || products.iter().any(|product| top.join(path).starts_with(product));
+    let is_product = |path: &str| {
+        path.ends_with(".proof")
+            || is_draft(Path::new(path))
+            || products.iter().any(|product| top.join(path).starts_with(product))
+    };
 
     let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"];
     let status = git.text(["--no-optional-locks"].iter().chain(&status))?;

@@ -3,6 +3,10 @@
 mod clients;
 mod damage;
 mod disclosure;
+#[cfg(unix)]
+mod input_output;
+#[cfg(unix)]
+mod lineage;
 #[allow(dead_code)]
 #[path = "../gate/project.rs"]
 mod project;

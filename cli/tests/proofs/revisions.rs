@@ -9,7 +9,7 @@ use crate::example;
 use crate::project::{COMMAND, Project, Ran};
 
 /// Writes a crate with one enforced entry, whose fingerprint repeats `byte`.
-fn member(project: &Project, folder: &str, byte: u8) {
+pub fn member(project: &Project, folder: &str, byte: u8) {
     let name = folder.rsplit('/').next().unwrap();
     project.write(&format!("{folder}/Cargo.toml"), &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n"));
     project.write(&format!("{folder}/src/lib.rs"), "");

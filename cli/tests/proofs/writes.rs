@@ -24,6 +24,23 @@ fn short_memory_gives_a_message() {
 }
 
 #[test]
+fn a_limit_that_leaves_room_gives_a_proof() {
+    let project = example();
+    project.snapshots("some", &sample::realistic(2400, 1), HashVersion::V0_4);
+    limited(&project, "ulimit -v 1200000", "prove --snapshots some -o proof").exits(0);
+    let many_threads = "export RAYON_NUM_THREADS=64";
+    limited(&project, &format!("{many_threads}; ulimit -v 300000"), "prove --snapshots new -o proof").exits(0);
+    // No thread can start, as under a limit on processes, which does not bind root.
+    let no_threads = format!("{many_threads} RUST_MIN_STACK={}", 1u64 << 50);
+    limited(&project, &no_threads, "prove --snapshots new -o proof").exits(0);
+}
+
+#[test]
+fn an_unwritable_folder_is_found_before_any_work() {
+    example().run("prove --snapshots missing -o /sys/out.proof").exits(2).says("its folder takes no new file");
+}
+
+#[test]
 fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
     let project = proved();
     let before = project.files("");
@@ -34,11 +51,11 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
-fn a_kill_in_the_middle_of_the_write_leaves_the_old_file() {
+fn a_kill_in_the_middle_of_the_write_leaves_the_old_file_and_no_other() {
     let project = proved();
-    let before = project.bytes("plain.proof");
+    let before = project.files("");
     assert_eq!(limited(&project, "ulimit -c 0; ulimit -f 8", "prove --snapshots old -o plain.proof").code, None);
-    assert!(project.bytes("plain.proof") == before);
+    assert!(project.files("") == before);
 }
 
 #[test]
