@@ -66,7 +66,9 @@ fn rooms() -> Vec<(u64, &'static str)> {
     #[cfg(target_os = "linux")]
     {
         use rustix::process::{Resource, getrlimit};
-        let under = |resource, used: u64| getrlimit(resource).current.map(|limit| limit.saturating_sub(used));
+        // These limits also count the gaps between the allocator's blocks, for which a fifth is set aside.
+        let usable = |limit: u64, used: u64| limit.saturating_sub(used) / 5 * 4;
+        let under = |resource, used: u64| getrlimit(resource).current.map(|limit| usable(limit, used));
         rooms.extend(under(Resource::As, process.virtual_memory()).map(|room| (room, "`ulimit -v`")));
         rooms.extend(under(Resource::Data, process.memory()).map(|room| (room, "`ulimit -d`")));
     }

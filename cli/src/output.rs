@@ -92,7 +92,7 @@ impl Output {
     pub fn name_unread(&self, files: &[String]) {
         let mut named = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
         for file in files.iter().filter(|&file| named.insert(file.clone())) {
-            let advice = "to count its entries, move them to encoding.snap or mechanism.snap";
+            let advice = "to count its entries, move them to a crate's encoding.snap or mechanism.snap";
             tell("warning", format_args!("{file} is not read; {advice}"));
         }
     }

@@ -19,7 +19,7 @@ use super::cargo_toml::{CARGO_TOML, CargoToml};
 use super::members::{self, absent_if_harmless, has_snapshots};
 use super::search::{OtherCase, Search};
 use super::store::{Disk, Store};
-use crate::git::Tree;
+use crate::git::{Tree, below};
 use crate::workspace::{SNAPSHOT_FOLDER, Workspace};
 
 /// Folders, from the top of the repository.
@@ -47,7 +47,7 @@ impl Lineage {
     pub fn trace(tree: &Tree, today: &Workspace) -> Result<Self> {
         let tracer = Tracer::new(tree, today)?;
         let root = &tracer.root;
-        let was_root = tree.has(&crate::git::below(root, CARGO_TOML))? && tracer.was_its_own_root()?;
+        let was_root = tree.has(&below(root, CARGO_TOML))? && tracer.was_its_own_root()?;
         let old_members = if was_root { members::folders(tree, root)? } else { Folders::new() };
         let own_crates = tracer.with_snapshots(old_members.iter().cloned())?;
 
@@ -125,7 +125,7 @@ impl<'a> Tracer<'a> {
         let is_new = |folder: &String| !old_members.contains(folder);
         let has_new_member = self.members.keys().any(is_new);
         let mut pending = self.tree.changed_folders_with(&[CARGO_TOML, SNAPSHOT_FOLDER])?;
-        pending.retain(|folder| !self.stays_in_place(folder));
+        pending.retain(|folder| is_new(folder) && !self.stays_in_place(folder));
         pending.extend(self.members.keys().chain([&self.root]).cloned());
         let mut pending = self.with_snapshots(pending.into_iter().filter(is_new))?;
         if pending.is_empty() {

@@ -24,6 +24,8 @@ pub(super) struct Search<'a> {
     store: &'a dyn Store,
     other_case: OtherCase,
     room: usize,
+    /// The real paths of the folders searched. One that several paths lead to counts once.
+    seen: BTreeSet<PathBuf>,
     pub files: Vec<(Kind, File)>,
     pub unread: Vec<String>,
 }
@@ -39,19 +41,33 @@ fn is_searched(name: &Path) -> bool {
 
 impl<'a> Search<'a> {
     pub fn new(store: &'a dyn Store, other_case: OtherCase) -> Self {
-        Self { store, other_case, room: MAX_SNAPSHOT_BYTES, files: Vec::new(), unread: Vec::new() }
+        Self {
+            store,
+            other_case,
+            room: MAX_SNAPSHOT_BYTES,
+            seen: BTreeSet::new(),
+            files: Vec::new(),
+            unread: Vec::new(),
+        }
     }
 
     /// Searches one folder, if it exists.
     pub fn folder(&mut self, path: &Path) -> Result<()> {
-        self.store.list(path)?.map_or(Ok(()), |listing| self.take_files(path, &listing))
+        let listing = self.store.list(path)?.filter(|listing| self.seen.insert(listing.real_path.clone()));
+        listing.map_or(Ok(()), |listing| self.take_files(path, &listing))
+    }
+
+    /// Notes the files with entries in a folder that is not read, unless it was searched by another path.
+    pub fn pass_over(&mut self, path: &Path) -> Result<()> {
+        let listing = self.store.list(path)?.filter(|listing| !self.seen.contains(&listing.real_path));
+        for (name, _) in listing.iter().flat_map(|listing| &listing.names) {
+            self.note_if_unread(&path.join(name));
+        }
+        Ok(())
     }
 
     /// Searches a folder and all below it, outside hidden folders and `target`.
-    ///
-    /// A folder that several paths lead to counts once.
     pub fn below(&mut self, top: &Path) -> Result<()> {
-        let mut seen = BTreeSet::new();
         let mut pending: Vec<PathBuf> = vec![top.into()];
         while let Some(path) = pending.pop() {
             let Some(listing) = self.store.list(&path)? else {
@@ -62,7 +78,7 @@ impl<'a> Search<'a> {
                 );
                 continue;
             };
-            if seen.insert(listing.real_path.clone()) {
+            if self.seen.insert(listing.real_path.clone()) {
                 self.take_files(&path, &listing)?;
                 let inner = listing.names.iter().filter(|(name, is_file)| !is_file && is_searched(name));
                 pending.extend(inner.rev().map(|(name, _)| path.join(name)));

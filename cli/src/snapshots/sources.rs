@@ -5,18 +5,23 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use conformance_manifest::Kind;
 use conformance_manifest::snapshot::RECORD_FILE_NAME;
 
-use super::Snapshots;
 use super::cargo_toml::{CARGO_TOML, CargoToml};
 use super::lineage::Lineage;
 use super::search::{OtherCase, Search};
 use super::store::{Disk, Store};
+use super::{File, Snapshots};
 use crate::git::{Tree, below};
 use crate::workspace::{SNAPSHOT_FOLDER, Workspace, snapshot_folder};
 
 /// The most that a manifest's snapshot files may hold together. The largest manifest needs about a quarter of it.
 pub const MAX_SNAPSHOT_BYTES: usize = 128 << 20;
+
+fn name_of((_, file): &(Kind, File)) -> &str {
+    &file.name
+}
 
 impl Snapshots {
     /// Every snapshot file below `dir`, outside hidden folders and `target`. Links are followed.
@@ -55,6 +60,8 @@ impl Snapshots {
             );
             search.folder(&folder)?;
         }
+        // The root has such a folder for its signers, even if it is no package.
+        search.pass_over(&workspace.root().join(SNAPSHOT_FOLDER))?;
         Ok(Self { origin, files: search.files, choice, unread: search.unread, ..Self::default() })
     }
 
@@ -77,6 +84,7 @@ impl Snapshots {
         };
         let released = (main_crates != crates).then(|| search(&main_crates)).transpose()?.map(|main| main.files);
         let Search { files, unread, .. } = search(&crates)?;
+        let released = released.filter(|main| !main.iter().map(name_of).eq(files.iter().map(name_of)));
         Ok(Self { origin, files, record: None, choice: choice.unwrap_or_default(), roots, released, unread })
     }
 }

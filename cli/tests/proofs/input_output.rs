@@ -55,6 +55,8 @@ fn a_file_of_entries_that_is_not_read_is_named() {
     project.write("aa/conformance/ledger.snap", &project.read("new/ledger.snap"));
     project.land("release");
     project.run("diff base").exits(0).says("warning: aa/conformance/ledger.snap").says("base:aa/conformance/ledger");
+    project.write("conformance/encoding.snap", &project.read("new/ledger.snap"));
+    project.run("manifest").exits(0).says("warning: conformance/encoding.snap is not read");
 }
 
 #[test]

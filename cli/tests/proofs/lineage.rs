@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use cargo_conformance::git::Git;
+use cargo_conformance::proving::SinceScheme;
 use cargo_conformance::snapshots::Snapshots;
 use cargo_conformance::workspace::Workspace;
 
@@ -117,6 +118,11 @@ fn of_joined_or_split_workspaces_the_earlier_root_is_one_that_existed() {
     project.workspace("rust", "members = ['aa', 'bb', 'oo']");
     project.has_baseline("rust", &["other/oo", "rust/aa", "rust/bb"], &["rust", "other"]);
     assert_eq!(released("rust"), 2);
+    project.git("worktree add --quiet --detach earlier base");
+    let root = project.run_in("earlier/rust", "manifest").exits(0).stdout;
+    project.git("worktree remove --force earlier");
+    let earlier = SinceScheme::default().load(&project.baseline("rust"), Default::default()).unwrap();
+    assert_eq!(earlier.root().to_string(), root.trim());
 
     project.land("joined");
     project.relocate("rust/bb", "split/bb");
