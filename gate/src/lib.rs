@@ -3,6 +3,8 @@
 //! This crate parses no arguments, prints nothing and starts no program. The harness uses it for the verdict under
 //! `cargo test`, and `cargo conformance` for everything that it decides.
 
+#[cfg(feature = "ceremonies")]
+pub mod build;
 pub mod compare;
 pub mod corpus;
 pub mod finding;

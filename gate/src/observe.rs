@@ -49,6 +49,10 @@ pub struct Observed {
     pub nested_spots: Vec<NestedSpot>,
     /// The cfg values that the crate was compiled with, or none if it has no gate.
     pub cfgs: Option<Vec<Cfg>>,
+    /// The cfg values of each further build whose results were merged in.
+    pub later_cfgs: Vec<Vec<Cfg>>,
+    /// The condition on the whole crate or on its gate, if that kept the gate out of a build.
+    pub gate_condition: Option<Condition>,
 }
 
 /// Why logs cannot be read.
@@ -112,6 +116,17 @@ impl Observed {
             }
         }
         Ok(observed)
+    }
+
+    /// The cfg values of every build.
+    pub fn builds(&self) -> impl Iterator<Item = &[Cfg]> {
+        self.cfgs.iter().chain(&self.later_cfgs).map(Vec::as_slice)
+    }
+
+    /// Whether no build could have held an entry with this condition.
+    pub fn compiles_out(&self, condition: Option<&Condition>) -> bool {
+        let excuses = |cfgs| self.gate_condition.iter().chain(condition).any(|condition| condition.excuses(cfgs));
+        self.cfgs.is_some() && self.builds().all(excuses)
     }
 
     fn read_log<'a>(&mut self, log: &'a [u8], passes: &mut Vec<Pass<'a>>) -> Result<(), LogError> {

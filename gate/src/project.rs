@@ -56,6 +56,10 @@ pub struct Project {
     pub hash: HashVersion,
     /// What building the members showed, apart from their entries.
     pub build_findings: Vec<Finding>,
+    /// The `shipped-features` files that are out of date, each with its new text or none to remove it.
+    ///
+    /// `bless` writes them at any tier: the new text never clears a finding.
+    pub build_files: Vec<(PathBuf, Option<String>)>,
 }
 
 impl Project {

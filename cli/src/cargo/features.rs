@@ -1,52 +1,78 @@
-//! Names the features that a package gets from the rest of the workspace, since they can move its fingerprints.
+//! Asking cargo which features a build has.
+//!
+//! That takes a call or two for each member, so the answers are kept in the target folder while nothing that they
+//! depend on changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
-use cargo_metadata::Package;
-use conformance_gate::finding::{Code, Finding, Severity};
-use rayon::prelude::*;
+use anyhow::{Context, Result, ensure};
+use conformance_gate::build::features::{Resolved, TREE_OPTIONS};
+use conformance_gate::build::plan::FeatureChoice;
 
-use super::BuildArgs;
-use super::HARNESS;
-use crate::workspace::Workspace;
+use super::gated::Gated;
+use super::run::Cargo;
+use crate::files::write_atomically;
 
-/// Each `NAME VERSION` in a build with its features.
-type Resolved = BTreeMap<String, BTreeSet<String>>;
+/// The variables that can change which dependencies a build has, apart from `CARGO_TARGET_*`.
+const VARIABLES: [&str; 5] =
+    ["RUSTFLAGS", "RUSTUP_TOOLCHAIN", "CARGO_BUILD_RUSTFLAGS", "CARGO_BUILD_TARGET", "CARGO_ENCODED_RUSTFLAGS"];
 
-fn resolve(workspace: &Workspace, build: &BuildArgs, selection: &str) -> Option<Resolved> {
-    let mut command = build.cargo("tree", workspace);
-    command.args([selection, "--edges=normal,dev,no-proc-macro", "--prefix=none", "--format={f}|{p}"]);
-    command.args([HARNESS, "conformance-encoding"].map(|name| format!("--prune={name}")));
-    let output = command.output().ok().filter(|output| output.status.success())?;
-    let mut resolved = Resolved::new();
-    for (features, package) in String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| line.split_once('|')) {
-        let package = package.split(' ').take(2).collect::<Vec<_>>().join(" ");
-        let features = features.split(',').filter(|feature| !["", "default"].contains(feature));
-        resolved.entry(package).or_default().extend(features.map(String::from));
+impl Cargo<'_> {
+    /// The features that `member` ships with.
+    pub fn shipped_features(&self, member: Gated<'_>, choice: &FeatureChoice) -> Result<Resolved> {
+        Ok(Resolved::parse_shipped(&self.tree(&[member], choice, "--edges=normal")?)?)
     }
-    Some(resolved)
+
+    /// The features with which the unit tests of `members` are built together.
+    pub fn tested_features(&self, members: &[Gated<'_>], choice: &FeatureChoice) -> Result<Resolved> {
+        Ok(Resolved::parse(&self.tree(members, choice, "--edges=normal,dev")?)?)
+    }
+
+    fn tree(&self, members: &[Gated<'_>], choice: &FeatureChoice, edges: &str) -> Result<String> {
+        let without_colour = super::BuildArgs { color: Some(clap::ColorChoice::Never), ..self.build.clone() };
+        let mut command = Cargo { build: &without_colour, ..*self }.on("tree", members, choice);
+        command.arg(edges).args(TREE_OPTIONS);
+        let path = self.cache_folder()?.join(file_name(&command));
+        let kept = fs::read_to_string(&path).unwrap_or_default();
+        if let Some((stamp, tree)) = kept.split_once('\n')
+            && self.stamp(tree).is_ok_and(|now| now == stamp)
+        {
+            return Ok(tree.into());
+        }
+        let output = command.output().context("cannot run cargo")?;
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "cargo: {}", complaint.trim().trim_start_matches("error: "));
+        let tree = String::from_utf8_lossy(&output.stdout).into_owned();
+        write_atomically(&path, format!("{}\n{tree}", self.stamp(&tree)?).as_bytes())?;
+        Ok(tree)
+    }
+
+    /// The hash of the lock file, the manifests, the configuration and the variables behind a tree.
+    fn stamp(&self, tree: &str) -> Result<String> {
+        let (root, resolved) = (self.workspace.root(), Resolved::parse(tree)?);
+        let mut files = vec![root.join("Cargo.lock"), root.join("Cargo.toml")];
+        // A path dependency may inherit from the manifest of another workspace above it.
+        let package_folders = resolved.folders().flat_map(|folder| Path::new(folder).ancestors());
+        files.extend(package_folders.map(|folder| folder.join("Cargo.toml")));
+        let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from);
+        let settings = root.ancestors().map(|folder| folder.join(".cargo")).chain(cargo_home);
+        files.extend(settings.flat_map(|folder| [folder.join("config.toml"), folder.join("config")]));
+        files.sort();
+        files.dedup();
+
+        let mut hasher = blake3::Hasher::new();
+        for file in files {
+            hasher.update(blake3::hash(&fs::read(file).unwrap_or_default()).as_bytes());
+        }
+        let matters = |name: &str| VARIABLES.contains(&name) || name.starts_with("CARGO_TARGET_");
+        let mut variables: Vec<_> = env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
+        variables.sort();
+        Ok(hasher.update(format!("{variables:?}").as_bytes()).finalize().to_string())
+    }
 }
 
-/// A note for each of `members` that is built with fewer features alone than with the whole workspace.
-pub(super) fn notes(workspace: &Workspace, build: &BuildArgs, members: &[&Package]) -> Vec<Finding> {
-    if members.is_empty() || workspace.members().len() == 1 {
-        return Vec::new();
-    }
-    let Some(together) = resolve(workspace, build, "--workspace") else { return Vec::new() };
-    let note = |member: &&Package| {
-        let alone = resolve(workspace, build, &format!("--package={}", member.id))?;
-        let mut gained = Vec::new();
-        for (package, features) in &alone {
-            let name = package.split(' ').next().unwrap_or_default();
-            let more = together.get(package).into_iter().flat_map(|all| all.difference(features));
-            gained.extend(more.map(|feature| format!("{name}/{feature}")));
-        }
-        let message = format!("other members turn on features that {} lacks alone: {}", member.name, gained.join(", "));
-        (!gained.is_empty()).then(|| Finding {
-            package: Some(member.name.to_string()),
-            help: Some("if the bytes depend on one, turn it on in this crate too, so that every build agrees".into()),
-            ..Finding::new(Code::FeaturesDiffer, Severity::Note, message)
-        })
-    };
-    members.par_iter().filter_map(note).collect()
+fn file_name(command: &Command) -> String {
+    format!("{}.tree", &blake3::hash(format!("{command:?}").as_bytes()).to_hex()[..32])
 }

@@ -1,16 +1,18 @@
 //! Choosing packages, and having cargo build and run their gates.
 
 mod features;
+mod gated;
 mod observe;
+mod run;
+mod sources;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Package, Target, TargetKind};
 use clap::ColorChoice;
-use conformance_gate::log::{LOG_FOLDER_VARIABLE, TEST_NAME, WORKER_VARIABLE};
+use conformance_gate::build::plan::FeatureChoice;
 
 pub use self::observe::observe;
 use crate::workspace::Workspace;
@@ -63,7 +65,7 @@ impl Selection {
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct BuildArgs {
-    /// Features to turn on, separated by spaces or commas
+    /// Features to turn on, separated by spaces or commas [default: those that the entries need]
     #[arg(short = 'F', long, help_heading = "Build")]
     pub features: Vec<String>,
     /// Turn on every feature
@@ -78,6 +80,9 @@ pub struct BuildArgs {
     /// Build with this cargo profile
     #[arg(long, value_name = "NAME", conflicts_with = "release", help_heading = "Build")]
     pub profile: Option<String>,
+    /// Build for this platform, and run the entries with cargo's runner for it
+    #[arg(long, value_name = "TRIPLE", help_heading = "Build")]
+    pub target: Option<String>,
     /// Fail if Cargo.lock would change
     #[arg(long, help_heading = "Build")]
     pub locked: bool,
@@ -97,17 +102,32 @@ fn switches<const N: usize>(all: [(bool, &str); N]) -> impl Iterator<Item = Stri
 }
 
 impl BuildArgs {
-    /// The options that choose features.
-    pub(super) fn feature_options(&self) -> Vec<String> {
-        let switches =
-            switches([(self.all_features, "--all-features"), (self.no_default_features, "--no-default-features")]);
-        self.features.iter().map(|features| format!("--features={features}")).chain(switches).collect()
+    /// The features that the options choose, or none if the gate is to choose.
+    fn feature_choice(&self) -> Option<FeatureChoice> {
+        let names = self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|name| !name.is_empty());
+        let (all, no_default) = (self.all_features, self.no_default_features);
+        let is_given = !self.features.is_empty() || all || no_default;
+        is_given.then(|| FeatureChoice { named: names.map(String::from).collect(), all, no_default })
+    }
+
+    fn target_option(&self) -> Option<String> {
+        self.target.as_ref().map(|target| format!("--target={target}"))
+    }
+
+    fn profile_options(&self) -> impl Iterator<Item = String> {
+        let profile = self.profile.iter().map(|profile| format!("--profile={profile}"));
+        switches([(self.release, "--release")]).chain(profile)
     }
 
     /// The options that can change a fingerprint, which a printed `bless` command must repeat.
     pub fn code_options(&self) -> Vec<String> {
-        let profile = self.profile.iter().map(|profile| format!("--profile={profile}"));
-        self.feature_options().into_iter().chain(switches([(self.release, "--release")])).chain(profile).collect()
+        let mut options: Vec<_> = self.features.iter().map(|features| format!("--features={features}")).collect();
+        options.extend(switches([
+            (self.all_features, "--all-features"),
+            (self.no_default_features, "--no-default-features"),
+        ]));
+        options.extend(self.profile_options().chain(self.target_option()));
+        options
     }
 
     /// `cargo SUBCOMMAND` on the workspace, with the options for the lock file and the network.
@@ -149,18 +169,4 @@ pub fn run_cargo(mut command: Command, failure: &str) -> Result<()> {
         bail!("{failure}");
     }
     Ok(())
-}
-
-/// Builds the unit tests of `members`, and has each gate leave its logs in `logs`.
-pub(super) fn run_gates(workspace: &Workspace, members: &[&Package], build: &BuildArgs, logs: &Path) -> Result<()> {
-    let gated: Vec<_> = members.iter().filter(|it| depends_on(it, HARNESS) && gate_target(it).is_some()).collect();
-    if gated.is_empty() {
-        return Ok(());
-    }
-    let libraries = gated.iter().filter(|member| library(member).is_some()).count();
-    let mut command = build.cargo("test", workspace);
-    command.args(gated.iter().map(|member| format!("--package={}", member.id)));
-    command.args(switches([(libraries > 0, "--lib"), (libraries < gated.len(), "--bins")])).args(build.code_options());
-    command.args(["--", "--exact", TEST_NAME]).env(LOG_FOLDER_VARIABLE, logs).env_remove(WORKER_VARIABLE);
-    run_cargo(command, "cargo could not build and run the unit tests, so nothing was compared")
 }

@@ -46,7 +46,7 @@ fn read_project(workspace: &Workspace, args: &GateArgs) -> Result<Project> {
     let members = members.into_iter().collect::<Result<Vec<_>>>()?;
     let chosen = args.hash.or(workspace.scheme_choice()?.hash);
     let hash = fingerprint_hash(chosen, members.iter().map(|member| &member.records))?;
-    Ok(Project { root: workspace.root().into(), members, hash, build_findings: Vec::new() })
+    Ok(Project { root: workspace.root().into(), members, hash, build_findings: Vec::new(), build_files: Vec::new() })
 }
 
 /// A gate with nothing in it would pass for ever.

@@ -2,12 +2,14 @@
 
 mod adoption;
 mod bless;
+mod builds;
 mod ceremonies;
 mod corpus;
 mod coverage;
 mod crashes;
 mod examples;
 mod faults;
+mod features;
 mod files;
 mod nox;
 mod project;

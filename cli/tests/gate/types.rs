@@ -94,8 +94,8 @@ fn an_entry_that_is_not_compiled_stays_only_under_its_recorded_condition() {
     let project = Project::new(&["a"]);
     project.source("a", &source(CONDITIONAL), "[features]\nx = []");
     project.run("bless --tier=gamma --features x").exits(0);
-    project.run("check").fails(&["stale"]).says("a::Untold@v1 (gamma) is recorded but missing");
-    project.run("bless --tier=gamma --prune").exits(0).says("1 change blessed");
+    project.run("check --features=").fails(&["stale"]).says("a::Untold@v1 (gamma) is recorded but missing");
+    project.run("bless --tier=gamma --prune --features=").exits(0).says("1 change blessed");
 
     // As a Windows machine would have recorded it.
     let foreign = if cfg!(windows) { "unix" } else { "windows" };
@@ -103,8 +103,8 @@ fn an_entry_that_is_not_compiled_stays_only_under_its_recorded_condition() {
     project.write(ENCODINGS, &format!("{}# cfg({foreign}): a::Far@v1\n{line}\n", project.read(ENCODINGS)));
     project.land("start");
     let root = project.root();
-    project.run("check --strict").exits(0).says("a::Told@v1 (gamma) is unchecked").says("2 unchecked");
-    project.run("bless --tier=epsilon").exits(0);
+    project.run("check --strict --features=").exits(0).says("a::Told@v1 (gamma) is unchecked").says("2 unchecked");
+    project.run("bless --tier=epsilon --features=").exits(0);
     assert_eq!(project.root(), root);
 
     project.edit(ENCODINGS, "cfg(feature = \"x\")", &format!("cfg({foreign})"));
@@ -114,7 +114,7 @@ fn an_entry_that_is_not_compiled_stays_only_under_its_recorded_condition() {
     project.run("check").fails(&["stale"]);
 
     project.git("checkout a/conformance");
-    project.run("bless --prune a::Far@v1").exits(0).says("0 changes");
-    project.run("bless --prune --tier=gamma a::Far@v1").exits(0).says("removed  a::Far@v1");
-    project.against_base().exits(0);
+    project.run("bless --features= --prune a::Far@v1").exits(0).says("0 changes");
+    project.run("bless --features= --prune --tier=gamma a::Far@v1").exits(0).says("removed  a::Far@v1");
+    project.run("check --against base --features=").exits(0);
 }

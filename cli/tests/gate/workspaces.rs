@@ -1,8 +1,8 @@
-//! Workspace shapes, feature unification and `init`.
+//! Workspace shapes and `init`.
 
 use std::fs;
 
-use crate::project::{CHECKOUT, PROFILE, Project, SCRIPTED};
+use crate::project::{CHECKOUT, PROFILE, Project};
 
 #[test]
 fn each_crate_counts_once_from_any_folder_of_a_virtual_or_rooted_workspace() {
@@ -22,21 +22,6 @@ fn each_crate_counts_once_from_any_folder_of_a_virtual_or_rooted_workspace() {
     project.write("Cargo.toml", &format!("{}[workspace]\nmembers = ['.', 'b']\n{PROFILE}", project.read("Cargo.toml")));
     same_from(["", "src", "b"]);
     project.run_in("..", &format!("check --manifest-path '{}'", project.path("b/Cargo.toml").display())).exits(0);
-}
-
-#[test]
-fn drift_from_feature_unification_names_the_feature() {
-    let project = Project::new(&["a", "b"]);
-    let source = r#"#![cfg(test)]
-        conformance::gate!();
-        #[conformance::mechanism(name = "a::wide@v1", tier = gamma, scenarios = [("x", ())])]
-        fn wide((): ()) -> bool { cfg!(feature = "wide") }"#;
-    project.source("a", source, "[features]\nwide = []");
-    project.source("b", SCRIPTED, "a = { path = '../a', features = ['wide'] }");
-    project.entries("b", "gamma|b::One|1");
-    project.run("bless --tier=gamma").exits(0);
-    project.run("check --workspace").exits(0);
-    project.run("check -p a").fails(&["drift"]).says("note[features-differ]").says("a/wide");
 }
 
 #[test]

@@ -51,10 +51,8 @@ impl<'a> Difference<'a> {
 pub fn differences<'a>(records: &'a Records, observed: &'a Observed) -> Vec<Difference<'a>> {
     let recorded = records.entries().filter_map(|(key, recorded)| {
         let (old, seen) = (&recorded.state, observed.entries.get(key));
-        let compiled_out =
-            || old.condition.as_ref().zip(observed.cfgs.as_ref()).is_some_and(|(cfg, set)| cfg.excuses(set));
         let code = match seen.map(|seen| &seen.state) {
-            None if compiled_out() => Code::Unchecked,
+            None if observed.compiles_out(old.condition.as_ref()) => Code::Unchecked,
             None if observed.faults.is_empty() => Code::Stale,
             None => return None,
             Some(_) if !recorded.rivals.is_empty() => Code::Conflict,
@@ -84,7 +82,7 @@ pub fn compare(package: &str, records: &Records, observed: &Observed) -> Vec<Fin
     let sidecars = [OnceCell::new(), OnceCell::new()];
     for difference in differences {
         let file = records.file(difference.key);
-        let mut finding = describe(package, &difference);
+        let mut finding = describe(package, &difference, observed);
         if let Some((old, seen)) = difference.old().zip(difference.seen).filter(|_| difference.code == Code::Drift) {
             let sidecar = sidecars[difference.key.kind() as usize].get_or_init(|| Sidecar::read(&file.path));
             match sidecar.get(&old.fingerprint) {
@@ -101,7 +99,7 @@ pub fn compare(package: &str, records: &Records, observed: &Observed) -> Vec<Fin
     findings.into_iter().map(|finding| Finding { package: Some(package.into()), ..finding }).collect()
 }
 
-fn describe(package: &str, difference: &Difference<'_>) -> Finding {
+fn describe(package: &str, difference: &Difference<'_>, observed: &Observed) -> Finding {
     let Difference { code, key, recorded, seen } = *difference;
     let (tier, old) = (difference.tier(), difference.old());
     let what = match code {
@@ -112,14 +110,16 @@ fn describe(package: &str, difference: &Difference<'_>) -> Finding {
         Code::Stale => "is recorded but missing from the code".into(),
         Code::Conflict => "has two lines after a merge".into(),
         _ => {
-            let condition = old.and_then(|old| old.condition.as_ref()).map(ToString::to_string).unwrap_or_default();
-            format!("is unchecked: {condition} is false in this build")
+            let conditions = observed.gate_condition.iter().chain(old.and_then(|old| old.condition.as_ref()));
+            let conditions: Vec<_> = conditions.map(ToString::to_string).collect();
+            format!("is unchecked: {} is false in this build", conditions.join(" with "))
         }
     };
     let checked = code != Code::Unchecked;
     let severity = if checked { tier.into() } else { Severity::Note };
     let help = match ceremony(old, difference.now()).filter(|_| checked) {
         Some(Tier::Delta) => Some("a delta change also needs `[conformance:delta]` in its commit message".into()),
+        _ if !checked => Some("run `cargo conformance check` where that holds, or give it `--target`".into()),
         _ => None,
     };
     Finding {

@@ -73,8 +73,10 @@ codes! {
     DuplicateKey = "duplicate-key",
     /// A scenario is missing, malformed or does not meet its expectation.
     BadScenario = "bad-scenario",
-    /// The crate's dependencies have other features when it is built alone.
+    /// The bytes depend, or may depend, on which features are on.
     FeaturesDiffer = "features-differ",
+    /// The tests have a feature that the shipped crate lacks, and it may change the bytes.
+    TestOnlyFeature = "test-only-feature",
     /// A beta entry differs from the base.
     BetaChanged = "beta-changed",
     /// An enforced entry differs from the base, and `bless --tier` did not change it.

@@ -150,6 +150,7 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
     }
     let mut writes = write::plan(workspace, &survey, &draft)?;
     left.extend(matrix::plan(&survey, &draft, args, &mut writes)?);
+    writes.extend(survey.build_files.iter().cloned().map(|(path, text)| write::Write { path, text }));
     if !args.dry_run {
         write::sweep(&draft);
         writes.iter().try_for_each(write::Write::apply)?;
