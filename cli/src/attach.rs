@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use cargo_conformance::cargo::BuildArgs;
 use cargo_conformance::files::{check_destination, write_atomically};
-use cargo_conformance::gate;
+use cargo_conformance::gate::{ProofGateArgs, Vouched};
 use cargo_conformance::git::Git;
 use cargo_conformance::output::{Answer, Output, quote, tell};
 use cargo_conformance::proving::{DiscloseArgs, FormatArgs, Proved, SinceScheme, prove_checked};
@@ -46,7 +45,7 @@ pub struct Args {
     #[command(flatten)]
     since_scheme: SinceScheme,
     #[command(flatten)]
-    build: BuildArgs,
+    gate: ProofGateArgs,
 }
 
 /// What happened to the ref in one repository.
@@ -73,7 +72,8 @@ struct Attached<'a> {
     tag: &'a str,
     commit: &'a str,
     r#ref: String,
-    gate: bool,
+    #[serde(flatten)]
+    vouched: Vouched,
     stored: Change,
     pushed: Option<Change>,
 }
@@ -110,6 +110,7 @@ impl Args {
             stated(&git, since, loaded, "--since-hash and --since-layout")
         });
         let earlier = earlier.transpose()?.map(|earlier| earlier.manifest);
+        let mut vouched = Vouched::default();
         if let Origin::Workspace(workspace) = &origin {
             ensure!(
                 origin.read()?.load(self.scheme)?.manifest == loaded.manifest,
@@ -117,9 +118,8 @@ impl Args {
                 tag.name
             );
             let against = since.as_ref().map(|since| since.name.reference());
-            if !gate::passes(workspace, &self.build, against.as_deref(), out)? {
-                return Ok(Answer::No);
-            }
+            let Some(passed) = self.gate.run(workspace, against.as_deref(), out)? else { return Ok(Answer::No) };
+            vouched = passed;
         }
 
         let (label, disclose) = (tag.label(), &self.disclose.disclose);
@@ -155,7 +155,7 @@ impl Args {
             tag: tag.name.as_str(),
             commit: tag.commit.id(),
             r#ref: place.name(),
-            gate: matches!(origin, Origin::Workspace(_)),
+            vouched,
             stored: Change::between(ours.as_ref(), &new),
             pushed: remote.as_ref().map(|_| Change::between(theirs.as_ref(), &new)),
         };
@@ -169,7 +169,7 @@ impl Args {
         command.extend(proved.verify_options().into_iter().filter(|option| !option.starts_with("--label")));
         if !out.is_json() {
             out.report(&(), |text| {
-                text.field("gate", if attached.gate { "passed" } else { "not run, because of --snapshots" });
+                attached.vouched.write(text);
                 text.field("stored", format_args!("{}: {}", attached.r#ref, attached.stored.name()));
                 if let Some((remote, change)) = remote.zip(attached.pushed) {
                     text.field("pushed", format_args!("{remote}: {}", change.name()));

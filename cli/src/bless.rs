@@ -22,8 +22,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        let report = bless(&Workspace::find(self.manifest_path.as_deref())?, &self.gate, &self.bless)?;
-        report.print(out, &ReportStyle::default())?;
+        let workspace = Workspace::find(self.manifest_path.as_deref())?;
+        let report = bless(&workspace, &self.gate, &self.bless)?;
+        ReportStyle::default().print(&report, &workspace, self.gate.build.color, out)?;
         Ok(report.passed.into())
     }
 }

@@ -25,8 +25,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        let report = check(&Workspace::find(self.manifest_path.as_deref())?, &self.gate, self.strict)?;
-        report.print(out, &self.style)?;
+        let workspace = Workspace::find(self.manifest_path.as_deref())?;
+        let report = check(&workspace, &self.gate, self.strict)?;
+        self.style.print(&report, &workspace, self.gate.build.color, out)?;
         Ok(report.passed.into())
     }
 }

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use cargo_conformance::cargo::BuildArgs;
 use cargo_conformance::files::{check_destination, write_atomically};
-use cargo_conformance::gate;
+use cargo_conformance::gate::{ProofGateArgs, Vouched};
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::proving::{DiscloseArgs, FormatArgs, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};
@@ -29,7 +28,7 @@ pub struct Args {
     /// Bind a project, tag or commit into the proof; the root stays the same
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
-    /// Also prove which enforced entries of this git revision were kept
+    /// Also prove which enforced entries of this git revision were kept, and check the ceremonies since
     #[arg(long, value_name = "REV", group = "earlier", help_heading = "Stability")]
     since: Option<String>,
     /// Also prove which enforced entries of the snapshots below this folder were kept
@@ -38,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     since_scheme: SinceScheme,
     #[command(flatten)]
-    build: BuildArgs,
+    gate: ProofGateArgs,
 }
 
 impl Args {
@@ -48,15 +47,18 @@ impl Args {
         let (loaded, earlier) =
             rayon::join(|| origin.read()?.noted(out).load(self.scheme), || self.earlier(&origin, out));
         let (manifest, earlier, disclose) = (loaded?.manifest, earlier?, &self.disclose.disclose);
-        if let Origin::Workspace(workspace) = &origin
-            && !gate::passes(workspace, &self.build, None, out)?
-        {
-            return Ok(Answer::No);
-        }
+        let vouched = match &origin {
+            Origin::Workspace(workspace) => self.gate.run(workspace, self.since.as_deref(), out)?,
+            Origin::Folder(_) => Some(Vouched::default()),
+        };
+        let Some(vouched) = vouched else { return Ok(Answer::No) };
         let request = Request { manifest: &manifest, since: earlier.as_ref(), disclose, label: self.label.as_deref() };
         let proved = prove_checked(&request, self.format)?;
         write_atomically(&self.output, &proved.bytes)?;
-        proved.report(out, disclose, Some(&self.output), &proved.verify_command(&self.output), ())?;
+        if !out.is_json() {
+            out.report(&(), |text| vouched.write(text))?;
+        }
+        proved.report(out, disclose, Some(&self.output), &proved.verify_command(&self.output), &vouched)?;
         Ok(Answer::Yes)
     }
 

@@ -16,3 +16,20 @@ pub mod project;
 pub mod record;
 pub mod settings;
 pub mod shell;
+
+#[cfg(feature = "ceremonies")]
+pub mod bless;
+#[cfg(feature = "ceremonies")]
+pub mod ceremony;
+#[cfg(feature = "ceremonies")]
+pub mod check;
+#[cfg(feature = "ceremonies")]
+pub mod error;
+#[cfg(feature = "ceremonies")]
+pub mod history;
+#[cfg(feature = "ceremonies")]
+pub mod ledger;
+#[cfg(feature = "ceremonies")]
+pub mod report;
+#[cfg(feature = "ceremonies")]
+pub mod signers;

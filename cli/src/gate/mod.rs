@@ -1,31 +1,39 @@
-//! The gate over a workspace: runs each crate's entries, compares them with the snapshots, and enforces ceremonies.
+//! Runs the rules of `conformance_gate` on a real workspace, with cargo, git and ssh-keygen.
 
+mod before_proof;
 mod bless;
-mod ceremony;
+mod destination;
+mod history;
 mod report;
+mod ssh;
 
-use anyhow::{Result, ensure};
+use std::env;
+
+use anyhow::{Context, Result, bail};
 use cargo_metadata::Package;
-use conformance_gate::finding::{Code, Severity};
-use conformance_gate::observe::Observed;
+use conformance_gate::ceremony::{Base, Ceremonies, Reason};
+use conformance_gate::check::Check;
+use conformance_gate::ledger::SharedRecords;
 use conformance_gate::project::{Member, Project};
+use conformance_gate::report::Report;
 use conformance_gate::settings::fingerprint_hash;
 use conformance_manifest::HashVersion;
 use rayon::prelude::*;
 
+pub use self::before_proof::{ProofGateArgs, Vouched};
 pub use self::bless::{BlessArgs, bless};
-pub use self::ceremony::signers;
-use self::ceremony::{Base, Ledger};
-pub use self::report::{Report, ReportStyle};
+use self::history::GitHistory;
+pub use self::report::ReportStyle;
+use self::ssh::SshKeygen;
 use crate::cargo::{BuildArgs, Selection, observe};
-use crate::output::Output;
 use crate::workspace::Workspace;
 
 /// What to run the gate on.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct GateArgs {
-    /// The base revision, whose tiers and signers decide the ceremony of each change since
+    /// The base revision, whose tiers and signers decide the ceremony of each change since [default for check: the
+    /// pull request's target, else the merge base with the default branch, else HEAD; for bless: HEAD]
     #[arg(long, value_name = "REV")]
     pub against: Option<String>,
     /// The fingerprints' hash [default: what the workspace or the files say, else hemera-0.4]
@@ -49,51 +57,52 @@ fn read_project(workspace: &Workspace, args: &GateArgs) -> Result<Project> {
     Ok(Project { root: workspace.root().into(), members, hash, build_findings: Vec::new(), build_files: Vec::new() })
 }
 
-/// A gate with nothing in it would pass for ever.
-fn require_entries(project: &Project) -> Result<()> {
-    let has_any = |(member, observed): (&Member, &Observed)| {
-        !observed.entries.is_empty() || !observed.faults.is_empty() || member.records.entries().next().is_some()
-    };
-    let advice = match project.selected().any(|(_, observed)| observed.cfgs.is_some()) {
-        true => "register a type with `#[derive(Conformant)]` or a function with `#[conformance::mechanism]`",
-        false => "run `cargo conformance init` to give a crate a gate",
-    };
-    ensure!(project.selected().any(has_any), "the selected packages have no entries: {advice}");
-    Ok(())
+fn read_shared(workspace: &Workspace) -> Result<SharedRecords> {
+    Ok(SharedRecords::read(workspace.root(), workspace.scheme_choice()?.scheme().layout)?)
+}
+
+/// The base that `--against` names, if it is given.
+fn given_base(history: Option<&GitHistory<'_>>, args: &GateArgs) -> Result<Option<Base>> {
+    let Some(revision) = &args.against else { return Ok(None) };
+    let history = history.with_context(|| format!("the workspace is in no git commit, so there is no `{revision}`"))?;
+    let commit = history.git.commit(revision)?.id().into();
+    Ok(Some(Base { revision: revision.clone(), commit, reason: Reason::Given }))
+}
+
+fn default_base(history: Option<&GitHistory<'_>>) -> Result<Option<Base>> {
+    match (history, destination::target_branch()) {
+        (Some(history), _) => Ok(Some(Base::by_default(history, &destination::find(&history.git))?)),
+        (None, Some(target)) => bail!("this is a pull request for `{target}`, but there is no git checkout; clone one"),
+        (None, None) => Ok(None),
+    }
+}
+
+/// The options that a printed `bless` command needs to see what this run saw.
+fn repeated_options(workspace: &Workspace, args: &GateArgs) -> Vec<String> {
+    let mut options = args.build.code_options();
+    options.extend(args.hash.map(|hash| format!("--hash={hash}")));
+    let here = env::current_dir().unwrap_or_default();
+    let nearest = here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.exists());
+    let top = workspace.root().join("Cargo.toml");
+    if nearest.is_none_or(|it| it != top && workspace.members().iter().all(|member| member.manifest_path != it)) {
+        options.push(format!("--manifest-path={}", top.display()));
+    }
+    options
 }
 
 /// Runs the gate and writes nothing. With `strict`, a difference between code and snapshot fails at any tier.
 pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Report> {
-    let mut survey = read_project(workspace, args)?;
-    survey.members.iter().try_for_each(|member| member.records.require_sound())?;
-    let approvals = ceremony::workspace_approvals(workspace)?;
-    approvals.damage.clone().map_or(Ok(()), Err)?;
-    let files = survey.members.iter().flat_map(|member| &member.records.0);
-    let head = Ledger::of_work_tree(workspace, files.chain([&approvals]))?;
-    let base = args.against.as_deref().map(|revision| Base::read(workspace, revision)).transpose()?;
-    let ceremonies = base.map(|base| base.audit(&head)).transpose()?.unwrap_or_default();
+    let (mut project, shared) = (read_project(workspace, args)?, read_shared(workspace)?);
+    let (history, signing) = (GitHistory::open(workspace)?, SshKeygen::default());
+    let base = match given_base(history.as_ref(), args)? {
+        None => default_base(history.as_ref())?,
+        given => given,
+    };
+    let ceremonies = base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
+    let check = Check::start(&project, &shared, ceremonies.transpose()?.as_ref(), strict)?;
 
-    observe(workspace, &args.selection, &args.build, &mut survey)?;
-    if ceremonies.iter().all(|finding| finding.severity < Severity::Error) {
-        require_entries(&survey)?;
-    }
-    let mut findings = survey.findings();
-    for finding in findings.iter_mut().filter(|finding| strict && finding.code != Code::Unchecked) {
-        finding.severity = Severity::Error;
-    }
-    findings.extend(survey.build_findings.clone());
-    findings.extend(survey.selected().flat_map(|(member, observed)| member.review(member.matrix.as_ref(), observed)));
-    findings.extend(ceremonies);
-    Ok(Report::new(workspace, args, &survey, findings))
-}
-
-/// The gate before a proof: whether the code gives exactly the snapshots, at every tier, and every change since
-/// `against` had its ceremony. If not, it prints the report as the command's result, and the caller answers no.
-pub fn passes(workspace: &Workspace, build: &BuildArgs, against: Option<&str>, out: &Output) -> Result<bool> {
-    let args = GateArgs { against: against.map(String::from), build: build.clone(), ..GateArgs::default() };
-    let report = check(workspace, &args, true)?;
-    if !report.passed {
-        report.print(out, &ReportStyle::default())?;
-    }
-    Ok(report.passed)
+    observe(workspace, &args.selection, &args.build, &mut project)?;
+    let mut report = check.finish(&project)?;
+    report.repeat_options(&repeated_options(workspace, args));
+    Ok(report)
 }

@@ -32,12 +32,12 @@ fn findings_have_a_place_a_code_and_a_command_in_every_format() {
     let brief = |at: usize| ["code", "file", "line"].map(|field| report["findings"][at][field].clone());
     assert_eq!(
         json!([brief(0), brief(1), brief(2)]),
-        json!([["stale", ENCODINGS, 5], ["drift", ENCODINGS, 6], ["unrecorded", ENCODINGS, null]])
+        json!([["stale", ENCODINGS, 6], ["drift", ENCODINGS, 9], ["unrecorded", ENCODINGS, null]])
     );
     assert_eq!(report["findings"][1]["fix"], "cargo conformance bless -p a --tier=gamma a::Moved");
     assert_eq!(report["findings"][1]["bytes"]["new"], "31 32");
     let annotated = Ran::of(project.command(crate::project::COMMAND, "check").env("GITHUB_ACTIONS", "true"))
-        .says(&format!("\n::error file={ENCODINGS},line=6,title=drift::a::Moved (gamma) has drifted%0A"))
+        .says(&format!("\n::error file={ENCODINGS},line=9,title=drift::a::Moved (gamma) has drifted%0A"))
         .says("title=unrecorded::a::New,%250A");
     project.run(&annotated.offer("to accept every change")).exits(0);
     project.against_base().exits(0);

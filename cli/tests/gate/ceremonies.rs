@@ -101,6 +101,10 @@ fn a_workspace_below_the_top_of_its_repository_is_judged_and_cannot_shed_its_bas
         fs::rename(project.path(name), project.path(&format!("rust/{name}"))).unwrap();
     }
     project.run_in("rust", "check --against base").exits(0).omits("every entry is new");
+    project.edit(&format!("rust/{ENCODINGS}"), "delta", "alpha");
+    project.entries("rust/a", "alpha|a::One|1");
+    project.run_in("rust", "check").fails(&["unapproved"]);
+    project.edit(&format!("rust/{ENCODINGS}"), "alpha", "delta");
     project.land("move");
     project.entries("rust/a", "delta|a::One|2");
     project.run_in("rust", "check --github").says(&format!("::error file=rust/{ENCODINGS},"));

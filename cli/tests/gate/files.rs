@@ -48,7 +48,7 @@ fn merged(attributes: &str) -> Project {
 
 #[test]
 fn bless_repairs_a_merge_conflict_at_the_higher_tier_of_its_sides() {
-    let project = merged("");
+    let project = merged("* merge=text");
     let conflicted = project.read(ENCODINGS);
     let line = conflicted.lines().position(|line| line.starts_with("<<<<<<<")).unwrap() + 1;
     for command in ["check", "manifest"] {
@@ -63,7 +63,7 @@ fn bless_repairs_a_merge_conflict_at_the_higher_tier_of_its_sides() {
 
 #[test]
 fn a_key_left_twice_by_a_union_merge_names_both_lines() {
-    let project = merged("*.snap merge=union");
+    let project = merged("");
     let text = project.read(ENCODINGS);
     let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| line.starts_with("a::One")).collect();
     for command in ["check", "manifest"] {
@@ -81,4 +81,62 @@ fn a_shortened_fingerprint_is_refused() {
     for command in ["check", "bless --tier=gamma", "manifest"] {
         project.run(command).exits(2).says("encoding.snap:1:").says("64");
     }
+}
+
+#[test]
+fn two_branches_that_bless_different_entries_merge_cleanly_and_pass() {
+    let start = "gamma|a::B1|1; gamma|a::D1|1; epsilon|a::F1|1";
+    let project = Project::blessed(&[("a", start)]);
+    project.make_keys(&["owner"]);
+    project.run("init --signer keys/owner.pub").exits(0);
+    project.land("signer");
+    let edits = [
+        ("change the first", "B1|1", "B1|2"),
+        ("add before the second", "gamma|a::D1", "gamma|a::C1|1; gamma|a::D1"),
+        ("change the second", "D1|1", "D1|2"),
+        ("sign the last", "F1|1", "F1|2"),
+        ("append", "epsilon", "gamma|a::G1|1; epsilon"),
+        ("append at the same place", "epsilon", "gamma|a::H1|1; epsilon"),
+    ];
+    let mut entries = start.to_string();
+    for (index, (message, from, to)) in edits.into_iter().enumerate() {
+        project.git(&format!("checkout --quiet -b side{index} base"));
+        project.entries("a", &start.replace(from, to));
+        project.run("bless --tier=epsilon --key keys/owner").exits(0);
+        project.git("checkout --quiet a/entries.txt");
+        project.commit(message);
+        project.git("checkout --quiet main");
+        // Only two additions at one place need the attributes, which some hosts ignore when they merge.
+        project.write(".git/info/attributes", if index < 5 { "* merge=text" } else { "" });
+        project.git(&format!("merge --quiet --no-edit side{index}"));
+        entries = entries.replace(from, to);
+    }
+    project.entries("a", &entries);
+    project.run("check --strict --against base").exits(0).says("6 entries");
+}
+
+#[test]
+fn a_file_over_its_limit_is_refused_unread() {
+    let project = Project::blessed(&[("a", "gamma|a::One|1")]);
+    std::fs::create_dir(project.path("conformance")).unwrap();
+    for path in [MECHANISMS, "a/conformance/mechanism.bytes", "conformance/approvals", "conformance/allowed_signers"] {
+        std::fs::File::create(project.path(path)).unwrap().set_len(1500 << 20).unwrap();
+        for command in ["check", "bless"] {
+            project.run(command).exits(2).says(path).says("MiB");
+        }
+        std::fs::remove_file(project.path(path)).unwrap();
+    }
+}
+
+#[test]
+fn entries_that_fit_no_manifest_are_refused_by_the_gate_too() {
+    let project = Project::blessed(&[("a", "alpha|a::One|1")]);
+    let (long, fingerprint) = ("x".repeat(245), "0".repeat(64));
+    let lines = (0..28_000).map(|n| format!("{long} :: \"{long}{n}\"  tier=alpha  h{fingerprint}\n"));
+    project.write(MECHANISMS, &lines.collect::<String>());
+    for command in ["manifest", "check", "bless --new"] {
+        project.run(command).exits(2);
+    }
+    project.run("bless").exits(0);
+    project.run("check").exits(0);
 }

@@ -1,6 +1,7 @@
 //! The gate, on temporary workspaces with real cargo, git and ssh-keygen.
 
 mod adoption;
+mod bases;
 mod bless;
 mod builds;
 mod ceremonies;
@@ -11,9 +12,12 @@ mod examples;
 mod faults;
 mod features;
 mod files;
+mod histories;
 mod nox;
 mod project;
 mod proofs;
+mod released;
+mod repairs;
 mod signatures;
 mod types;
 mod workspaces;

@@ -184,6 +184,11 @@ impl Project {
         for name in ["GITHUB_ACTIONS", "CARGO_TERM_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "SSH_AUTH_SOCK"] {
             command.env_remove(name);
         }
+        // What a CI service says of its own run would choose the project's base.
+        for name in ["GITHUB_BASE_REF", "GITHUB_EVENT_PATH", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"]
+        {
+            command.env_remove(name);
+        }
         command
     }
 
@@ -214,6 +219,14 @@ impl Project {
     pub fn land(&self, message: &str) {
         self.commit(message);
         self.git("tag --force base");
+    }
+
+    /// Makes `keys/NAME` and `keys/NAME.pub` for each name.
+    pub fn make_keys(&self, names: &[&str]) {
+        fs::create_dir(self.path("keys")).unwrap();
+        for name in names {
+            Ran::of(&mut self.command("ssh-keygen", &format!("-q -t ed25519 -N '' -C {name} -f keys/{name}"))).exits(0);
+        }
     }
 
     pub fn against_base(&self) -> Ran {

@@ -10,10 +10,7 @@ const SIGN: &str = "bless --tier=epsilon --key keys/owner";
 /// One epsilon entry, with `keys/owner` allowed to sign and `keys/other` not.
 fn guarded() -> Project {
     let project = Project::blessed(&[("a", "epsilon|a::One|1; alpha|a::f@v1/x|1")]);
-    fs::create_dir(project.path("keys")).unwrap();
-    for name in ["owner", "other"] {
-        Ran::of(&mut project.command("ssh-keygen", &format!("-q -t ed25519 -N '' -C {name} -f keys/{name}"))).exits(0);
-    }
+    project.make_keys(&["owner", "other"]);
     project.run("init --signer keys/owner.pub").exits(0);
     project.against_base().exits(0);
     project.land("first signer");
@@ -217,4 +214,108 @@ fn an_ssh_keygen_that_cannot_verify_is_no_refusal() {
     fs::set_permissions(project.path("keys/ssh-keygen"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:{}", project.path("keys").display(), std::env::var("PATH").unwrap());
     Ran::of(project.command(COMMAND, "check --against base").env("PATH", path)).exits(2).says("unknown option");
+}
+
+#[test]
+fn a_signature_that_only_two_merges_ever_held_is_spent() {
+    let project = guarded();
+    let unsigned = project.read(ENCODINGS);
+    change(&project, 2);
+    let signed = project.read(ENCODINGS);
+    project.git("checkout --quiet .");
+    for (value, text) in [(2, &signed), (1, &unsigned)] {
+        project.git("checkout --quiet -B side");
+        project.commit("side");
+        project.git("checkout --quiet main");
+        project.git("merge --quiet --no-ff --no-commit side");
+        set(&project, value);
+        project.write(ENCODINGS, text);
+        project.land("merge");
+    }
+    set(&project, 2);
+    project.write(ENCODINGS, &signed);
+    project.against_base().fails(&["missing-signature"]);
+}
+
+/// One epsilon entry and two keys, with no signers at the base.
+fn unguarded() -> Project {
+    let project = Project::blessed(&[("a", "epsilon|a::One|1; alpha|a::f@v1/x|1")]);
+    project.make_keys(&["owner", "other"]);
+    project
+}
+
+#[test]
+fn trust_can_begin_since_the_base_with_a_signer_who_landed_first() {
+    let project = unguarded();
+    project.run("init --signer keys/owner.pub").exits(0);
+    project.commit("first signer");
+    change(&project, 2);
+    project.commit("change");
+    project.against_base().exits(0).says("trust began in this range");
+
+    // From then on the signers are guarded like any others.
+    project.write(SIGNERS, &signer(&project, "other"));
+    project.commit("take over");
+    set(&project, 3);
+    project.run("bless --tier=epsilon --key keys/other").exits(0);
+    project.against_base().fails(&["missing-signature"; 2]);
+}
+
+#[test]
+fn a_signature_that_lands_with_the_first_signer_must_be_made_again() {
+    let project = unguarded();
+    project.run("init --signer keys/owner.pub").exits(0);
+    set(&project, 2);
+    project.run(SIGN).fails(&["missing-signature"]).says("commit that");
+    project.commit("squashed");
+    let refused = project.against_base().fails(&["missing-signature"]);
+    project.run(&refused.offer("to accept").replace("SSH_KEY_FILE", "keys/owner")).exits(0);
+    project.against_base().exits(0);
+}
+
+#[test]
+fn signers_that_admit_nobody_are_refused_and_can_be_replaced() {
+    let project = unguarded();
+    let key = project.read("keys/owner.pub");
+    let for_git = format!("me@example.org namespaces=\"git\" {key}");
+    let utf16: String = format!("me {key}").chars().flat_map(|c| [c, '\0']).collect();
+    for text in [&key, &format!("me {}", &key[..60]), &for_git, &utf16, "ssh-ed25519 me@example.org namespaces=\"git\""]
+    {
+        project.write(SIGNERS, &format!("# project: p\n{text}"));
+        for command in ["check", "bless", "init --signer keys/owner.pub"] {
+            project.run(command).exits(2).says("allowed_signers:2:").says("init --signer");
+        }
+    }
+    project.land("locked out");
+    fs::remove_file(project.path(SIGNERS)).unwrap();
+    project.write("keys/git", &for_git);
+    project.run("init --signer keys/git").exits(2).says("keys/git:1:");
+    project.run("init --signer keys/owner.pub").exits(0);
+    project.commit("mend");
+    change(&project, 2);
+    project.against_base().exits(0);
+}
+
+#[test]
+fn a_workspace_that_joins_another_keeps_its_entries_and_its_signers_must_agree() {
+    let project = guarded();
+    fs::create_dir(project.path("rust")).unwrap();
+    project.git("mv a conformance Cargo.toml rust");
+    project.members(&["b"]);
+    project.edit("Cargo.toml", "resolver", "exclude = [\"rust\"]\nresolver");
+    project.source("b", crate::project::SCRIPTED, "");
+    project.entries("b", "alpha|b::One|1");
+    project.run("init --signer keys/other.pub").exits(0);
+    project.git("add --all");
+    project.git("commit --quiet --amend --message 'two workspaces'");
+    project.run("bless");
+    project.land("two workspaces");
+
+    project.git("rm -r --quiet rust/Cargo.toml rust/conformance");
+    project.members(&["b", "rust/a"]);
+    project.entries("rust/a", "epsilon|a::One|2; alpha|a::f@v1/x|1");
+    project.run("bless --tier=epsilon").exits(1).says("--key");
+    project.run("bless --tier=epsilon --key keys/other").fails(&["missing-signature"]).says("allowed signers");
+    project.run(SIGN).exits(0);
+    project.against_base().exits(0);
 }

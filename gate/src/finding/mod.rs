@@ -5,7 +5,7 @@ mod bytes;
 use std::fmt;
 use std::path::PathBuf;
 
-use conformance_manifest::{Drift, Key, Tier};
+use conformance_manifest::{Drift, Key, Query, Tier};
 use serde::{Serialize, Serializer};
 
 pub use self::bytes::{ByteDiff, first_difference};
@@ -87,6 +87,8 @@ codes! {
     MissingSignature = "missing-signature",
     /// A signature that the base has is gone.
     DroppedSignature = "dropped-signature",
+    /// A line of the allowed signers admits nobody.
+    BadSigner = "bad-signer",
     /// A fact about the base that bears on the result.
     Baseline = "baseline",
     /// A cell panicked, was refused without a code, or is a partial result.
@@ -194,9 +196,15 @@ impl Fix {
 impl fmt::Display for Fix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = self.key.as_ref().map(Key::text);
+        // Read as a filter, a name such as `ptr::*` would take in its neighbours.
+        let names_only_itself = |key: &Key| match key.text().parse() {
+            Ok(Query::Prefix(_)) | Err(_) => false,
+            Ok(filter) => filter.matches(key),
+        };
+        let exact = self.key.as_ref().filter(|key| !names_only_itself(key)).map(|_| "--exact");
         let divider = key.as_ref().filter(|key| key.starts_with('-')).map(|_| "--");
         f.write_str("cargo conformance bless")?;
-        for word in self.options.iter().map(String::as_str).chain(divider).chain(key.as_deref()) {
+        for word in self.options.iter().map(String::as_str).chain(exact).chain(divider).chain(key.as_deref()) {
             write!(f, " {}", quote(word))?;
         }
         Ok(())

@@ -1,14 +1,15 @@
-//! One snapshot file with the gate's annotations: conditions, approvals and signatures.
+//! One snapshot file with the gate's annotations: conditions, approvals, confirmations and signatures.
 //!
 //! Each annotation is a comment that names its key, so the root and the order of lines are untouched by it.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry as Slot;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use conformance_manifest::snapshot::{Line, LineError, Marker, hash_header, lines, read_hash_header};
 use conformance_manifest::{Entry, HashVersion, Key, Kind};
 
+use super::blocks::{Blocks, SPACER};
 use super::{Condition, ConditionError, RecordError, RecordProblem, Signature, State};
 
 /// A key's line.
@@ -33,20 +34,25 @@ pub struct RecordFile {
     pub entries: BTreeMap<Key, Recorded>,
     /// The latest [`approval`](super::approval)s of each key: one, or more after a merge.
     pub approvals: BTreeMap<Key, Vec<String>>,
+    /// The confirmations of each key's latest state.
+    pub confirmations: BTreeMap<Key, Vec<Confirmation>>,
     /// The signatures, in the file's order.
     pub signatures: Vec<Signature>,
     /// Comments that are not ours, which `bless` keeps.
     pub remarks: Vec<String>,
     /// The first conflict marker or repeated key. `bless` repairs these.
     pub damage: Option<RecordError>,
+    /// Whether it has a `# blessed:` header, over which any two branches that bless the file would conflict.
+    pub has_dated_header: bool,
 }
 
-/// The `# crate:` and `# blessed:` lines.
-pub struct Header<'a> {
-    /// The package's name and version.
-    pub package: &'a str,
-    /// The date and commit.
-    pub blessed: &'a str,
+/// What `bless` leaves for a marked commit to carry, when the commit that made a delta change lacked the marker.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Confirmation {
+    /// The [`approval`](super::approval) of the state that is confirmed.
+    pub mark: String,
+    /// The commit that it was written on. It makes each confirmation new, so that one can be made again.
+    pub after: String,
 }
 
 impl RecordFile {
@@ -132,7 +138,13 @@ impl RecordFile {
             ["approved", mark] if mark.len() == 16 => {
                 self.approvals.entry(rest.parse().map_err(LineError::from)?).or_default().push(mark.into());
             }
-            ["crate" | "blessed"] | ["generated;" | "generated", ..] => {}
+            ["confirmed", mark, "after", commit] if mark.len() == 16 => {
+                let confirmation = Confirmation { mark: mark.into(), after: commit.into() };
+                self.confirmations.entry(rest.parse().map_err(LineError::from)?).or_default().push(confirmation);
+            }
+            ["blessed"] => self.has_dated_header = true,
+            ["crate"] | ["generated;" | "generated", ..] => {}
+            [spacer] if spacer.starts_with(SPACER) => {}
             _ => self.remarks.push(text.into()),
         }
         Ok(())
@@ -140,28 +152,46 @@ impl RecordFile {
 
     /// Whether the file would say nothing.
     pub fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.approvals.is_empty() && self.signatures.is_empty()
+        self.entries.is_empty()
+            && self.approvals.is_empty()
+            && self.confirmations.is_empty()
+            && self.signatures.is_empty()
     }
 
-    /// The file's text. A file of annotations alone has no header.
-    pub fn render(&self, header: Option<Header<'_>>) -> String {
-        let mut lines = vec!["# generated; do not edit by hand".to_string()];
-        if let Some(Header { package, blessed }) = header {
-            lines.extend([format!("# crate: {package}"), format!("# blessed: {blessed}")]);
-        }
-        lines.extend(self.hash.map(hash_header));
-        lines.extend(self.remarks.iter().map(|remark| format!("# {remark}").trim_end().to_string()));
+    /// The file's text. `package` is the crate that it belongs to, if any.
+    pub fn render(&self, package: Option<&str>) -> String {
+        let mut header =
+            vec![format!("# generated; do not edit by hand. The #{SPACER} lines keep git's merges clean.")];
+        header.extend(package.map(|package| format!("# crate: {package}")));
+        header.extend(self.hash.map(hash_header));
+        header.extend(self.remarks.iter().map(|remark| format!("# {remark}").trim_end().to_string()));
+
+        let mut blocks = Blocks::default();
         for (key, Recorded { state, .. }) in &self.entries {
-            lines.extend(state.condition.as_ref().map(|condition| format!("# {condition}: {}", key.text())));
-            lines.push(Entry { key: key.clone(), tier: state.tier, fingerprint: state.fingerprint }.line());
+            if let Some(condition) = &state.condition {
+                blocks.push(Some(key), format!("# {condition}: {}", key.text()));
+            }
+            let entry = Entry { key: key.clone(), tier: state.tier, fingerprint: state.fingerprint };
+            blocks.push(Some(key), entry.line());
         }
         for (key, marks) in &self.approvals {
-            lines.extend(marks.iter().map(|mark| format!("# approved {mark}: {}", key.text())));
+            for mark in marks {
+                blocks.push(Some(key), format!("# approved {mark}: {}", key.text()));
+            }
         }
-        let mut seen = std::collections::BTreeSet::new();
-        let signatures = self.signatures.iter().map(|signature| format!("# signed: {signature}"));
-        lines.extend(signatures.filter(|line| seen.insert(line.clone())));
-        lines.join("\n") + "\n"
+        for (key, confirmations) in &self.confirmations {
+            for Confirmation { mark, after } in confirmations {
+                blocks.push(Some(key), format!("# confirmed {mark} after {after}: {}", key.text()));
+            }
+        }
+        let mut written = BTreeSet::new();
+        for signature in &self.signatures {
+            let line = format!("# signed: {signature}");
+            if written.insert(line.clone()) {
+                blocks.push(signature.amendment.key.parse().ok().as_ref(), line);
+            }
+        }
+        blocks.render(&header)
     }
 }
 

@@ -1,25 +1,42 @@
 //! What a crate's `conformance/` folder records.
 
+mod blocks;
 mod cfg;
 mod file;
 mod sidecar;
 mod signature;
 mod state;
 
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use conformance_manifest::snapshot::LineError;
 use conformance_manifest::{HashVersion, Key, Kind};
 
 pub use self::cfg::{Cfg, CfgExpr};
-pub use self::file::{Header, RecordFile, Recorded};
-pub use self::sidecar::{Kept, MAX_KEPT_BYTES, Sidecar};
+pub use self::file::{Confirmation, RecordFile, Recorded};
+pub use self::sidecar::{Kept, MAX_KEPT_BYTES, MAX_SIDECAR_BYTES, Sidecar};
 pub use self::signature::{Amendment, Chain, NAMESPACE, Signature, SignatureError};
 pub use self::state::{Condition, ConditionError, State, approval, ceremony};
 
 /// The folder, in a crate, that holds its snapshots.
 pub const FOLDER: &str = "conformance";
+
+/// The most that one snapshot or approvals file may hold.
+pub const MAX_FILE_BYTES: usize = 128 << 20;
+
+/// The lines of a `.gitattributes` that let git merge two branches which added entries at the same place.
+pub const MERGE_ATTRIBUTES: &str = "\
+# Two branches may add entries at one place. `cargo conformance check` refuses a key that a merge leaves twice.
+/*.snap merge=union
+/*.bytes merge=union
+/approvals merge=union
+";
+
+/// The start of a new `.gitattributes` in that folder. `bless` adds the [`MERGE_ATTRIBUTES`].
+pub const ATTRIBUTES: &str =
+    "# Scenario files are fingerprinted byte for byte, so git must not convert them.\n* -text\n";
 
 /// What is wrong with a snapshot file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,6 +56,9 @@ pub enum RecordProblem {
     /// The file cannot be read.
     #[error("{0}")]
     Unreadable(io::ErrorKind),
+    /// The file is over its limit, in bytes.
+    #[error("the file is over its limit of {} MiB, so `bless` did not write it; restore it with git", .0 >> 20)]
+    TooLarge(usize),
     /// A line is malformed.
     #[error(transparent)]
     Line(#[from] LineError),
@@ -52,7 +72,7 @@ pub enum RecordProblem {
     #[error("{0}")]
     Matrix(String),
     /// A key has two lines.
-    #[error("{key} occurs twice, here and at {other}")]
+    #[error("{key} occurs twice, here and at {other}; if a merge left it so, run `cargo conformance bless`")]
     Twice {
         /// The key.
         key: Key,
@@ -67,14 +87,36 @@ pub enum RecordProblem {
     TwoHashes,
 }
 
+/// Refuses a file that is over `limit`, without reading it.
+fn require_within(path: &Path, limit: usize) -> Result<(), RecordError> {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.len() > limit as u64 => {
+            Err(RecordError { path: path.into(), line: None, problem: RecordProblem::TooLarge(limit) })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Reads a file of at most `limit` bytes. One that does not exist is empty.
+pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, RecordError> {
+    require_within(path, limit)?;
+    let mut bytes = Vec::new();
+    // A link to a device or a pipe has no size to check beforehand.
+    let problem = match File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length > limit => RecordProblem::TooLarge(limit),
+        Ok(_) => return Ok(bytes),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bytes),
+        Err(error) => RecordProblem::Unreadable(error.kind()),
+    };
+    Err(RecordError { path: path.into(), line: None, problem })
+}
+
 impl RecordFile {
     /// Reads and parses a file. One that does not exist is empty.
     pub fn read(path: PathBuf, kind: Option<Kind>) -> Result<Self, RecordError> {
-        match fs::read(&path) {
-            Ok(file) => Self::parse(path, &file, kind),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Self::parse(path, &[], kind),
-            Err(error) => Err(RecordError { path, line: None, problem: RecordProblem::Unreadable(error.kind()) }),
-        }
+        require_within(&Sidecar::path(&path), MAX_SIDECAR_BYTES)?;
+        let file = read_file(&path, MAX_FILE_BYTES)?;
+        Self::parse(path, &file, kind)
     }
 }
 

@@ -3,10 +3,15 @@
 //! A sidecar is outside the root and decides nothing, so a line that cannot be read is skipped.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use conformance_manifest::{Digest, Key};
+
+use super::blocks::Blocks;
+use super::read_file;
+
+/// The most that a sidecar may hold. Entries past it get no line, and their reports show no bytes.
+pub const MAX_SIDECAR_BYTES: usize = 256 << 20;
 
 /// How many bytes of one entry are kept.
 pub const MAX_KEPT_BYTES: usize = 16 << 10;
@@ -43,7 +48,7 @@ impl Sidecar {
 
     /// Reads the sidecar of a snapshot file, if it has one.
     pub fn read(snapshot: &Path) -> Self {
-        Self::parse(&std::fs::read(Self::path(snapshot)).unwrap_or_default())
+        Self::parse(&read_file(&Self::path(snapshot), MAX_SIDECAR_BYTES).unwrap_or_default())
     }
 
     /// Reads lines of `KEY  FINGERPRINT  LENGTH:HEX`.
@@ -71,18 +76,19 @@ impl Sidecar {
 
     /// The file, with a line for each of `entries` whose bytes are known.
     pub fn render<'a>(&self, entries: impl Iterator<Item = (&'a Key, &'a Digest)>) -> String {
-        let mut text = String::from("# generated; the bytes behind each fingerprint, for reports only\n");
+        // A block's other lines take less than this, and so does the header.
+        const FRAME_BYTES: usize = 100;
+        let (mut blocks, mut size) = (Blocks::default(), FRAME_BYTES);
         for (key, fingerprint) in entries {
-            if let Some(Kept { len, start }) = self.get(fingerprint) {
-                let _ = writeln!(
-                    text,
-                    "{}  h{}  {len}:{}",
-                    key.text(),
-                    hex::encode(short(fingerprint)),
-                    hex::encode(start)
-                );
+            let Some(Kept { len, start }) = self.get(fingerprint) else { continue };
+            let (id, start) = (hex::encode(short(fingerprint)), hex::encode(start));
+            let line = format!("{}  h{id}  {len}:{start}", key.text());
+            size += line.len() + FRAME_BYTES;
+            if size > MAX_SIDECAR_BYTES {
+                break;
             }
+            blocks.push(Some(key), line);
         }
-        text
+        blocks.render(&["# generated; the bytes behind each fingerprint, for reports only".into()])
     }
 }

@@ -16,9 +16,13 @@ fn annotations_survive_awkward_keys_and_any_line_order() {
         Amendment { project: "p".into(), key: key.into(), old, new: None, previous: Some(digest), time: "t".into() };
     let signature = Signature::from_armored(amendment, "U1NI").unwrap();
     let text = format!(
-        "# generated; do not edit by hand\n# hash: hemera-0.4\n# a remark\n# cfg(feature = \"x):y\"): {key}\n\
-         {key}  tier=gamma  {digest}\n# approved 0123456789abcdef: {key}\n# signed: {signature}\n"
+        "# hash: hemera-0.4\n# a remark\n# cfg(feature = \"x):y\"): {key}\n{key}  tier=gamma  {digest}\n\
+         # approved 0123456789abcdef: {key}\n# confirmed 0123456789abcdef after 0123456789ab: {key}\n\
+         # signed: {signature}\n"
     );
+    let rendered = parse(&text).render(None);
+    assert!(text.lines().all(|line| rendered.lines().any(|it| it == line)), "{rendered}");
+    let text = rendered;
     assert_eq!(parse(&text).signatures, [signature]);
     assert_eq!(parse(&text).render(None), text);
     assert_eq!(parse(&text.lines().rev().collect::<Vec<_>>().join("\r\n")).render(None), text);
