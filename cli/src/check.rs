@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use cargo_conformance::gate::{GateArgs, ReportStyle, check};
 use cargo_conformance::output::{Answer, Output};
+use cargo_conformance::snapshots::Snapshots;
 use cargo_conformance::workspace::Workspace;
 
 /// Compare the code with its snapshots, and write nothing
@@ -26,6 +27,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let workspace = Workspace::find(self.manifest_path.as_deref())?;
+        Snapshots::in_workspace(&workspace)?.noted(out);
         let report = check(&workspace, &self.gate, self.strict)?;
         self.style.print(&report, &workspace, self.gate.build.color, out)?;
         Ok(report.passed.into())

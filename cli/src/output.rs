@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use conformance_gate::shell::{self, shown};
+pub use conformance_gate::shell::quote;
+use conformance_gate::shell::shown;
 use serde::Serialize;
 
 /// Whether stdout carries a file, such as a proof, and so must carry nothing else.
@@ -20,11 +21,6 @@ const RUNNER_COMMAND: &str = "##[";
 /// Sends all later results to stderr.
 pub fn report_on_stderr() {
     STDOUT_IS_TAKEN.store(true, Ordering::Relaxed);
-}
-
-/// Quotes one word for a POSIX shell, so that it is still right after [`inert`] and a paste.
-pub fn quote(word: &str) -> String {
-    shell::quote(word).replace(RUNNER_COMMAND, "##''[")
 }
 
 /// One line, with whatever could steer a terminal or a CI runner escaped.

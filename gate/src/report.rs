@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use conformance_manifest::Entry;
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use crate::bless::Blessed;
@@ -13,7 +14,8 @@ use crate::finding::{Code, Finding, Fix, Severity};
 use crate::project::Project;
 
 /// What the gate found. Paths start at the workspace's root.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 #[non_exhaustive]
 pub struct Report {
     /// Whether no finding is an error.
@@ -29,7 +31,7 @@ pub struct Report {
     /// Everything found, alpha drift included.
     pub findings: Vec<Finding>,
     /// What `bless` did.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub blessed: Option<Blessed>,
 }
 

@@ -23,7 +23,8 @@ pub fn quote(word: &str) -> String {
             }
         }
     }
-    quoted + "'"
+    // A report would escape `##[`, which starts a command of GitHub's runner.
+    quoted.replace("##[", "##''[") + "'"
 }
 
 /// Text with whatever could steer a terminal escaped. Backslashes stay, so that a printed command can be pasted.

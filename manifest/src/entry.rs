@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt;
 
+#[cfg(feature = "serde")]
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{Digest, Key, Kind, Tier};
@@ -43,15 +44,17 @@ impl fmt::Display for Entry {
 }
 
 /// An entry in formats that people read.
+#[cfg(feature = "serde")]
 #[derive(Serialize, Deserialize)]
 struct Readable<K> {
-    #[serde(flatten)]
+    #[cfg_attr(feature = "serde", serde(flatten))]
     key: K,
     tier: Tier,
     fingerprint: Digest,
 }
 
 /// `{name, scenario, tier, fingerprint}` in formats that people read, and the three fields in the others.
+#[cfg(feature = "serde")]
 impl Serialize for Entry {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (key, tier, fingerprint) = (&self.key, self.tier, self.fingerprint);
@@ -63,6 +66,7 @@ impl Serialize for Entry {
     }
 }
 
+#[cfg(feature = "serde")]
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
@@ -78,7 +82,8 @@ impl<'de> Deserialize<'de> for Entry {
 }
 
 /// How many entries there are, indexed by kind and then by tier.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 pub struct Counts(pub [[u32; 5]; 2]);
 
 impl Counts {

@@ -3,11 +3,14 @@
 use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::{String, ToString};
+#[cfg(feature = "serde")]
 use alloc::vec::Vec;
 use core::fmt;
 use core::str::FromStr;
 
+#[cfg(feature = "serde")]
 use serde::de::Error as _;
+#[cfg(feature = "serde")]
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Escaped;
@@ -20,8 +23,9 @@ pub const MAX_NAME_BYTES: usize = 255;
 pub const MAX_SCENARIO_BYTES: usize = 255;
 
 /// What an entry fingerprints.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 #[repr(u8)]
 pub enum Kind {
     /// The canonical encoding of a type.
@@ -195,6 +199,7 @@ impl fmt::Debug for Key {
 }
 
 /// A key in formats that people read.
+#[cfg(feature = "serde")]
 #[derive(Serialize, Deserialize)]
 struct Readable {
     name: String,
@@ -202,6 +207,7 @@ struct Readable {
 }
 
 /// `{name, scenario}` in formats that people read, escaped only if it is not UTF-8; [`Key::joined`] in the others.
+#[cfg(feature = "serde")]
 impl Serialize for Key {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
@@ -213,6 +219,7 @@ impl Serialize for Key {
 }
 
 /// Accepts exactly what [`Key::from_bytes`] does.
+#[cfg(feature = "serde")]
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let key = if deserializer.is_human_readable() {

@@ -4,13 +4,15 @@ use alloc::string::{String, ToString};
 use core::fmt;
 use core::str::FromStr;
 
+#[cfg(feature = "serde")]
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, HashVersion};
 
 /// How a manifest's entries are ordered and framed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Layout {
     /// The canonical encoding of the entries, sorted by name and scenario.
     #[default]
@@ -50,7 +52,8 @@ impl FromStr for Layout {
 }
 
 /// A hash and a layout. The default is hemera 0.4 over the canonical layout.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 pub struct Scheme {
     /// The hash of the encoded manifest.
     pub hash: HashVersion,
@@ -77,7 +80,8 @@ impl fmt::Display for Scheme {
 /// A manifest's root with the hash that made it. A bare digest converts to a hemera 0.4 root.
 ///
 /// It needs no layout, because no bytes are valid in both.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(Serialize, Deserialize))]
 pub struct Root {
     /// The hash.
     pub hash: HashVersion,

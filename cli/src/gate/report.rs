@@ -11,11 +11,10 @@ use conformance_gate::bless::Blessed;
 use conformance_gate::ceremony::DELTA_MARKER;
 use conformance_gate::finding::{Code, Finding, Severity};
 use conformance_gate::report::Report;
-use conformance_gate::shell::shown;
 use conformance_manifest::Tier;
 
 use crate::git::Git;
-use crate::output::{Output, counted, print};
+use crate::output::{Output, counted, inert, print};
 use crate::workspace::Workspace;
 
 /// How a report is shown.
@@ -62,7 +61,7 @@ fn text(report: &Report, is_colored: bool) -> String {
         let style = if is_colored { color.on_default().bold() } else { Style::new() };
         format!("{style}{word}{style:#}")
     };
-    let mut lines: Vec<_> = report.blessed.iter().flat_map(what_was_blessed).map(|line| shown(&line)).collect();
+    let mut lines: Vec<_> = report.blessed.iter().flat_map(what_was_blessed).map(|line| inert(&line)).collect();
     for finding in &report.findings {
         let label = match finding.severity {
             Severity::Silent => continue,
@@ -70,11 +69,13 @@ fn text(report: &Report, is_colored: bool) -> String {
             Severity::Warning => paint("warning", AnsiColor::Yellow),
             Severity::Error => paint("error", AnsiColor::Red),
         };
-        lines.push(format!("{label}{finding}"));
+        // The finding has escaped its own line breaks, and left those between its lines.
+        let described = finding.to_string().lines().map(inert).collect::<Vec<_>>().join("\n");
+        lines.push(format!("{label}{described}\n"));
     }
-    lines.extend(report.fix_for_all().map(|fix| shown(&format!("to accept every change: {fix}"))));
+    lines.extend(report.fix_for_all().map(|fix| inert(&format!("to accept every change: {fix}"))));
     if report.blessed.is_none() {
-        lines.push(shown(&format!("ceremonies: {}", describe_base(report))));
+        lines.push(inert(&format!("ceremonies: {}", describe_base(report))));
     }
     let verdict = if report.passed { paint("ok", AnsiColor::Green) } else { paint("failed", AnsiColor::Red) };
     lines.push(format!("{verdict}: {}", summary(report)));
@@ -158,10 +159,10 @@ fn annotation(finding: &Finding, prefix: &Path) -> Option<String> {
         (file, line, _) => file.as_deref().map(|file| (file, line.unwrap_or(1).to_string())),
     };
     let place = place.map(|(file, line)| {
-        let file = data(&shown(&prefix.join(file).to_string_lossy())).replace(':', "%3A").replace(',', "%2C");
+        let file = data(&inert(&prefix.join(file).to_string_lossy())).replace(':', "%3A").replace(',', "%2C");
         format!("file={file},line={line},")
     });
-    let lines: Vec<_> = [finding.message.clone()].iter().chain(&finding.details()).map(|it| shown(it)).collect();
+    let lines: Vec<_> = [finding.message.clone()].iter().chain(&finding.details()).map(|it| inert(it)).collect();
     let (place, title, message) = (place.unwrap_or_default(), finding.code.name(), data(&lines.join("\n")));
     Some(format!("::{level} {place}title={title}::{message}\n"))
 }

@@ -7,14 +7,13 @@ use cargo_conformance::cargo::{BuildArgs, HARNESS, depends_on, gate_target, run_
 use cargo_conformance::files::write_atomically;
 use cargo_conformance::workspace::{Workspace, snapshot_folder};
 use cargo_metadata::Package;
+use conformance_gate::record::ATTRIBUTES;
 
 use super::source::Source;
 use super::undo::Undo;
 use super::{create, names};
 
 const ENCODING: &str = "conformance-encoding";
-
-const ATTRIBUTES: &str = "# Scenario files are fingerprinted byte for byte, so git must not convert them.\n* -text\n";
 
 const NO_SOURCE: &str = "this command does not know the git repository that it came from; say where the libraries \
                          are with --git URL, or with --path DIR for a checkout";

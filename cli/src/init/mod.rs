@@ -126,7 +126,7 @@ Next, register a type:
     #[cfg_attr(test, conformant(name = "my_crate::Point@v1", tier = gamma, sample = Point {{ x: 1, y: 2 }}))]
     pub struct Point {{ x: u32, y: u32 }}
 
-and record it with: cargo conformance bless --tier=gamma"#
+and record it with: cargo conformance bless --new"#
     )
 }
 

@@ -10,6 +10,7 @@ mod signer;
 use std::path::PathBuf;
 
 use conformance_manifest::{Key, Query, Tier};
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use self::draft::Draft;
@@ -75,7 +76,8 @@ impl Permission {
 }
 
 /// What `bless` did, or in a dry run would do.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 #[non_exhaustive]
 pub struct Blessed {
     /// Whether nothing was written.
@@ -126,6 +128,7 @@ pub fn plan(
 
     let mut changes = files::plan(project, &draft)?;
     left.extend(matrix::plan(project, &draft, permission, &mut changes)?);
+    changes.extend(project.build_files.iter().cloned().map(|(path, text)| FileChange { path, text }));
     let (left_out, mut left): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| permission.leaves_out(it));
     left.extend(project.build_findings.iter().cloned());
     for finding in &mut done {

@@ -1,13 +1,15 @@
 //! The revision that changes are judged against, and which one that is by default.
 
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use crate::error::GateError;
 use crate::history::History;
 
 /// Why a revision is the base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Reason {
     /// The user named it.
@@ -21,7 +23,8 @@ pub enum Reason {
 }
 
 /// The revision that changes are judged against.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct Base {
     /// Its name in messages and commands.
     pub revision: String,

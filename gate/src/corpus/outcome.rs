@@ -3,15 +3,17 @@
 use std::fmt;
 use std::str::FromStr;
 
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 /// What identifies a refusal. Two match only if all three parts are equal.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct Fingerprint {
     /// The typed error code.
     pub code: String,
     /// The class of the refusal, where a code has several.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub kind: Option<String>,
     /// The full identity of the thing that was refused.
     pub artifact: String,
@@ -122,8 +124,9 @@ impl<M> From<Result<M, Refusal>> for Loaded<M> {
 }
 
 /// The word in a cell of the matrix.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
+#[cfg_attr(feature = "serde", serde(into = "String"))]
 pub enum Status {
     /// `supported`
     Supported,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use conformance_encoding::{Encode, Tier};
 use conformance_manifest::Key;
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use super::policy::Policy;
@@ -21,10 +22,11 @@ pub fn cell_key(corpus: &str, vector: &str, surface: &str) -> Option<Key> {
 }
 
 /// Every refusal in one cell that has one fingerprint.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct Occurrences {
     /// What they share.
-    #[serde(flatten)]
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub fingerprint: Fingerprint,
     /// How many there are.
     pub count: usize,
@@ -33,7 +35,8 @@ pub struct Occurrences {
 }
 
 /// What one surface made of one vector.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct Cell {
     /// It is never a gap.
     pub status: Status,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use crate::record::Kept;
@@ -16,7 +17,8 @@ pub fn first_difference(old: &[u8], new: &[u8]) -> usize {
 }
 
 /// The old and new bytes of an entry, around their first difference.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct ByteDiff {
     /// The recorded length.
     pub old_len: usize,

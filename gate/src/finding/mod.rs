@@ -6,6 +6,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use conformance_manifest::{Drift, Key, Query, Tier};
+#[cfg(feature = "serde")]
 use serde::{Serialize, Serializer};
 
 pub use self::bytes::{ByteDiff, first_difference};
@@ -142,6 +143,7 @@ impl Code {
     }
 }
 
+#[cfg(feature = "serde")]
 impl Serialize for Code {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
@@ -149,8 +151,9 @@ impl Serialize for Code {
 }
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Severity {
     /// Only JSON shows it.
     Silent,
@@ -211,6 +214,7 @@ impl fmt::Display for Fix {
     }
 }
 
+#[cfg(feature = "serde")]
 impl Serialize for Fix {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
@@ -218,7 +222,8 @@ impl Serialize for Fix {
 }
 
 /// One thing that the gate has to say. `Display` gives all of it but the severity.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct Finding {
     /// Its kind.
     pub code: Code,

@@ -32,6 +32,7 @@ pub const MERGE_ATTRIBUTES: &str = "\
 /*.snap merge=union
 /*.bytes merge=union
 /approvals merge=union
+/shipped-features merge=union
 ";
 
 /// The start of a new `.gitattributes` in that folder. `bless` adds the [`MERGE_ATTRIBUTES`].

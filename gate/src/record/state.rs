@@ -4,14 +4,16 @@ use std::fmt;
 use std::str::FromStr;
 
 use conformance_manifest::{Digest, Escaped, HashVersion, Key, Tier};
+#[cfg(feature = "serde")]
 use serde::Serialize;
 
 use super::cfg::{Cfg, CfgExpr, MAX_CONDITION_BYTES};
 use crate::json::{Json, JsonError, Value};
 
 /// Where an entry is compiled: the inside of a `cfg(...)`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
+#[cfg_attr(feature = "serde", serde(into = "String"))]
 pub struct Condition(CfgExpr);
 
 /// Text that is not a condition.
@@ -69,14 +71,15 @@ impl fmt::Display for Condition {
 }
 
 /// Everything that a snapshot says about a key.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "serde", derive(Serialize))]
 pub struct State {
     /// How stable it promises to be.
     pub tier: Tier,
     /// The hash of its bytes.
     pub fingerprint: Digest,
     /// Where it is compiled, if not everywhere.
-    #[serde(rename = "cfg", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(rename = "cfg", skip_serializing_if = "Option::is_none"))]
     pub condition: Option<Condition>,
 }
 
