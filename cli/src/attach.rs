@@ -104,9 +104,9 @@ impl Args {
         }
 
         let read = |tag: &Tag| origin.read_tree(&tag.tree(&git));
-        let loaded = stated(&git, &tag, read(&tag)?.load(self.scheme)?, "--hash and --layout")?;
+        let loaded = stated(&git, &tag, read(&tag)?.noted(out).load(self.scheme)?, "--hash and --layout")?;
         let earlier = since.as_ref().map(|since| {
-            let loaded = self.since_scheme.load(&read(since)?, self.scheme)?;
+            let loaded = self.since_scheme.load(&read(since)?.noted(out), self.scheme)?;
             stated(&git, since, loaded, "--since-hash and --since-layout")
         });
         let earlier = earlier.transpose()?.map(|earlier| earlier.manifest);

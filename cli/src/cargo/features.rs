@@ -22,18 +22,17 @@ const VARIABLES: [&str; 5] =
 impl Cargo<'_> {
     /// The features that `member` ships with.
     pub fn shipped_features(&self, member: Gated<'_>, choice: &FeatureChoice) -> Result<Resolved> {
-        Ok(Resolved::parse_shipped(&self.tree(&[member], choice, "--edges=normal")?)?)
+        let command = self.tree_of_dependent(member, choice)?.unwrap_or_else(|| self.on("tree", &[member], choice));
+        Ok(Resolved::parse_shipped(&self.tree(command, "--edges=normal")?)?)
     }
 
     /// The features with which the unit tests of `members` are built together.
     pub fn tested_features(&self, members: &[Gated<'_>], choice: &FeatureChoice) -> Result<Resolved> {
-        Ok(Resolved::parse(&self.tree(members, choice, "--edges=normal,dev")?)?)
+        Ok(Resolved::parse(&self.tree(self.on("tree", members, choice), "--edges=normal,dev")?)?)
     }
 
-    fn tree(&self, members: &[Gated<'_>], choice: &FeatureChoice, edges: &str) -> Result<String> {
-        let without_colour = super::BuildArgs { color: Some(clap::ColorChoice::Never), ..self.build.clone() };
-        let mut command = Cargo { build: &without_colour, ..*self }.on("tree", members, choice);
-        command.arg(edges).args(TREE_OPTIONS);
+    fn tree(&self, mut command: Command, edges: &str) -> Result<String> {
+        command.arg(edges).args(TREE_OPTIONS).env("CARGO_TERM_COLOR", "never");
         let path = self.cache_folder()?.join(file_name(&command));
         let kept = fs::read_to_string(&path).unwrap_or_default();
         if let Some((stamp, tree)) = kept.split_once('\n')

@@ -1,5 +1,6 @@
 //! Choosing packages, and having cargo build and run their gates.
 
+mod dependent;
 mod features;
 mod gated;
 mod observe;
@@ -137,7 +138,7 @@ impl BuildArgs {
         let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
         command.arg(subcommand).current_dir(workspace.root()).stdin(Stdio::null());
         command.args(switches([(self.locked, "--locked"), (self.offline, "--offline"), (self.frozen, "--frozen")]));
-        command.args(self.color.map(|color| format!("--color={color}")));
+        command.envs(self.color.map(|color| ("CARGO_TERM_COLOR", color.to_string())));
         command
     }
 }

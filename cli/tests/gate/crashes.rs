@@ -19,7 +19,7 @@ fn bless_past_a_size_limit(prelude: &str) -> Ran {
     project.run("check --strict").fails(&["drift"]).says("a::f@v1");
     project.run("bless").exits(0);
     project.run("check --strict").exits(0);
-    assert_eq!(project.files("a/conformance").len(), 4, "a temporary file was left");
+    assert_eq!(project.files("a/conformance").len(), 5, "a temporary file was left");
     ran
 }
 

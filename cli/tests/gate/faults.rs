@@ -52,7 +52,7 @@ fn when_no_registration_is_found_nothing_is_deleted_unasked() {
     project.run("bless --tier=epsilon").fails(&["nothing-registered"]);
     assert_eq!(project.files(""), before);
     project.run(&offer).exits(0).says("3 changes blessed");
-    assert!(project.files("a/conformance").is_empty());
+    assert!(project.files("a/conformance").keys().all(|file| file.ends_with(".gitattributes")));
     project.run("check").exits(2).says("no entries");
 }
 

@@ -70,6 +70,11 @@ fn a_feature_that_only_the_tests_give_a_path_dependency_fails_until_declared() {
     project.run("bless --tier=gamma").exits(1).says("test-only-feature");
     let failed = project.run("check").fails(&["test-only-feature"]).says("tested with `dep/mock`");
 
+    // The first resolver gives the feature to every build here, but still not to the crate's users.
+    project.edit("Cargo.toml", "resolver = \"3\"", "resolver = \"1\"");
+    project.run("check --locked").fails(&["test-only-feature"]).says("tested with `dep/mock`");
+    project.members(&["a", "dep"]);
+
     let setting = failed.stdout.split('`').find(|part| part.starts_with("neutral-features")).unwrap();
     let manifest = project.read("a/Cargo.toml");
     project.write("a/Cargo.toml", &format!("{manifest}[package.metadata.conformance]\n{setting}\n"));

@@ -108,10 +108,10 @@ fn an_entry_that_is_not_compiled_stays_only_under_its_recorded_condition() {
     assert_eq!(project.root(), root);
 
     project.edit(ENCODINGS, "cfg(feature = \"x\")", &format!("cfg({foreign})"));
-    project.run("check -F x").fails(&["condition-changed", "unrecorded"]).says("--features=x");
+    project.run("check -F x").fails(&["condition-changed", "unrecorded", "unapproved"]).says("--features=x");
     project.against_base().fails(&["unapproved"]);
     project.edit(ENCODINGS, &format!("cfg({foreign}): a::Told"), "cfg(feature = \"gone\"): a::Told");
-    project.run("check").fails(&["stale"]);
+    project.run("check").fails(&["stale", "unapproved"]);
 
     project.git("checkout a/conformance");
     project.run("bless --features= --prune a::Far@v1").exits(0).says("0 changes");

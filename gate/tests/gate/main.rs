@@ -1,7 +1,7 @@
 //! The gate's rules, with no cargo, git or ssh-keygen.
 
-#[cfg(feature = "ceremonies")]
 mod build;
+mod ceremonies;
 mod conditions;
 mod json;
 mod record;
