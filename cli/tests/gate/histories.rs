@@ -171,8 +171,8 @@ impl Story {
         if self.random.random_ratio(1, 4) {
             self.require_same_when_shallow(&verdict);
         }
-        // Each of the three entries needs at most one command, and one more to commit it.
-        for _ in 0..=3 {
+        // Each entry needs one command, and a reverted signature one more. The last round sees the pass.
+        for _ in 0..5 {
             if verdict.code == Some(0) {
                 self.entries.iter_mut().for_each(|known| known.had_ceremony = true);
                 self.is_honest = true;
@@ -180,7 +180,7 @@ impl Story {
             }
             let command = verdict.offer("to accept").replace("SSH_KEY_FILE", "keys/owner");
             self.log.push(command.clone());
-            let repair = self.project.run(&command).exits(0);
+            let repair = self.project.run(&command).says("wrote");
             self.project.commit(if repair.text.contains(MARKER) { MARKER } else { "repair" });
             verdict = self.project.against_base();
         }
