@@ -1,7 +1,5 @@
 //! Why the gate could not tell.
 
-use std::error::Error;
-
 use conformance_manifest::{Key, ManifestError};
 
 use crate::corpus::MatrixError;
@@ -10,7 +8,7 @@ use crate::shell::quote;
 use crate::signers::{PATH, SignerProblem};
 
 /// The failure of a [`History`](crate::history::History) or a [`Signing`](crate::signers::Signing).
-pub type Cause = Box<dyn Error + Send + Sync>;
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why the gate could not tell. Each message says what to do.
 #[derive(Debug, thiserror::Error)]

@@ -1,6 +1,6 @@
 //! What the gate needs to know of a repository.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::error::{Cause, GateError};
@@ -17,6 +17,17 @@ pub struct Commit {
     pub message: String,
     /// False if it certainly has the same [`Ledger`] as its first parent.
     pub may_change_ledger: bool,
+}
+
+/// Why a commit's ledger cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    /// The commit itself is malformed. Nobody can mend it, so between the base and the head it is passed over.
+    #[error(transparent)]
+    Broken(Cause),
+    /// This clone lacks a part of it, which could change the verdict.
+    #[error(transparent)]
+    NotFetched(Cause),
 }
 
 /// The commits of the repository that holds a workspace. A commit is named by its full id.
@@ -37,7 +48,7 @@ pub trait History {
     fn commits_since(&self, base: &str) -> Result<Vec<Commit>, Cause>;
 
     /// What the workspace records in a commit.
-    fn ledger(&self, commit: &str) -> Result<Ledger, Cause>;
+    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable>;
 
     /// Visits every version of a snapshot or approvals file in `commit` and its ancestors, wherever it was.
     fn visit_records(&self, commit: &str, visit: &mut dyn FnMut(&[u8])) -> Result<(), Cause>;
@@ -63,19 +74,26 @@ impl<T> Timeline<T> {
         if commits.iter().any(|commit| commit.parents.is_empty()) && history.is_shallow()? {
             return Err(GateError::Shallow(need));
         }
-        let read = |id: &str| history.ledger(id).ok().map(|ledger| Rc::new(fact_of(&ledger)));
+        let read = |id: &str| match history.ledger(id) {
+            Ok(ledger) => Ok(Some(Rc::new(fact_of(&ledger)))),
+            Err(Unreadable::Broken(_)) => Ok(None),
+            Err(Unreadable::NotFetched(cause)) => Err(cause),
+        };
+        let in_range: BTreeSet<_> = commits.iter().map(|commit| commit.id.as_str()).collect();
+        let parents = commits.iter().flat_map(|commit| &commit.parents).map(String::as_str);
+        let outside: BTreeSet<_> = parents.chain([history.head()]).filter(|id| !in_range.contains(id)).collect();
         let mut facts = BTreeMap::new();
+        for id in outside {
+            facts.insert(id.to_string(), read(id)?);
+        }
         for commit in &commits {
-            for parent in &commit.parents {
-                facts.entry(parent.clone()).or_insert_with(|| read(parent));
-            }
-            let fact = match commit.parents.first().filter(|_| !commit.may_change_ledger) {
-                Some(parent) => facts[parent].clone(),
-                None => read(&commit.id),
+            let unchanged = commit.parents.first().filter(|_| !commit.may_change_ledger);
+            let fact = match unchanged.and_then(|parent| facts.get(parent)) {
+                Some(fact) => fact.clone(),
+                None => read(&commit.id)?,
             };
             facts.insert(commit.id.clone(), fact);
         }
-        facts.entry(history.head().into()).or_insert_with(|| read(history.head()));
         Ok(Self { commits, facts })
     }
 

@@ -6,13 +6,13 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use conformance_gate::error::Cause;
-use conformance_gate::history::{Commit, History};
+use conformance_gate::history::{Commit, History, Unreadable};
 use conformance_gate::ledger::{APPROVALS_PATH, Ledger};
 use conformance_gate::record::{MAX_FILE_BYTES, RecordFile};
 use conformance_gate::signers;
 use conformance_manifest::Kind;
 
-use crate::git::{Git, below};
+use crate::git::{Git, NotFetched, below};
 use crate::snapshots::Snapshots;
 use crate::workspace::{Workspace, snapshot_folder};
 
@@ -140,8 +140,11 @@ impl History for GitHistory<'_> {
         Ok(self.commits(&[&self.head, &format!("^{base}")])?.into_iter().map(judge).collect())
     }
 
-    fn ledger(&self, commit: &str) -> Result<Ledger, Cause> {
-        Ok(self.read_ledger(commit)?)
+    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable> {
+        self.read_ledger(commit).map_err(|error| match error.is::<NotFetched>() {
+            true => Unreadable::NotFetched(error.into()),
+            false => Unreadable::Broken(error.into()),
+        })
     }
 
     fn visit_records(&self, commit: &str, visit: &mut dyn FnMut(&[u8])) -> Result<(), Cause> {

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 
 use super::objects::{Listing, Mode};
-use super::{Git, Tree, below};
+use super::{Git, NotFetched, Tree, below};
 
 impl Tree {
     /// The folders of this commit that hold all of `names`, and whose contents may since have changed or gone.
     pub fn changed_folders_with(&self, names: &[&str]) -> Result<BTreeSet<String>> {
         let objects = self.git().objects();
-        let listing = |id: &str| objects.listing(id)?.with_context(|| format!("this clone lacks the tree {id}"));
+        let listing = |id: &str| objects.listing(id)?.context(NotFetched);
         let holds_names = |items: &Listing| names.iter().all(|name| items.contains_key(*name));
         let edited = self.git().edited_folders()?;
 

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::objects::Objects;
 pub use self::objects::TooLarge;
-pub use self::tree::{Elsewhere, Folder, Tree};
+pub use self::tree::{Elsewhere, Folder, NotFetched, Tree};
 use crate::output::quote;
 
 /// The full id of a commit that the repository has.

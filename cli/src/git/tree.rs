@@ -13,7 +13,15 @@ const MAX_LINK_BYTES: usize = 4096;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-const NOT_FETCHED: &str = "the commit has it, but this clone lacks its contents; fetch them, or clone without --filter";
+/// An object that a partial clone lacks.
+#[derive(Debug)]
+pub struct NotFetched;
+
+impl std::fmt::Display for NotFetched {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the commit has it, but this clone lacks its contents; fetch them, or clone without --filter")
+    }
+}
 
 /// The files of one commit, as a checkout would have them: links and submodules are followed.
 ///
@@ -75,7 +83,7 @@ impl Folder {
     }
 
     fn bytes(&self, item: &Item, limit: usize) -> Result<Vec<u8>> {
-        Ok(self.objects.read(&item.id, limit)?.context(NOT_FETCHED)?.bytes)
+        Ok(self.objects.read(&item.id, limit)?.context(NotFetched)?.bytes)
     }
 }
 
@@ -101,7 +109,7 @@ impl Git {
     /// The bytes of the blob with this full id. One of more than `limit` bytes is a [`TooLarge`](super::TooLarge).
     pub fn blob(&self, id: &str, limit: usize) -> Result<Vec<u8>> {
         ensure!(super::is_full_id(id), "`{id}` is not the full id of an object");
-        let read = || self.objects().read(id, limit)?.context(NOT_FETCHED);
+        let read = || self.objects().read(id, limit)?.context(NotFetched);
         let object = read().with_context(|| format!("cannot read the blob {id}"))?;
         ensure!(object.kind == "blob", "{id} is a {}, not a file", object.kind);
         Ok(object.bytes)
@@ -153,7 +161,7 @@ impl Tree {
 
     fn find(&self, path: &str) -> Result<Found> {
         let objects = self.git.objects().clone();
-        let items = objects.listing(self.commit.id())?.context(NOT_FETCHED)?;
+        let items = objects.listing(self.commit.id())?.context(NotFetched)?;
         let top = Folder { path: String::new(), items, objects };
 
         let steps_of = |path: &str| path.rsplit('/').map(String::from).collect::<Vec<_>>();
@@ -194,7 +202,7 @@ impl Tree {
     fn enter(&self, parent: &Folder, item: &Item, path: String) -> Result<Folder> {
         let (objects, items) = match item.mode {
             Mode::Submodule => self.open_submodule(&path, &item.id)?,
-            _ => (parent.objects.clone(), parent.objects.listing(&item.id)?.context(NOT_FETCHED)?),
+            _ => (parent.objects.clone(), parent.objects.listing(&item.id)?.context(NotFetched)?),
         };
         Ok(Folder { path, items, objects })
     }

@@ -66,7 +66,7 @@ pub(crate) struct Review {
 impl<'a> Ceremonies<'a> {
     /// Reads the base.
     pub fn new(base: Base, history: &'a dyn History, signing: &'a dyn Signing) -> Result<Self, GateError> {
-        let unreadable = |cause| GateError::UnreadableBase { revision: base.revision.clone(), cause };
+        let unreadable = |cause| GateError::UnreadableBase { revision: base.revision.clone(), cause: Box::new(cause) };
         let ledger = history.ledger(&base.commit).map_err(unreadable)?;
         let mut fork = None;
         if base.reason == Reason::PullRequestTarget {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use conformance_gate::ceremony::{Base, Ceremonies, Destination, Reason};
 use conformance_gate::error::{Cause, GateError};
 use conformance_gate::finding::{Code, Severity};
-use conformance_gate::history::{Commit, History};
+use conformance_gate::history::{Commit, History, Unreadable};
 use conformance_gate::ledger::Ledger;
 use conformance_gate::record::{Amendment, RecordFile, Signature, State, approval};
 use conformance_gate::signers::{Signers, Signing};
@@ -16,6 +16,7 @@ use conformance_manifest::{Digest, Kind, Tier};
 struct Memory {
     commits: Vec<(Commit, Option<u8>)>,
     is_shallow: bool,
+    is_partial: bool,
 }
 
 impl Memory {
@@ -26,7 +27,7 @@ impl Memory {
             let message = if is_marked { "[conformance:delta]" } else { "plain" }.into();
             (Commit { id: id.to_string(), parents, message, may_change_ledger: true }, value)
         };
-        Self { commits: commits.iter().enumerate().map(commit).collect(), is_shallow: false }
+        Self { commits: commits.iter().enumerate().map(commit).collect(), ..Self::default() }
     }
 
     fn ancestors(&self, commit: &str) -> BTreeSet<usize> {
@@ -36,7 +37,7 @@ impl Memory {
 
     fn errors_since(&self, base: usize) -> Result<Vec<Code>, GateError> {
         let base = Base { revision: "base".into(), commit: base.to_string(), reason: Reason::Given };
-        let findings = Ceremonies::new(base, self, self)?.audit(&self.ledger(self.head())?, true)?;
+        let findings = Ceremonies::new(base, self, self)?.audit(&self.ledger(self.head()).unwrap(), true)?;
         Ok(findings.iter().filter(|it| it.severity == Severity::Error).map(|it| it.code).collect())
     }
 }
@@ -63,11 +64,17 @@ impl History for Memory {
         Ok(range.into_iter().map(|index| self.commits[index].0.clone()).collect())
     }
 
-    fn ledger(&self, commit: &str) -> Result<Ledger, Cause> {
-        let fingerprint = Digest([self.commits[commit.parse::<usize>()?].1.ok_or("unreadable")?; 32]);
-        let mark = approval(&"a::One".parse()?, Some(&State { tier: Tier::Delta, fingerprint, condition: None }));
+    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable> {
+        let value = self.commits[commit.parse::<usize>().unwrap()].1.ok_or_else(|| match self.is_partial {
+            true => Unreadable::NotFetched("not fetched".into()),
+            false => Unreadable::Broken("broken".into()),
+        })?;
+        let fingerprint = Digest([value; 32]);
+        let mark =
+            approval(&"a::One".parse().unwrap(), Some(&State { tier: Tier::Delta, fingerprint, condition: None }));
         let text = format!("a::One  tier=delta  {fingerprint}\n# approved {mark}: a::One\n");
-        Ok(Ledger::of_work_tree([&RecordFile::parse("file".into(), text.as_bytes(), Some(Kind::Encoding))?], None)?)
+        let file = RecordFile::parse("file".into(), text.as_bytes(), Some(Kind::Encoding)).unwrap();
+        Ok(Ledger::of_work_tree([&file], None).unwrap())
     }
 
     fn visit_records(&self, _: &str, _: &mut dyn FnMut(&[u8])) -> Result<(), Cause> {
@@ -108,6 +115,9 @@ fn a_history_that_is_cut_or_has_no_readable_base_gives_no_verdict() {
     let mut cut = Memory::of(&[(&[], Some(0), false), (&[], Some(1), false), (&[1], Some(2), true)]);
     cut.is_shallow = true;
     assert!(matches!(cut.errors_since(0), Err(GateError::Shallow(_))));
+    let mut partial = Memory::of(&[(&[], Some(0), false), (&[0], None, false), (&[1], Some(2), true)]);
+    partial.is_partial = true;
+    assert!(matches!(partial.errors_since(0), Err(GateError::Outside(_))));
     let unreadable = Memory::of(&[(&[], None, false), (&[0], Some(1), true)]);
     assert!(matches!(unreadable.errors_since(0), Err(GateError::UnreadableBase { .. })));
 }
