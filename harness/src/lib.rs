@@ -13,6 +13,8 @@ pub mod generated;
 pub mod nox;
 mod run;
 mod scratch;
+#[doc(hidden)]
+pub mod wire;
 mod workspace;
 
 #[cfg(feature = "nox")]

@@ -2,6 +2,10 @@
 
 mod coverage;
 mod encoding;
+mod generate;
+#[cfg(feature = "borsh")]
+mod generate_borsh;
+mod generate_unhinted;
 mod nox;
 
 /// Stands in for `gate!`, since nothing here is recorded.

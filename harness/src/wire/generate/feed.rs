@@ -1,0 +1,293 @@
+//! A deserializer that reads a draft, and fills its holes with whatever the type asks for.
+
+use std::any::type_name;
+
+use serde::de::{DeserializeSeed, Deserializer, Expected, Visitor};
+
+use super::access::{Entries, Fields, Items, Variant};
+use super::complaint::{Complaint, Error, MARKER_BYTES, MARKER_TEXT};
+use super::node::{Choice, Filler, Integer, Kind, Marker, Name, Node, Style};
+use super::path;
+
+/// The last second of the year 9999, which every platform's `SystemTime` holds.
+pub(super) const LAST_SECOND: i128 = 253_402_300_799;
+
+pub(super) struct Feed<'a> {
+    pub node: &'a mut Node,
+    pub filler: &'a mut Filler,
+}
+
+pub(super) fn feed<'de, S: DeserializeSeed<'de>>(
+    seed: S,
+    node: &mut Node,
+    filler: &mut Filler,
+) -> Result<S::Value, Error> {
+    node.type_name = type_name::<S::Value>();
+    seed.deserialize(Feed { node, filler })
+}
+
+impl Feed<'_> {
+    /// Fills the part if it is a hole. An example's part keeps its own shape.
+    fn hint(&mut self, reader: Name, kind: Kind) {
+        self.node.reader = reader;
+        if matches!(self.node.kind, Kind::Hole) {
+            self.filler.fill(self.node, kind);
+        }
+    }
+
+    fn hint_integer(&mut self, reader: Name, signed: bool, bits: u32) {
+        self.node.reader = reader;
+        if !matches!(self.node.kind, Kind::Hole) {
+            return;
+        }
+        let mut integer = Integer::new(signed, bits, 0);
+        // A sample must decode on a 32-bit machine too.
+        if ["usize", "isize"].iter().any(|name| reader.trim_end_matches('>').ends_with(name)) {
+            integer = Integer { bits, ..Integer::new(signed, 32, 0) };
+        }
+        match (self.node.name, self.filler.enclosing.last()) {
+            ("nanos", Some(("core::time::Duration", _))) | ("nanos_since_epoch", _) => integer.max = 999_999_999,
+            ("secs_since_epoch", _) => integer.max = integer.max.min(LAST_SECOND),
+            _ => {}
+        }
+        self.filler.fill(self.node, Kind::Integer(integer));
+    }
+
+    /// Enters a struct or an enum, unless the draft has gone round that type twice already.
+    fn enter(&mut self, reader: Name, kind: Kind) -> Result<(), Error> {
+        let is_new = matches!(self.node.kind, Kind::Hole);
+        if is_new && self.filler.is_endless(reader) {
+            return Err(Error::new(Complaint::Endless));
+        }
+        self.filler.enter(reader, is_new);
+        self.hint(reader, kind);
+        Ok(())
+    }
+
+    fn hint_tuple(&mut self, reader: Name, length: usize) {
+        self.hint(reader, Kind::Tuple);
+        while matches!(self.node.kind, Kind::Tuple) && self.node.children.len() < length {
+            self.node.children.push(self.node.item(self.node.children.len()));
+        }
+    }
+
+    fn hint_struct(&mut self, reader: Name, fields: &'static [Name], expected: &dyn Expected) -> Result<(), Error> {
+        let is_new = matches!(self.node.kind, Kind::Hole);
+        self.enter(reader, Kind::Struct)?;
+        if is_new && expected.to_string().starts_with("adjacently tagged") {
+            self.node.kind = Kind::OpenStruct;
+        } else if is_new {
+            self.node.children = fields.iter().map(|name| self.node.field(name)).collect();
+        }
+        Ok(())
+    }
+
+    fn hint_map(&mut self, reader: Name, expected: &dyn Expected) -> Result<(), Error> {
+        // A struct with a flattened field asks for a map.
+        let is_struct = matches!(self.node.kind, Kind::Hole | Kind::Map)
+            && !reader.starts_with("alloc::")
+            && expected.to_string().starts_with("struct ");
+        if is_struct && matches!(self.node.kind, Kind::Map) {
+            // An example of such a struct was written as a map.
+            let named = |(name, value): (Name, &Node)| Node { name, unhinted: true, ..value.clone() };
+            self.node.children = path::fields(self.node).into_iter().map(named).collect();
+            self.node.kind = Kind::OpenStruct;
+        }
+        if is_struct || matches!(self.node.kind, Kind::OpenStruct) {
+            return self.enter(reader, Kind::OpenStruct);
+        }
+        self.hint(reader, Kind::Map);
+        self.filler.enclosing.push(("", false));
+        Ok(())
+    }
+
+    /// Presents a part that was entered, and leaves it.
+    fn present_entered<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let result = Feed { node: self.node, filler: self.filler }.present(visitor);
+        self.filler.enclosing.pop();
+        result
+    }
+
+    /// Shows the part as a self-describing format would.
+    fn present<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let Self { node, filler } = self;
+        match &node.kind {
+            Kind::Hole | Kind::Asked(Marker::Bytes) => {
+                node.kind = Kind::Asked(Marker::Bytes);
+                visitor.visit_bytes(MARKER_BYTES)
+            }
+            Kind::Asked(Marker::Text) => visitor.visit_str(MARKER_TEXT),
+            Kind::Unit => visitor.visit_unit(),
+            Kind::Bool(value) => visitor.visit_bool(*value),
+            Kind::Integer(integer) => present_integer(*integer, visitor),
+            Kind::F32(value) => visitor.visit_f32(*value),
+            Kind::F64(value) => visitor.visit_f64(*value),
+            Kind::Char(value) => visitor.visit_char(*value),
+            Kind::Text(text) => visitor.visit_str(text),
+            Kind::Bytes(bytes) => visitor.visit_bytes(bytes),
+            Kind::Option if node.children.is_empty() => visitor.visit_unit(),
+            Kind::List | Kind::Tuple => visitor.visit_seq(Items { node, filler, next: 0 }),
+            Kind::Map => visitor.visit_map(Entries { node, filler, next: 0 }),
+            Kind::Struct | Kind::OpenStruct => visitor.visit_map(Fields { node, filler, next: 0 }),
+            Kind::Option | Kind::Wrapper | Kind::Choice(Choice { style: Style::Untagged(_), .. }) => {
+                let content = Feed { node: &mut node.children[0], filler };
+                content.deserialize_any(visitor).map_err(|error| error.within(0))
+            }
+            Kind::Choice(choice) if matches!(node.children[0].kind, Kind::Unit) => visitor.visit_str(choice.name()),
+            Kind::Choice(_) => visitor.visit_map(Fields { node, filler, next: 0 }),
+        }
+    }
+
+    /// The one child of an option or a newtype.
+    fn content(&mut self) -> Feed<'_> {
+        let node = &mut self.node.children[0];
+        Feed { node, filler: self.filler }
+    }
+}
+
+fn present_integer<'de, V: Visitor<'de>>(integer: Integer, visitor: V) -> Result<V::Value, Error> {
+    let value = integer.value;
+    match (integer.signed, integer.bits) {
+        (false, 8) => visitor.visit_u8(value as u8),
+        (false, 16) => visitor.visit_u16(value as u16),
+        (false, 32) => visitor.visit_u32(value as u32),
+        (false, 64) => visitor.visit_u64(value as u64),
+        (false, _) => visitor.visit_u128(if value == i128::MAX { u128::MAX } else { value as u128 }),
+        (true, 8) => visitor.visit_i8(value as i8),
+        (true, 16) => visitor.visit_i16(value as i16),
+        (true, 32) => visitor.visit_i32(value as i32),
+        (true, 64) => visitor.visit_i64(value as i64),
+        (true, _) => visitor.visit_i128(value),
+    }
+}
+
+macro_rules! hinted {
+    ($($method:ident => $hint:ident($($argument:expr),*);)*) => {$(
+        fn $method<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+            self.$hint(type_name::<V::Value>(), $($argument),*);
+            self.present(visitor)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Feed<'_> {
+    type Error = Error;
+
+    hinted! {
+        deserialize_bool => hint(Kind::Bool(true));
+        deserialize_u8 => hint_integer(false, 8);
+        deserialize_u16 => hint_integer(false, 16);
+        deserialize_u32 => hint_integer(false, 32);
+        deserialize_u64 => hint_integer(false, 64);
+        deserialize_u128 => hint_integer(false, 128);
+        deserialize_i8 => hint_integer(true, 8);
+        deserialize_i16 => hint_integer(true, 16);
+        deserialize_i32 => hint_integer(true, 32);
+        deserialize_i64 => hint_integer(true, 64);
+        deserialize_i128 => hint_integer(true, 128);
+        deserialize_f32 => hint(Kind::F32(0.0));
+        deserialize_f64 => hint(Kind::F64(0.0));
+        deserialize_char => hint(Kind::Char('a'));
+        deserialize_str => hint(Kind::Text(String::new()));
+        deserialize_string => hint(Kind::Text(String::new()));
+        deserialize_bytes => hint(Kind::Bytes(Vec::new()));
+        deserialize_byte_buf => hint(Kind::Bytes(Vec::new()));
+        deserialize_unit => hint(Kind::Unit);
+        deserialize_ignored_any => hint(Kind::Unit);
+        deserialize_seq => hint(Kind::List);
+        deserialize_identifier => hint(Kind::Asked(Marker::Bytes));
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.node.unhinted = true;
+        self.present(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+        self.hint(type_name::<V::Value>(), Kind::Option);
+        match self.node.kind {
+            Kind::Option if self.node.children.is_empty() => visitor.visit_none(),
+            Kind::Option => {
+                // serde hands over no seed here, so the content's type is read off the option's.
+                let inner = self.node.reader.strip_prefix("core::option::Option<");
+                self.node.children[0].type_name = inner.and_then(|name| name.strip_suffix('>')).unwrap_or_default();
+                visitor.visit_some(self.content()).map_err(|error| error.within(0))
+            }
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: Name, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(mut self, _: Name, visitor: V) -> Result<V::Value, Error> {
+        self.enter(type_name::<V::Value>(), Kind::Wrapper)?;
+        let result = if matches!(self.node.kind, Kind::Wrapper) {
+            visitor.visit_newtype_struct(self.content()).map_err(|error| error.within(0))
+        } else {
+            visitor.visit_newtype_struct(Feed { node: self.node, filler: self.filler })
+        };
+        self.filler.enclosing.pop();
+        result
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(mut self, length: usize, visitor: V) -> Result<V::Value, Error> {
+        self.hint_tuple(type_name::<V::Value>(), length);
+        self.present(visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        mut self,
+        _: Name,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.enter(type_name::<V::Value>(), Kind::Tuple)?;
+        self.hint_tuple(type_name::<V::Value>(), length);
+        self.present_entered(visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+        self.hint_map(type_name::<V::Value>(), &visitor)?;
+        self.present_entered(visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        mut self,
+        name: Name,
+        fields: &'static [Name],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        // A struct variant has no name, and its enum was entered already.
+        if name.is_empty() && matches!(self.node.kind, Kind::Hole) {
+            self.node.reshape(Kind::Struct);
+            self.node.children = fields.iter().map(|name| self.node.field(name)).collect();
+        }
+        if name.is_empty() {
+            return self.present(visitor);
+        }
+        self.hint_struct(type_name::<V::Value>(), fields, &visitor)?;
+        self.present_entered(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        mut self,
+        _: Name,
+        variants: &'static [Name],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let is_tag = matches!(self.node.kind, Kind::Hole) && self.node.type_name.ends_with("::__Field");
+        let style = if is_tag { Style::Tag } else { Style::External };
+        self.enter(type_name::<V::Value>(), Kind::Choice(Choice { variants, index: 0, abandoned: 0, style }))?;
+        let Kind::Choice(choice) = self.node.kind else { return self.present_entered(visitor) };
+        let result = visitor.visit_enum(Variant { name: choice.name(), content: self.content() });
+        self.filler.enclosing.pop();
+        result
+    }
+
+    /// Compact forms have no syntax: an address is four numbers, where a readable one is text to be parsed.
+    fn is_human_readable(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,233 @@
+//! Learns the shape of a part that gives no hints, from its complaints.
+//!
+//! Tagged, untagged and flattened types buffer their input before they look at it. Given a marker, they say what they
+//! expected instead, and given a struct they name a field that it lacks.
+
+use super::complaint::{Complaint, Refusal};
+use super::explore::Generator;
+use super::guess::numbers_in;
+use super::node::{Choice, Integer, Kind, Marker, Name, Node, Style, intern, intern_list};
+use super::path;
+use super::trial::{Depth, Outcome};
+
+/// The shapes tried for a part that takes anything, as a JSON value does.
+const ANY_VALUE: &[Name] =
+    &["(a string)", "(unit)", "(a boolean)", "(u64)", "(i64)", "(f64)", "(a sequence)", "(a map)"];
+
+fn is_asked(node: &Node) -> bool {
+    matches!(node.kind, Kind::Asked(_))
+}
+
+/// The complaints up to that of the variant which the draft aims at. An untagged enum tries its variants in order.
+pub(super) fn relevant<'a>(root: &Node, refusal: &'a Refusal) -> &'a [Complaint] {
+    let mut heard = refusal.heard.as_slice();
+    let mut within = refusal.location.clone();
+    while let Some(Complaint::Other(message)) = heard.last() {
+        let is_source =
+            |node: &Node| matches!(node.kind, Kind::Choice(choice) if choice.style == Style::Untagged(intern(message)));
+        let sources = root.select(&within, &is_source);
+        let is_outermost =
+            |inner: &&Vec<usize>| !sources.iter().any(|outer| outer != *inner && inner.starts_with(outer));
+        let Some(source) = sources.iter().rfind(is_outermost) else { break };
+        let Kind::Choice(choice) = root.at(source).kind else { break };
+        heard = &heard[..heard.len().saturating_sub(choice.variants.len() - choice.index)];
+        within = [source.as_slice(), &[0]].concat();
+    }
+    heard
+}
+
+/// The location of a learnt struct or enum that lies within two more of its kind.
+pub(super) fn endless(root: &Node, refusal: &Refusal, extra_depth: usize) -> Option<Vec<usize>> {
+    let is_learnt = |node: &Node| node.unhinted && matches!(node.kind, Kind::OpenStruct | Kind::Choice(_));
+    let is_same = |one: &Node, other: &Node| match (&one.kind, &other.kind) {
+        (Kind::Choice(one), Kind::Choice(other)) => one.variants == other.variants,
+        (one_kind, other_kind) => one_kind == other_kind && one.expected == other.expected,
+    };
+    root.select(&refusal.location, &is_learnt).into_iter().find(|location| {
+        let outer = (0..location.len()).map(|depth| root.at(&location[..depth]));
+        outer.filter(|node| is_same(node, root.at(location))).count() >= 2 + extra_depth
+    })
+}
+
+/// The kind that a visitor describes in these words.
+fn kind_expected(expected: &str) -> Kind {
+    let has = |words: &[&str]| words.iter().any(|word| expected.contains(word));
+    let number = expected.strip_prefix("a nonzero ").unwrap_or(expected);
+    if let Some((sign @ ("u" | "i"), bits)) = number.split_at_checked(1) {
+        match bits.parse() {
+            Ok(bits @ (8 | 16 | 32 | 64 | 128)) => return Kind::Integer(Integer::new(sign == "i", bits, 0)),
+            _ if bits == "size" => return Kind::Integer(Integer::new(sign == "i", 32, 0)),
+            _ => {}
+        }
+    }
+    match expected {
+        "a boolean" => Kind::Bool(true),
+        "f32" => Kind::F32(0.0),
+        "f64" => Kind::F64(0.0),
+        "a character" => Kind::Char('a'),
+        "string or map" => Kind::Asked(Marker::Text),
+        _ if expected == "unit" || has(&["unit variant", "unit struct"]) => Kind::Unit,
+        _ if has(&["tuple", "array of length", "empty array"]) => Kind::Tuple,
+        _ if has(&["struct ", "tagged enum"]) => Kind::OpenStruct,
+        _ if expected.starts_with("any ") => {
+            Kind::Choice(Choice { variants: ANY_VALUE, index: 0, abandoned: 0, style: Style::Untagged("") })
+        }
+        _ if has(&["sequence", "a set", "list"]) => Kind::List,
+        _ if has(&["map"]) => Kind::Map,
+        _ if has(&["integer", "number", "timestamp"]) && !has(&["string"]) => Kind::Integer(Integer::new(true, 64, 0)),
+        _ => Kind::Text(String::new()),
+    }
+}
+
+impl Generator<'_> {
+    /// Adds to the draft what a refusal tells of its shape, if anything.
+    pub fn learn(&mut self, root: &mut Node, refusal: &Refusal) -> bool {
+        if self.shape_untagged_content(root) {
+            return true;
+        }
+        let heard = relevant(root, refusal);
+        let asked = root.select(&refusal.location, &is_asked).into_iter().next();
+        match (heard.last(), asked) {
+            (Some(Complaint::MissingField(_)), Some(location)) => self.take_marker_as_answer(root, &location),
+            (Some(Complaint::MissingField(name)), None) => return self.add_missing_field(root, refusal, name),
+            (Some(_), Some(location)) => self.answer(root, &location, heard),
+            (Some(Complaint::Other(message)), None) if message.starts_with("invalid length") => {
+                let is_short = |node: &Node| {
+                    node.unhinted
+                        && node.kind == Kind::Tuple
+                        && Some(&(node.children.len() as i128)) == numbers_in(message).first()
+                };
+                let Some(location) = root.select(&refusal.location, &is_short).pop() else { return false };
+                let tuple = root.at_mut(&location);
+                tuple.children.push(tuple.item(tuple.children.len()));
+            }
+            // Text that must be one of some words is an enum.
+            (Some(Complaint::UnknownVariant(variants)), None) if !variants.is_empty() => {
+                let is_text = |node: &Node| matches!(node.kind, Kind::Text(_));
+                let Some(location) = root.select(&refusal.location, &is_text).pop() else { return false };
+                let choice = Choice { variants, index: 0, abandoned: 0, style: Style::Word };
+                root.at_mut(&location).reshape(Kind::Choice(choice));
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// Gives the content of each untagged enum the shape that its variant is named for.
+    fn shape_untagged_content(&mut self, root: &mut Node) -> bool {
+        let is_open = |node: &Node| {
+            matches!(node.kind, Kind::Choice(Choice { style: Style::Untagged(_), .. }))
+                && matches!(node.children[0].kind, Kind::Hole | Kind::Asked(Marker::Bytes))
+        };
+        let open = root.select(&[], &is_open);
+        for location in &open {
+            let node = root.at_mut(location);
+            let Kind::Choice(choice) = node.kind else { continue };
+            self.shape(&mut node.children[0], choice.name().trim_matches(['(', ')']));
+        }
+        !open.is_empty()
+    }
+
+    fn shape(&mut self, node: &mut Node, expected: &str) {
+        self.filler.enclosing.clear();
+        self.filler.fill(node, kind_expected(expected));
+        node.unhinted = true;
+        node.expected = intern(expected);
+        if let (Kind::Integer(integer), "secs_since_epoch") = (&mut node.kind, node.name) {
+            integer.max = integer.max.min(super::feed::LAST_SECOND);
+        }
+        // Both holes of an entry would be asked at once, and the key of a buffered map is text as a rule.
+        if node.kind == Kind::Map {
+            self.filler.fill(node.at_mut(&[0, 0]), Kind::Text(String::new()));
+        }
+    }
+
+    /// Gives an asked hole the shape that the complaints about its marker describe.
+    fn answer(&mut self, root: &mut Node, location: &[usize], heard: &[Complaint]) {
+        let is_first_of_tagged = location
+            .split_last()
+            .is_some_and(|(&index, parent)| index == 0 && root.at(parent).expected.starts_with("adjacently tagged"));
+        let node = root.at_mut(location);
+        let choice = |variants, style| Kind::Choice(Choice { variants, index: 0, abandoned: 0, style });
+        match heard {
+            [.., Complaint::Expected(expected)] => self.shape(node, expected),
+            [.., Complaint::UnknownVariant(variants)] => {
+                // Only a tag reads bytes as the name of a variant.
+                let is_tag = !node.name.is_empty() && (node.kind == Kind::Asked(Marker::Bytes) || is_first_of_tagged);
+                self.filler.fill(node, choice(variants, if is_tag { Style::Tag } else { Style::External }));
+            }
+            [earlier @ .., Complaint::Other(message)] if matches!(earlier.last(), Some(Complaint::Expected(_))) => {
+                let expectation = |complaint: &Complaint| match complaint {
+                    Complaint::Expected(expected) => Some(intern(&format!("({expected})"))),
+                    _ => None,
+                };
+                let mut variants: Vec<Name> = earlier.iter().rev().map_while(expectation).collect();
+                variants.reverse();
+                self.filler.fill(node, choice(intern_list(&variants), Style::Untagged(intern(message))));
+            }
+            _ => self.shape(node, "a string"),
+        }
+        node.unhinted = true;
+    }
+
+    /// A part that took the marker is bytes, or a name where any will do, as with `#[serde(other)]`.
+    fn take_marker_as_answer(&mut self, root: &mut Node, location: &[usize]) {
+        let steps = path::steps(root, location);
+        let node = root.at_mut(location);
+        if node.kind == Kind::Asked(Marker::Text) || node.type_name.ends_with("::__Field") {
+            self.unreached.push((steps, "it takes any name, and does not list its variants".to_owned()));
+            self.filler.fill(node, Kind::Text(String::new()));
+        } else {
+            self.filler.fill(node, Kind::Bytes(Vec::new()));
+        }
+    }
+
+    /// Adds a field to the struct that lacks it: the innermost for which that changes the complaint.
+    fn add_missing_field(&mut self, root: &mut Node, refusal: &Refusal, name: Name) -> bool {
+        let lacks_it =
+            |node: &Node| node.kind == Kind::OpenStruct && node.children.iter().all(|field| field.name != name);
+        let candidates = root.select(&refusal.location, &lacks_it);
+        for location in candidates.iter().rev() {
+            let node = root.at_mut(location);
+            node.children.push(node.field(name));
+            if candidates.len() == 1 {
+                return true;
+            }
+            let is_wanted = self.refusal(root).is_none_or(|next| match relevant(root, &next).last() {
+                Some(Complaint::MissingField(missing)) => *missing != name,
+                Some(Complaint::Other(message)) => !message.starts_with("unknown field"),
+                _ => true,
+            });
+            if is_wanted {
+                return true;
+            }
+            root.at_mut(location).children.pop();
+        }
+        false
+    }
+
+    /// Adds one field that an accepted draft lacks but its value writes, and says whether the draft changed.
+    pub fn learn_optional_fields(&mut self, root: &mut Node, scope: &[usize]) -> bool {
+        if !root.at(scope).any(&|node| node.unhinted || node.kind == Kind::OpenStruct) {
+            return false;
+        }
+        if self.shape_untagged_content(root) {
+            return true;
+        }
+        if let Some(location) = root.select(scope, &is_asked).pop() {
+            self.take_marker_as_answer(root, &location);
+            return true;
+        }
+        let Ok(Outcome { captured: Some(captured), .. }) = self.run(root, Depth::Capture) else { return false };
+        for location in root.select(scope, &|node| node.kind == Kind::OpenStruct) {
+            let written = path::follow(&captured, &path::steps(root, &location));
+            let node = root.at_mut(&location);
+            let mut names = written.into_iter().flat_map(path::fields).map(|(name, _)| name);
+            if let Some(name) = names.find(|name| node.children.iter().all(|field| field.name != *name)) {
+                node.children.push(Node { optional: true, ..node.field(name) });
+                return true;
+            }
+        }
+        false
+    }
+}

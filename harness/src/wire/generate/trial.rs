@@ -1,0 +1,137 @@
+//! Runs the user's code on a draft. Nothing else in the generator knows the user's type.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::complaint::{Complaint, Refusal};
+use super::node::{Filler, Node};
+use super::{Builder, Codec};
+
+/// Two items of a hash set keep their order this many times with odds of one in four billion.
+const REPEATS: usize = 32;
+
+/// Why a draft is no sample.
+pub(super) enum Failure {
+    Refused(Refusal),
+    /// The codec cannot write the value and read it back.
+    Uncarried(String),
+    /// The value does not always have the same bytes.
+    Unstable,
+    /// The decoder panicked, with this message.
+    Panicked(String),
+}
+
+/// How far a draft is taken.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Build,
+    /// The value is built and turned back into a draft.
+    Capture,
+    /// The value is built, encoded and decoded.
+    Carry,
+}
+
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub bytes: Vec<u8>,
+    pub captured: Option<Node>,
+}
+
+pub(super) trait Subject {
+    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<Outcome, Failure>;
+    fn example_count(&self) -> usize;
+    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, Failure>;
+    fn example_draft(&self, index: usize, readable: bool) -> Option<Node>;
+}
+
+pub(super) struct Typed<'a, T> {
+    pub codec: &'a Codec<'a, T>,
+    pub examples: &'a [T],
+    pub builder: &'a dyn Builder<T>,
+}
+
+fn panic_message(payload: Box<dyn Any + Send>) -> String {
+    let text = payload.downcast_ref::<&str>().copied();
+    text.or(payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message").to_owned()
+}
+
+fn guarded<R>(run: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(run)).map_err(panic_message)
+}
+
+/// How many round trips show that the items of a draft keep their order.
+fn repeats(draft: &Node, is_checked: bool) -> usize {
+    let is_checked = is_checked || draft.may_be_checked();
+    let own = match draft.children.len() {
+        2..=16 if draft.is_collection() && is_checked => REPEATS,
+        _ => 1,
+    };
+    let parents = draft.children.iter().filter(|child| !child.children.is_empty());
+    parents.map(|child| repeats(child, is_checked)).fold(own, usize::max)
+}
+
+impl<T> Typed<'_, T> {
+    /// An encoder that panics cannot write the value, as one that returns an error cannot.
+    fn encode(&self, value: &T) -> Result<Vec<u8>, Failure> {
+        guarded(|| (self.codec.encode)(value)).and_then(|result| result).map_err(Failure::Uncarried)
+    }
+
+    fn carry(&self, value: &T, repeats: usize) -> Result<Vec<u8>, Failure> {
+        let bytes = self.encode(value)?;
+        for _ in 0..repeats {
+            let decoded = guarded(|| (self.codec.decode)(&bytes)).map_err(Failure::Panicked)?;
+            if self.encode(&decoded.map_err(Failure::Uncarried)?)? != bytes {
+                return Err(Failure::Unstable);
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+impl<T> Subject for Typed<'_, T> {
+    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<Outcome, Failure> {
+        (self.codec.trying)(label);
+        filler.enclosing.clear();
+        let built = guarded(|| self.builder.build(draft, filler)).map_err(Failure::Panicked)?;
+        let value = built.map_err(Failure::Refused)?;
+        let mut outcome = Outcome::default();
+        match depth {
+            Depth::Build => {}
+            Depth::Capture => outcome.captured = guarded(|| self.builder.draft(&value, false)).ok().flatten(),
+            Depth::Carry => outcome.bytes = self.carry(&value, repeats(draft, false))?,
+        }
+        Ok(outcome)
+    }
+
+    fn example_count(&self) -> usize {
+        self.examples.len()
+    }
+
+    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, Failure> {
+        (self.codec.trying)(label);
+        self.carry(&self.examples[index], REPEATS)
+    }
+
+    fn example_draft(&self, index: usize, readable: bool) -> Option<Node> {
+        guarded(|| self.builder.draft(&self.examples[index], readable)).ok().flatten()
+    }
+}
+
+impl Failure {
+    pub fn into_refusal(self) -> Refusal {
+        match self {
+            Self::Refused(refusal) => refusal,
+            Self::Panicked(_) => Refusal::new(Vec::new(), Complaint::Panic),
+            other => Refusal::new(Vec::new(), Complaint::Other(other.reason())),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Refused(refusal) => refusal.complaint.to_string(),
+            Self::Uncarried(message) => format!("the codec cannot write it and read it back ({message})"),
+            Self::Unstable => "it decodes to a value with other bytes, as a hash map of several items does".to_owned(),
+            Self::Panicked(message) => format!("decoding it panicked ({message})"),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Guards the bytes that a crate really sends.
+
+pub mod generate;
