@@ -29,7 +29,9 @@ pub enum BenchError {
     #[error("the proof was refused: {0}")]
     Refused(String),
     /// This build has no peers.
-    #[error("this build has no {0}; install it again without --no-default-features")]
+    #[error(
+        "this build has no {0}; install from source, with the default features and RUSTFLAGS='-C target-cpu=native'"
+    )]
     NoPeers(Engine),
     /// A comparison would flatter our prover.
     #[error(

@@ -1,7 +1,10 @@
 # Proves each release tag, pushes the proof to refs/conformance/TAG and adds it to the release.
 #
-# Copy this file to .github/workflows/ and attach-proof.sh to .github/. Set the repository variables
-# CONFORMANCE_GIT and CONFORMANCE_REV to the git URL of conformance and the commit to install.
+# Copy this file to .github/workflows/ and attach-proof.sh to .github/. Set these repository variables:
+#
+#   CONFORMANCE_GIT     the https URL of conformance's repository
+#   CONFORMANCE_TAG     the release of conformance to use
+#   CONFORMANCE_SHA256  the checksum of its x86_64-unknown-linux-gnu archive, from that release's SHA256SUMS
 name: Prove the release
 
 on:
@@ -23,15 +26,22 @@ jobs:
           # The ceremonies are judged from the commits since the previous release.
           fetch-depth: 0
 
-      - name: Install cargo-conformance
+      # This job can push, so it runs only the binary whose checksum you have pinned.
+      - name: Install the released cargo-conformance
         env:
-          RUSTFLAGS: -Ctarget-cpu=native
           URL: ${{ vars.CONFORMANCE_GIT }}
-          REV: ${{ vars.CONFORMANCE_REV }}
+          TAG: ${{ vars.CONFORMANCE_TAG }}
+          SHA256: ${{ vars.CONFORMANCE_SHA256 }}
         run: |
-          cargo install --locked cargo-conformance \
-            --git "${URL:?set the repository variable CONFORMANCE_GIT}" \
-            --rev "${REV:?set the repository variable CONFORMANCE_REV}"
+          : "${URL:?set the repository variable CONFORMANCE_GIT}"
+          : "${TAG:?set the repository variable CONFORMANCE_TAG}"
+          : "${SHA256:?set the repository variable CONFORMANCE_SHA256}"
+          name=cargo-conformance-x86_64-unknown-linux-gnu-$TAG
+          cd "$RUNNER_TEMP"
+          curl --fail --silent --show-error --location --remote-name "${URL%.git}/releases/download/$TAG/$name.tgz"
+          echo "$SHA256  $name.tgz" | sha256sum --check
+          tar -xzf "$name.tgz"
+          echo "$RUNNER_TEMP/$name" >> "$GITHUB_PATH"
 
       - name: Run the gate, prove and push
         run: bash .github/attach-proof.sh "$GITHUB_REF_NAME" --output "$RUNNER_TEMP/conformance.proof"
