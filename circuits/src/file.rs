@@ -3,7 +3,8 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use bincode::config::{self, Config};
+use bincode::config::{self, Config, Configuration, Fixint, LittleEndian};
+use bincode::error::DecodeError;
 use conformance_manifest::{Digest, HashVersion, Root};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,12 +18,10 @@ pub const MAGIC: [u8; 8] = *b"CONF\r\n\x1a\n";
 pub const MAX_PROOF_BYTES: usize = 10 << 20;
 
 /// Fixed-width integers give each value one encoding.
-fn encoding() -> impl Config {
-    config::standard().with_little_endian().with_fixed_int_encoding().with_limit::<MAX_PROOF_BYTES>()
-}
+const ENCODING: Configuration<LittleEndian, Fixint> = config::standard().with_little_endian().with_fixed_int_encoding();
 
 pub(crate) fn serialize(value: &impl Serialize) -> Vec<u8> {
-    bincode::serde::encode_to_vec(value, encoding()).expect("every sequence here knows its length")
+    bincode::serde::encode_to_vec(value, ENCODING).expect("every sequence here knows its length")
 }
 
 /// Why some bytes are not a proof file.
@@ -50,7 +49,8 @@ fn write(body: &impl Serialize) -> Vec<u8> {
     [&MAGIC[..], &serialize(body)].concat()
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
+/// Reads the fields before the engine's proof, and then that proof.
+fn read<Head: DeserializeOwned>(bytes: &[u8]) -> Result<(Head, Proof), FileError> {
     let body = bytes.strip_prefix(&MAGIC).ok_or(FileError::NotAProof)?;
     let version = body.first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
     // A newer format may have other limits and fields, so this comes before both.
@@ -58,10 +58,20 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
     if bytes.len() > MAX_PROOF_BYTES {
         return Err(FileError::TooLarge(bytes.len()));
     }
-    match bincode::serde::decode_from_slice(body, encoding()) {
-        Ok((value, used)) if used == body.len() => Ok(value),
-        Ok(_) => Err(FileError::Malformed("other bytes follow it".into())),
-        Err(bincode::error::DecodeError::UnexpectedEnd { .. }) => Err(FileError::Malformed("it is cut short".into())),
+    // The decoder allocates for a string before it reads one, so the statement needs a limit. The engine's proof has
+    // only sequences, which grow as they are read, and counting its bytes would double the time to decode it.
+    let (head, rest) = take(body, ENCODING.with_limit::<MAX_PROOF_BYTES>())?;
+    match take(rest, ENCODING)? {
+        (proof, []) => Ok((head, proof)),
+        _ => Err(FileError::Malformed("other bytes follow it".into())),
+    }
+}
+
+/// Decodes one value, and returns it with the bytes after it.
+fn take<T: DeserializeOwned>(bytes: &[u8], encoding: impl Config) -> Result<(T, &[u8]), FileError> {
+    match bincode::serde::decode_from_slice(bytes, encoding) {
+        Ok((value, used)) => Ok((value, &bytes[used..])),
+        Err(DecodeError::UnexpectedEnd { .. }) => Err(FileError::Malformed("it is cut short".into())),
         Err(error) => Err(FileError::Malformed(error.to_string())),
     }
 }
@@ -87,7 +97,8 @@ impl ProofFile {
 
     /// Reads a file and checks the limits on its statement. It does not check the proof.
     pub fn decode(bytes: &[u8]) -> Result<Self, FileError> {
-        let file: Self = read(bytes)?;
+        let ((format, statement, chains), proof) = read(bytes)?;
+        let file = Self { format, statement, chains, proof };
         file.statement.check()?;
         Ok(file)
     }
@@ -124,6 +135,6 @@ impl SpongeProof {
 
 /// Checks a proof of [`Circuit::sponge`].
 pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
-    let SpongeProof { format, chain, proof } = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
+    let ((format, chain), proof): ((_, Chain), _) = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
     Circuit::sponge(format, Root { hash, digest }, length, &chain)?.verify(proof)
 }

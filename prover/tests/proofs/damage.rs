@@ -39,6 +39,20 @@ fn a_proof_that_is_cut_or_runs_on_is_refused() {
 }
 
 #[test]
+fn a_huge_length_anywhere_is_refused_without_allocating_for_it() {
+    let proof = proof_of_everything();
+    let number = |at: usize| u64::from_le_bytes(*proof[at..].first_chunk().unwrap());
+    // Hashes and field elements are almost never this small, and every length is.
+    let lengths: Vec<usize> = (0..=proof.len() - 8).filter(|&at| (1..2000).contains(&number(at))).collect();
+    assert!(lengths.len() > 100);
+    lengths.par_iter().for_each(|&at| {
+        let mut damaged = proof.clone();
+        damaged[at..at + 8].copy_from_slice(&(1u64 << 50).to_le_bytes());
+        assert!(!holds(&damaged), "byte {at}");
+    });
+}
+
+#[test]
 fn a_field_element_has_one_encoding() {
     const ORDER: u64 = 0xffff_ffff_0000_0001;
     let mut file = ProofFile::decode(&proof_of_everything()).unwrap();
