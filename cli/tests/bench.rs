@@ -45,7 +45,10 @@ fn it_proves_the_manifest_that_the_seed_and_the_scheme_give() {
 #[cfg(feature = "peers")]
 fn all_engines_prove_one_message_side_by_side() {
     let project = empty_folder();
-    let report = project.run("bench --all-engines --permutations 3 --runs 1 --plot bars.svg --json").exits(0).json();
+    let mut bench =
+        project.command(project::COMMAND, "bench --all-engines --permutations 3 --runs 1 --plot bars.svg --json");
+    // No peer is narrower than this, however the tests were compiled.
+    let report = project::Ran::of(bench.env("CONFORMANCE_VECTORS", "scalar")).exits(0).json();
     assert_eq!(column(&report, "engine"), json!(["whir", "whir", "winterfell", "fri", "fri3"]));
     assert_eq!(column(&report, "proof"), json!(["small", "fast", null, null, null]));
     assert!(report["results"][0]["proof_bytes"].as_u64() < report["results"][1]["proof_bytes"].as_u64());
@@ -53,6 +56,26 @@ fn all_engines_prove_one_message_side_by_side() {
     assert_eq!(column(&report, "digest"), json!(vec![&report["results"][0]["digest"]; 5]));
     assert!(column(&report, "security_bits").as_array().unwrap().iter().all(|bits| bits.as_u64().unwrap() >= 127));
     assert_eq!(project.read("bars.svg").matches("winterfell").count(), if cfg!(unix) { 5 } else { 4 });
+}
+
+#[test]
+#[cfg(all(feature = "peers", target_arch = "x86_64", not(target_feature = "avx2")))]
+fn a_peer_runs_only_if_our_prover_has_no_wider_vectors() {
+    let ran = empty_folder().run("bench --engine whir,fri --permutations 3 --runs 1");
+    match conformance_prover::vector_path() {
+        "scalar" => ran.exits(0),
+        ours => ran.exits(2).says("fri was compiled for scalar").says(ours).says("target-cpu=native"),
+    };
+}
+
+#[test]
+#[cfg(not(feature = "peers"))]
+fn a_build_without_peers_says_how_to_get_them() {
+    empty_folder()
+        .run("bench --all-engines --permutations 3")
+        .exits(2)
+        .says("has no winterfell")
+        .says("default features");
 }
 
 #[test]
