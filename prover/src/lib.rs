@@ -15,6 +15,9 @@
 mod field;
 #[cfg(test)]
 mod forgery;
+#[cfg(test)]
+mod paths;
+mod phase;
 mod request;
 mod stark;
 mod trace;
@@ -23,25 +26,10 @@ mod vectors;
 pub use conformance_circuits::ProofFormat;
 use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError};
 use conformance_manifest::{Digest, HashVersion, Root};
+pub use field::PathError as VectorPathError;
+pub use phase::Phase;
 pub use request::{Request, memory_needed, statement};
-pub use vectors::{unused_vector_path, vector_path};
-
-/// A stage of proving. They run in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Phase {
-    /// Running the sponge, which is serial. Other threads fill the tables meanwhile.
-    Hash,
-    /// Filling what is left of the tables.
-    Trace,
-    /// Encoding the tables and hashing them into a Merkle tree.
-    Commit,
-    /// Showing that the buses balance.
-    Lookups,
-    /// Showing that the constraints hold.
-    Zerocheck,
-    /// Opening the commitment.
-    Open,
-}
+pub use vectors::vector_path;
 
 /// A finished proof.
 #[derive(Clone, Debug)]
@@ -61,6 +49,9 @@ pub enum ProveError {
     /// The tables contradict each other. No valid request leads here.
     #[error("the lookups do not balance, which is a bug in the prover")]
     Unbalanced,
+    /// The environment forces vector instructions that this CPU does not have.
+    #[error(transparent)]
+    VectorPath(#[from] VectorPathError),
 }
 
 /// Proves a request in the default format, [`ProofFormat::Small`]. `on_phase` is called as each phase starts.
@@ -74,6 +65,7 @@ pub fn prove_as(
     request: &Request<'_>,
     mut on_phase: impl FnMut(Phase) + Send,
 ) -> Result<Proof, ProveError> {
+    vectors::apply_setting()?;
     on_phase(Phase::Hash);
     let mut statement = request.unhashed()?;
     let witness = trace::witness(request, &statement, || on_phase(Phase::Trace));
@@ -84,7 +76,8 @@ pub fn prove_as(
     let chains = witness.chains.clone();
     let circuit =
         Circuit::new(format, &statement, &chains).expect("the statement is checked and the chains end in its roots");
-    let proof = stark::prove(&circuit, &witness.traces(&circuit), &mut on_phase)?;
+    let proof = stark::prove(&circuit, &witness.traces(&circuit), &mut on_phase)
+        .map_err(|stark::Unbalanced| ProveError::Unbalanced)?;
     let file = ProofFile { format, statement, chains, proof };
     Ok(Proof { bytes: file.encode(), statement: file.statement })
 }

@@ -1,25 +1,24 @@
-//! Which vector instructions this build uses. The field arithmetic chooses at compile time.
+//! Which vector instructions proving uses.
 
-/// The vector instructions of this build: `avx512`, `avx2`, `neon` or `scalar`.
-pub const fn vector_path() -> &'static str {
-    if cfg!(target_feature = "avx512f") {
-        "avx512"
-    } else if cfg!(target_feature = "avx2") {
-        "avx2"
-    } else if cfg!(target_feature = "neon") {
-        "neon"
-    } else {
-        "scalar"
-    }
+use conformance_hemera::Kernel;
+
+use crate::field::{Path, PathError};
+
+/// The vector instructions that proving uses: `avx512`, `avx2` or `scalar`.
+///
+/// They are the widest that the CPU has, unless the environment variable `CONFORMANCE_VECTORS`
+/// names others. If it names none that the CPU has, proving fails with an error that says so.
+pub fn vector_path() -> &'static str {
+    Path::current().name()
 }
 
-/// Wider vector instructions that this CPU has and this build leaves unused.
-pub fn unused_vector_path() -> Option<&'static str> {
-    #[cfg(target_arch = "x86_64")]
-    {
-        let paths = [("avx512", is_x86_feature_detected!("avx512f")), ("avx2", is_x86_feature_detected!("avx2"))];
-        paths.into_iter().find(|&(_, found)| found).map(|(path, _)| path).filter(|&path| path != vector_path())
+/// Checks the setting. A narrower path than the CPU's widest holds the hash back to match.
+pub fn apply_setting() -> Result<(), PathError> {
+    match Path::chosen()? {
+        path if path == Path::available()[0] => {}
+        Path::Scalar => Kernel::limit_to(Kernel::Scalar),
+        #[cfg(target_arch = "x86_64")]
+        Path::Avx2 | Path::Avx512 => Kernel::limit_to(Kernel::Avx2),
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    None
+    Ok(())
 }

@@ -102,6 +102,8 @@ impl Mul for Avx512 {
 }
 
 impl Vector for Avx512 {
+    const CHAINS: usize = 4;
+
     type Unreduced = Limbs;
 
     #[inline(always)]

@@ -5,9 +5,8 @@
 
 use conformance_circuits::engine::EF;
 use p3_field::PrimeCharacteristicRing;
-use rayon::prelude::*;
 
-use super::{Ext, Vector, dot, inlined, kernel, pack, tabulate};
+use super::{Ext, Vector, dot, inlined, kernel, pack, parallel, tabulate};
 
 /// eq for one coordinate.
 pub fn eq(a: EF, b: EF) -> EF {
@@ -75,7 +74,7 @@ impl<V: Vector> SplitEq<V> {
 
     /// eq(point, x) for every x.
     pub fn table(&self) -> Vec<Ext<V>> {
-        let outer: Vec<EF> = (0..self.blocks()).into_par_iter().map(|block| self.block_weight(block)).collect();
+        let outer: Vec<EF> = parallel::map(0..self.blocks(), 256, |block| self.block_weight(block));
         let shift = self.block_len().ilog2();
         let place = self.block_len() - 1;
         let weight = inlined!(|index: usize| self.inner[index & place] * Ext::splat(outer[index >> shift]));
@@ -87,19 +86,16 @@ impl<V: Vector> SplitEq<V> {
     /// `fill` gets one of `blocks` and its thread's scratch, and writes the values of each vector.
     pub fn sum<B, S: Send, const N: usize>(
         &self,
-        blocks: impl IndexedParallelIterator<Item = B>,
+        blocks: impl ExactSizeIterator<Item = B> + Send,
         scratch: impl Fn() -> S + Send + Sync,
         fill: impl Fn(&mut S, B, &mut [[Ext<V>; N]]) + Send + Sync,
     ) -> [EF; N] {
         let start = || (scratch(), vec![[Ext::zero(); N]; self.block_len()], [Ext::zero(); N]);
-        let folded = blocks.enumerate().fold(start, |mut state, (index, block)| {
-            let (scratch, values, sums) = &mut state;
+        let states = parallel::fold(blocks.enumerate(), 1, start, |(scratch, values, sums), (index, block)| {
             fill(scratch, block, values);
             self.add_block(index, values.as_flattened(), sums);
-            state
         });
-        let sums = folded.map(|(_, _, sums)| sums.map(|sum| sum.sum_lanes()));
-        sums.reduce(|| [EF::ZERO; N], |a, b| std::array::from_fn(|index| a[index] + b[index]))
+        std::array::from_fn(|index| states.iter().map(|(_, _, sums)| sums[index].sum_lanes()).sum())
     }
 
     /// Adds a block's weighted values to `sums`. Each vector has a value for each sum.

@@ -56,6 +56,22 @@ impl<V: Vector> Ext<V> {
     pub fn plus(self, value: Self, factor: impl Factor<V>) -> Self {
         Sum::starting_at(self).plus(value, factor).reduce()
     }
+
+    /// Karatsuba's method multiplies two elements with six products in place of nine: one of each
+    /// of these with the same of the other element. It pays where each element has several uses.
+    #[inline(always)]
+    pub fn karatsuba_factors(&self) -> [V; 6] {
+        let [a, b, c] = self.0;
+        [a, b, c, a + b, a + c, b + c]
+    }
+
+    /// The product that has those six products. Sums of them give the sum of the products.
+    #[inline(always)]
+    pub fn from_karatsuba_products([aa, bb, cc, ab, ac, bc]: [V; 6]) -> Self {
+        // The coefficients of x, x^2 and x^3. Those of 1 and x^4 are `aa` and `cc`.
+        let (first, second, third) = (ab - aa - bb, ac - aa - cc + bb, bc - bb - cc);
+        Self([aa + third, first + third + cc, second + cc])
+    }
 }
 
 /// Packs elements into vectors. Any that do not fill the last are left out.

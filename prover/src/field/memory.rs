@@ -6,7 +6,7 @@
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::{Vector, kernel};
+use super::{Vector, kernel, parallel};
 
 /// The bytes that are worth a task of their own.
 const TASK_BYTES: usize = 1 << 16;
@@ -42,8 +42,15 @@ pub fn zeros<T: Pod + Send>(count: usize) -> Vec<T> {
 }
 
 /// `value(0)`, `value(1)` and so on, computed by all threads with the instructions of `V`.
-pub fn tabulate<V: Vector, T: Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+pub fn tabulate<V: Vector, T: Pod + Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let per_task = TASK_BYTES.div_ceil(size_of::<T>());
-    let indices = (0..count).into_par_iter().with_min_len(per_task);
-    indices.map(|index| kernel!(V, value(index))).collect()
+    let mut values = zeros(count);
+    parallel::for_each(values.chunks_mut(per_task).enumerate(), 1, |(task, values)| {
+        kernel!(V, {
+            for (at, out) in values.iter_mut().enumerate() {
+                *out = value(task * per_task + at);
+            }
+        });
+    });
+    values
 }

@@ -7,7 +7,7 @@
 //! # Writing a kernel
 //!
 //! The compiler emits AVX instructions only in a function that is marked for them, and
-//! [`kernel!`] makes one. So each hot loop stands in a `kernel!`, inside any rayon closure, and
+//! [`kernel!`] makes one. So each hot loop stands in a `kernel!`, inside any parallel loop, and
 //! all that it calls on vectors is `#[inline(always)]`. Prefer `for` to iterator adapters there,
 //! since those may not be inlined. Code that breaks these rules is still right, but far slower.
 
@@ -18,6 +18,7 @@ mod avx512;
 mod eq;
 mod extension;
 mod memory;
+pub mod parallel;
 mod path;
 mod scalar;
 #[cfg(test)]
@@ -25,13 +26,13 @@ mod tests;
 mod trace;
 mod vector;
 
-pub use eq::{SplitEq, eq_table};
-pub use extension::{Ext, dot, pack, unpack};
+pub use eq::{SplitEq, eq, eq_table};
+pub use extension::{Ext, Factor, Sum, dot, pack, unpack};
 pub use memory::{Workspace, tabulate, zeros};
-pub use path::{Path, Task};
+pub use path::{Path, PathError, Task};
 pub use scalar::Scalar;
-pub use trace::{Trace, pieces};
-pub use vector::{Vector, copy_cells};
+pub use trace::{Trace, pieces, touch_pages};
+pub use vector::{MAX_PRODUCTS, Vector, all_lanes, load_all};
 
 /// Compiles `body` with the instructions of the vector type `V`.
 macro_rules! kernel {

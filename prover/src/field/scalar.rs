@@ -4,7 +4,7 @@
 //! instructions to add a product to each of two sums, where `mul`, `umulh` and three additions
 //! with carry take five for one sum.
 
-use std::hint::{cold_path, select_unpredictable};
+use std::hint::{black_box, select_unpredictable};
 use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
@@ -24,6 +24,11 @@ pub struct Wide {
     carries: u64,
 }
 
+/// Marks a branch that about one word in 2^32 takes, so that it stays a branch.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
 /// `value + carries * 2^128` in the field, where 2^128 is -2^32.
 #[inline(always)]
 fn reduce(value: u128, carries: u64) -> Scalar {
@@ -31,7 +36,7 @@ fn reduce(value: u128, carries: u64) -> Scalar {
     let negative = (high >> 32) | (carries << 32);
     let (mut rest, borrowed) = low.overflowing_sub(negative);
     if borrowed {
-        cold_path();
+        rarely();
         rest = rest.wrapping_sub(CARRY);
     }
     let (sum, carried) = rest.overflowing_add((high & CARRY).wrapping_mul(CARRY));
@@ -92,7 +97,12 @@ impl Vector for Scalar {
 
     #[inline(always)]
     fn canonical(self) -> Self {
-        Self(self.0.min(self.0.wrapping_sub(ORDER)))
+        if self.0 >= ORDER {
+            rarely();
+            // Without this the compiler takes both sides, which costs more than the branch.
+            return Self(black_box(self.0 - ORDER));
+        }
+        self
     }
 
     #[inline(always)]

@@ -4,11 +4,10 @@ use conformance_air::F;
 use conformance_circuits::engine::EF;
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing, PrimeField64, TwoAdicField};
 use p3_multilinear_util::poly::Poly;
-use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
-use super::extension::Factor;
-use super::vector::{MAX_PRODUCTS, ORDER, word};
+use super::vector::{ORDER, word};
 use super::*;
 
 /// Words at which a carry, a borrow or a limb begins or ends.
@@ -88,10 +87,12 @@ fn extension_arithmetic_is_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
     let (a, b) = (elements(rng, 3000 * V::LANES), elements(rng, 3000 * V::LANES));
     let (packed_a, packed_b) = (pack::<V>(&a), pack::<V>(&b));
     for (x, y) in packed_a.iter().zip(&packed_b) {
-        let got = [*x + *y, *x - *y, *x * *y, x.square(), x.plus(*y, y.0[1])];
+        let products = std::array::from_fn(|at| x.karatsuba_factors()[at] * y.karatsuba_factors()[at]);
+        let karatsuba = Ext::from_karatsuba_products(products);
+        let got = [*x + *y, *x - *y, *x * *y, karatsuba, x.square(), x.plus(*y, y.0[1])];
         for lane in 0..V::LANES {
             let (x, y, base) = (x.lane(lane), y.lane(lane), y.0[1].lanes()[lane]);
-            assert_eq!(got.map(|vector| vector.lane(lane)), [x + y, x - y, x * y, x * x, x + y * base]);
+            assert_eq!(got.map(|vector| vector.lane(lane)), [x + y, x - y, x * y, x * y, x * x, x + y * base]);
         }
     }
     let sum = dot(Ext::zero(), packed_a.len(), |at| (packed_a[at], packed_b[at]));

@@ -1,9 +1,9 @@
 //! The cells of one table, and filling them from several threads.
 
+use super::parallel;
 use conformance_air::{Column, F};
 use conformance_circuits::log_heights;
 use p3_field::PrimeCharacteristicRing;
-use rayon::prelude::*;
 
 /// The cells of one table.
 #[derive(Clone, Debug)]
@@ -26,7 +26,8 @@ impl Trace {
         /// Rows are staged so that each column is written some cache lines at a time.
         const STAGED: usize = 32;
         let mut traces = Self::holding(rows, width);
-        Self::pieces(&mut traces).into_par_iter().for_each(|(first, mut columns)| {
+        parallel::for_each(Self::pieces(&mut traces).into_iter(), 1, |(first, mut columns)| {
+            touch_pages(first, &mut columns);
             let (mut staged, end) = (F::zero_vec(STAGED * width), rows.min(first + columns[0].len()));
             for start in (first..end).step_by(STAGED) {
                 let count = STAGED.min(end - start);
@@ -69,4 +70,15 @@ pub fn pieces<T>(values: &mut [T], height: usize, rows: usize) -> Vec<Vec<&mut [
         pieces.iter_mut().zip(column.chunks_mut(rows)).for_each(|(piece, run)| piece.push(run));
     }
     pieces
+}
+
+/// Writes a zero at the start of each column of a piece that is still blank.
+///
+/// The first write to a page makes the system clear it, and a large page spans many pieces. So each
+/// piece starts at a column of its own, and threads clear different pages and do not wait for one.
+pub fn touch_pages(first_row: usize, columns: &mut [&mut [F]]) {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let scattered = (first_row as u64).wrapping_mul(GOLDEN_RATIO) >> 40;
+    let (before, after) = columns.split_at_mut(scattered as usize % columns.len());
+    after.iter_mut().chain(before).for_each(|column| column[0] = F::ZERO);
 }

@@ -20,6 +20,10 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
     /// The elements in a vector: a power of two, and at most eight.
     const LANES: usize = size_of::<Self>() / size_of::<F>();
 
+    /// How many sums a loop should keep going at once: one, two or four. With fewer, each waits
+    /// for its last product, and more do not fit in the registers.
+    const CHAINS: usize = 1;
+
     /// A sum of products, held as wide integers so that one reduction serves them all.
     type Unreduced: Copy;
 
@@ -83,7 +87,7 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
     /// The elements.
     #[inline(always)]
     fn lanes(&self) -> &[F] {
-        as_cells(bytemuck::cast_slice(std::slice::from_ref(self)))
+        all_lanes(std::slice::from_ref(self))
     }
 
     /// The elements.
@@ -93,10 +97,16 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
     }
 }
 
-/// Copies `cells` into the lanes of `vectors`, from lane `start` of them all.
-pub fn copy_cells<V: Vector>(cells: &[F], vectors: &mut [V], start: usize) {
-    let lanes = as_cells_mut(bytemuck::cast_slice_mut(vectors));
-    lanes[start..][..cells.len()].copy_from_slice(cells);
+/// Copies `cells` into the first lanes of `vectors`.
+#[inline(always)]
+pub fn load_all<V: Vector>(cells: &[F], vectors: &mut [V]) {
+    as_cells_mut(bytemuck::cast_slice_mut(vectors))[..cells.len()].copy_from_slice(cells);
+}
+
+/// The lanes of some vectors, end to end.
+#[inline(always)]
+pub fn all_lanes<V: Vector>(vectors: &[V]) -> &[F] {
+    as_cells(bytemuck::cast_slice(vectors))
 }
 
 /// The word that holds an element, which need not be below the field's order.

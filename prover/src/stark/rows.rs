@@ -1,142 +1,158 @@
-//! The state of a sumcheck that is weighted by eq: rows of extension field values, halved in each round.
-
-use std::array::from_fn;
+//! What the lookups' sumchecks and the zerocheck share: a table of values, halved in each round.
+//!
+//! Both show the sum over the hypercube of eq(point, x) f(row x), where f is a polynomial in the
+//! values of a row. A round binds the leading variable, which pairs row x of the first half with
+//! row x of the second. With t as the point's leading coordinate, its polynomial is
+//!
+//! ```text
+//! eq(t, X) q(X),  where q(X) = the sum over x of eq(rest, x) f(low[x] + X (high[x] - low[x]))
+//! ```
+//!
+//! So only q is computed, which has one degree less, and q(1) follows from the round's claim. See
+//! Gruen, "Some improvements for the PIOP for ZeroCheck", <https://eprint.iacr.org/2024/108>.
 
 use conformance_circuits::engine::EF;
-use p3_field::{Field, PrimeCharacteristicRing};
-use rayon::prelude::*;
+use p3_field::Field;
 
-use super::field::{EP, Factor, LANES, LOG_LANES, eq_table, lane, packed_eq_table, sum_lanes};
+use crate::field::{Ext, SplitEq, Vector, kernel, unpack};
 
-/// eq(point, x) as a product of two small tables: one for the block that x is in, and one for its place there.
-pub struct Weights {
-    outer: Vec<EF>,
-    inner: Vec<EP>,
-}
+/// The bytes of rows that are folded and then summed while they are in cache.
+const BLOCK_BYTES: usize = 24 << 10;
 
-impl Weights {
-    /// For blocks of at most `block` vectors. Unless `packed`, a vector holds one x in all its lanes.
-    pub fn new(point: &[EF], packed: bool, block: usize) -> Self {
-        let inner = block.ilog2() as usize + if packed { LOG_LANES } else { 0 };
-        let (outer, inner) = point.split_at(point.len().saturating_sub(inner));
-        let share = |weight: EF| weight.div_2exp_u64(LOG_LANES as u64).into();
-        let inner = if packed { packed_eq_table(inner) } else { eq_table(inner).into_iter().map(share).collect() };
-        Self { outer: eq_table(outer), inner }
-    }
-
-    /// The vectors in a block.
-    pub fn block(&self) -> usize {
-        self.inner.len()
-    }
-
-    /// The number of blocks.
-    pub fn blocks(&self) -> usize {
-        self.outer.len()
-    }
-
-    /// The weighted sum over all blocks. `each` writes the values of a block's vectors, in order.
-    pub fn sum<B, S, const N: usize>(
-        &self,
-        blocks: impl IndexedParallelIterator<Item = B>,
-        scratch: impl Fn() -> S + Send + Sync,
-        each: impl Fn(&mut S, B, &mut [[EP; N]]) + Send + Sync,
-    ) -> [EF; N] {
-        let block = |(scratch, values): &mut (S, Vec<[EP; N]>), (block, &outer): (B, &EF)| -> [EF; N] {
-            each(scratch, block, values);
-            from_fn(|index| outer * sum_lanes(EP::dot(values.len(), |at| (self.inner[at], values[at][index]))))
-        };
-        let sums = blocks.zip(&self.outer).map_init(|| (scratch(), vec![[EP::ZERO; N]; self.block()]), block);
-        sums.reduce(|| [EF::ZERO; N], |a, b| from_fn(|index| a[index] + b[index]))
-    }
-}
-
-/// A power of two of rows. Each round binds the leading variable, which pairs the first half with the second.
-pub struct Rows {
-    /// The rows, end to end.
-    pub values: Vec<EP>,
+/// A power of two of rows, end to end.
+pub struct Rows<'a, V> {
+    storage: Storage<'a, V>,
     /// The values in a row.
-    pub width: usize,
-    /// Whether a vector's lanes are consecutive rows. In the last rounds they are copies of one row.
-    pub packed: bool,
+    width: usize,
 }
 
-impl Rows {
-    pub fn len(&self) -> usize {
-        self.values.len() / self.width
+enum Storage<'a, V> {
+    /// The lanes of a vector are consecutive rows.
+    Packed(&'a mut [Ext<V>]),
+    /// Too few rows are left to pair whole vectors, so each lane is a copy of one row.
+    Copies(Vec<Ext<V>>),
+}
+
+/// The same rows of each half of a table.
+pub struct Block<'a, V> {
+    /// The first of them, counted in vectors from the start of a half.
+    pub first: usize,
+    pub low: &'a mut [Ext<V>],
+    pub high: &'a mut [Ext<V>],
+}
+
+impl<'a, V: Vector> Rows<'a, V> {
+    /// Rows whose lanes are consecutive.
+    pub fn packed(values: &'a mut [Ext<V>], width: usize) -> Self {
+        Self { storage: Storage::Packed(values), width }
     }
 
-    /// Gives each lane a row of its own, once there are too few vectors to fold and then pair.
-    pub fn spread_if_short(&mut self) {
-        if self.packed && self.len() < 4 {
-            let spread = |row: &[EP]| -> Vec<EP> {
-                (0..LANES).flat_map(|index| row.iter().map(move |value| lane(value, index).into())).collect()
-            };
-            (self.values, self.packed) = (self.values.chunks_exact(self.width).flat_map(spread).collect(), false);
+    /// Rows that each have a vector to themselves.
+    pub fn copies(values: &[EF], width: usize) -> Self {
+        let copies = values.iter().map(|&value| Ext::splat(value)).collect();
+        Self { storage: Storage::Copies(copies), width }
+    }
+
+    pub fn values(&mut self) -> &mut [Ext<V>] {
+        match &mut self.storage {
+            Storage::Packed(values) => values,
+            Storage::Copies(values) => values,
         }
     }
 
-    fn weights(&self, point: &[EF]) -> Weights {
-        Weights::new(point, self.packed, (512 / self.width).max(1))
+    /// Gives each lane a row of its own, if there are fewer than `least` vectors of rows.
+    fn spread_below(&mut self, least: usize) {
+        let Storage::Packed(values) = &self.storage else { return };
+        if values.len() < least * self.width {
+            let mut spread = Vec::new();
+            for row in values.chunks_exact(self.width).map(unpack) {
+                spread.extend((0..V::LANES).flat_map(|lane| row[lane..].iter().step_by(V::LANES)));
+            }
+            *self = Self::copies(&spread, self.width);
+        }
     }
 
-    /// The sum of `pair` over the pairs of rows, weighted by eq with the coordinates after the leading one.
-    pub fn sum<const N: usize>(
+    fn eq(&self, rest: &[EF], block: usize) -> SplitEq<V> {
+        match self.storage {
+            Storage::Packed(_) => SplitEq::new(rest, block),
+            Storage::Copies(_) => SplitEq::for_copies(rest),
+        }
+    }
+
+    /// The vectors of rows in a block that suits the cache.
+    pub fn cached_block(&self) -> usize {
+        (BLOCK_BYTES / size_of::<Ext<V>>() / self.width).max(1)
+    }
+
+    /// The sums over the pairs of rows, weighted by eq with the coordinates after the leading one.
+    ///
+    /// `pairs` gets blocks of at most `block` vectors of rows, which it may fill or change, and
+    /// writes `N` values for each pair.
+    pub fn sum<S: Send, const N: usize>(
         &mut self,
-        point: &[EF],
-        pair: impl Fn(&mut [EP], &mut [EP]) -> [EP; N] + Send + Sync,
+        rest: &[EF],
+        block: usize,
+        scratch: impl Fn() -> S + Send + Sync,
+        pairs: impl Fn(&mut S, Block<'_, V>, &mut [[Ext<V>; N]]) + Send + Sync,
     ) -> [EF; N] {
-        self.spread_if_short();
-        let (weights, width, half) = (self.weights(point), self.width, self.values.len() / 2);
-        let (low, high) = self.values.split_at_mut(half);
-        let blocks = low.par_chunks_mut(weights.block() * width).zip(high.par_chunks_mut(weights.block() * width));
-        weights.sum(blocks, || (), |_, (low, high), out| pairs(low, high, width, out, &pair))
+        self.spread_below(2);
+        let (eq, width) = (self.eq(rest, block), self.width);
+        let [low, high] = halves(self.values()).map(|half| half.chunks_mut(eq.block_len() * width));
+        let block = |(index, (low, high))| Block { first: index * eq.block_len(), low, high };
+        eq.sum(low.zip(high).enumerate().map(block), scratch, pairs)
     }
 
     /// Binds the leading variable, and then is [`sum`](Self::sum), in one pass over memory.
-    pub fn fold_and_sum<const N: usize>(
+    pub fn bind_and_sum<S: Send, const N: usize>(
         &mut self,
         challenge: EF,
-        point: &[EF],
-        pair: impl Fn(&mut [EP], &mut [EP]) -> [EP; N] + Send + Sync,
+        rest: &[EF],
+        scratch: impl Fn() -> S + Send + Sync,
+        pairs: impl Fn(&mut S, Block<'_, V>, &mut [[Ext<V>; N]]) + Send + Sync,
     ) -> [EF; N] {
-        self.spread_if_short();
-        let (weights, width, half) = (self.weights(point), self.width, self.values.len() / 2);
-        let block = weights.block() * width;
-        let (kept, dropped) = self.values.split_at_mut(half);
-        let ((low, high), (above_low, above_high)) = (kept.split_at_mut(half / 2), dropped.split_at(half / 2));
-        let low = low.par_chunks_mut(block).zip(above_low.par_chunks(block));
-        let high = high.par_chunks_mut(block).zip(above_high.par_chunks(block));
-        let sums = weights.sum(
-            low.zip(high),
-            || (),
-            |_, ((low, above_low), (high, above_high)), out| {
-                fold(low, above_low, challenge);
-                fold(high, above_high, challenge);
-                pairs(low, high, width, out, &pair);
-            },
-        );
-        self.values.truncate(half);
-        sums
+        self.spread_below(4);
+        let (block, width) = (self.cached_block(), self.width);
+        let dropped_copies;
+        let dropped: &[Ext<V>] = match &mut self.storage {
+            Storage::Packed(values) => {
+                let [kept, dropped] = halves(std::mem::take(values));
+                *values = kept;
+                dropped
+            }
+            Storage::Copies(values) => {
+                dropped_copies = values.split_off(values.len() / 2);
+                &dropped_copies
+            }
+        };
+        let (above_low, above_high) = dropped.split_at(dropped.len() / 2);
+        self.sum(rest, block, scratch, |scratch, block, out| {
+            bind(block.low, &above_low[block.first * width..], challenge);
+            bind(block.high, &above_high[block.first * width..], challenge);
+            pairs(scratch, block, out);
+        })
     }
 
-    /// The one row that is left after binding the last variable, or that there was to begin with.
-    pub fn last(&self, challenge: Option<EF>) -> Vec<EF> {
-        let at = |index: usize| lane(&self.values[index], 0);
-        let value = |column| challenge.map_or(at(column), |r| at(column) + r * (at(self.width + column) - at(column)));
-        (0..self.width).map(value).collect()
-    }
-}
-
-#[inline(always)]
-fn pairs<T>(low: &mut [EP], high: &mut [EP], width: usize, out: &mut [T], pair: impl Fn(&mut [EP], &mut [EP]) -> T) {
-    for ((low, high), out) in low.chunks_exact_mut(width).zip(high.chunks_exact_mut(width)).zip(out) {
-        *out = pair(low, high);
+    /// Binds the last variable, and returns the one row that is left.
+    pub fn bind_last(mut self, challenge: EF) -> Vec<EF> {
+        self.spread_below(4);
+        let [low, high] = halves(self.values());
+        bind(low, high, challenge);
+        low.iter().map(|value| value.lane(0)).collect()
     }
 }
 
-fn fold(low: &mut [EP], high: &[EP], challenge: EF) {
-    let challenge = EP::from(challenge);
-    low.iter_mut().zip(high).for_each(|(low, &high)| *low = (high - *low).scale_onto(*low, challenge));
+fn halves<T>(values: &mut [T]) -> [&mut [T]; 2] {
+    values.split_at_mut(values.len() / 2).into()
+}
+
+/// Moves each of `low` to `challenge`, along the line to its partner in `high`.
+fn bind<V: Vector>(low: &mut [Ext<V>], high: &[Ext<V>], challenge: EF) {
+    kernel!(V, {
+        let challenge = Ext::splat(challenge);
+        for (low, &high) in low.iter_mut().zip(high) {
+            *low = low.plus(high - *low, challenge);
+        }
+    });
 }
 
 /// q(1), from q(0) and the claim that (1 - t) q(0) + t q(1) has this value.

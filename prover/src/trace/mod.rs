@@ -1,6 +1,7 @@
 //! Filling the tables.
 
 pub mod list;
+pub mod permutations;
 pub mod sponge;
 mod tail;
 mod text;
@@ -15,7 +16,7 @@ use list::{Kept, List, Record};
 use p3_field::PrimeCharacteristicRing;
 
 use crate::Request;
-pub use crate::field::{Trace, pieces};
+pub use crate::field::Trace;
 
 /// How often each value is looked up in each [`Class`].
 pub type Letters = [[u64; 256]; Class::ALL.len()];

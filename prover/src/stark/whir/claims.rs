@@ -16,11 +16,10 @@
 
 use conformance_circuits::engine::EF;
 use p3_field::PrimeCharacteristicRing;
-use rayon::prelude::*;
 
 use super::product::{Quadratic, add_multiple};
 use super::stack::Stack;
-use crate::field::{Ext, Vector, dot, inlined, kernel, zeros};
+use crate::field::{Ext, Vector, dot, inlined, kernel, parallel, zeros};
 
 /// A weighting, and its dot products with the slots that the first fold needs.
 pub struct Weighting<V> {
@@ -47,7 +46,7 @@ impl<V: Vector> Weighting<V> {
         let needed: Vec<usize> = (0..stack.filled_parts()).flat_map(in_part).collect();
 
         let run = RUN.min(slot_len);
-        let add_run = |mut sums: Vec<Ext<V>>, index: usize| {
+        let add_run = |sums: &mut Vec<Ext<V>>, index: usize| {
             let weights = &weights[index * run / V::LANES..];
             for (sum, slot) in sums.iter_mut().zip(&needed) {
                 let start = slot * slot_len + index * run;
@@ -57,14 +56,12 @@ impl<V: Vector> Weighting<V> {
                     kernel!(V, *sum = dot(*sum, cells.len() / V::LANES, term));
                 }
             }
-            sums
         };
-        let sums = (0..slot_len / run).into_par_iter().fold(|| vec![Ext::zero(); needed.len()], add_run);
-        let shares: Vec<Vec<EF>> = sums.map(|sums| sums.iter().map(Ext::sum_lanes).collect()).collect();
+        let shares = parallel::fold(0..slot_len / run, 1, || vec![Ext::zero(); needed.len()], add_run);
 
         let mut dots = EF::zero_vec(stack.filled_parts() * slots_per_part);
         for share in shares {
-            needed.iter().zip(share).for_each(|(&slot, dot)| dots[slot] += dot);
+            needed.iter().zip(share).for_each(|(&slot, dot)| dots[slot] += dot.sum_lanes());
         }
         Self { weights, slots_per_part, dots, claims: Vec::new() }
     }
@@ -95,7 +92,7 @@ impl PartProducts {
             }
             row
         };
-        Self((0..parts).into_par_iter().with_min_len(8).map(row).collect())
+        Self(parallel::map(0..parts, 8, row))
     }
 }
 
@@ -139,9 +136,9 @@ pub fn fold_cells<V: Vector>(stack: &Stack<'_>, factors: &[EF]) -> Vec<Ext<V>> {
     // The extra vector keeps the parts' runs off each other's cache sets.
     let stride = run + 1;
     let mut folded = zeros(stack.part_len / V::LANES);
-    let runs = folded.par_chunks_exact_mut(run).enumerate().with_min_len(4);
+    let runs = folded.chunks_exact_mut(run).enumerate();
     let scratch = || vec![V::zero(); parts * stride];
-    runs.for_each_init(scratch, |gathered, (index, out)| {
+    parallel::fold(runs, 1, scratch, |gathered, (index, out)| {
         for (part, gathered) in gathered.chunks_exact_mut(stride).enumerate() {
             stack.read(part * stack.part_len + index * run * V::LANES, &mut gathered[..run]);
         }

@@ -8,12 +8,11 @@
 use conformance_air::F;
 use p3_blake3::Blake3;
 use p3_symmetric::CryptographicHasher;
-use rayon::prelude::*;
 
 use super::ntt::Twiddles;
 use super::rows;
 use super::tree::{Commitment, Digest, Paths, Tree};
-use crate::field::{Vector, Workspace, kernel, zeros};
+use crate::field::{Vector, Workspace, kernel, parallel, zeros};
 
 /// The rows that go through the transform's last levels together, and are then hashed.
 const BLOCK_ROWS: usize = 64;
@@ -78,10 +77,10 @@ impl<'a, V: Vector> Codeword<'a, V> {
         // Each share of the cosets has its own room, which it uses for one after another.
         let shares = shape.cosets_at_once();
         let room = shape.filled * shape.stride() / V::LANES;
-        let rooms = workspace.take::<V>(shares * room).par_chunks_exact_mut(room);
+        let rooms = workspace.take::<V>(shares * room).chunks_exact_mut(room);
         let cosets_per_share = shape.height / shape.length / shares;
-        let leaves_of_shares = leaves.par_chunks_exact_mut(shape.height / shares);
-        rooms.zip(leaves_of_shares).enumerate().for_each(|(share, (room, leaves))| {
+        let leaves_of_shares = leaves.chunks_exact_mut(shape.height / shares);
+        parallel::for_each(rooms.zip(leaves_of_shares).enumerate(), 1, |(share, (room, leaves))| {
             let cosets = (share * cosets_per_share..).zip(leaves.chunks_exact_mut(shape.length));
             cosets.for_each(|(coset, leaves)| matrix.hash_coset(coset, room, leaves));
         });
@@ -112,8 +111,8 @@ impl<V: Vector> Matrix<'_, V> {
         let rows = BLOCK_ROWS.min(shape.length);
         let blocks = shape.length / rows;
 
-        let columns = room.par_chunks_exact_mut(shape.stride() / V::LANES).enumerate();
-        columns.with_min_len(TASK_CELLS.div_ceil(shape.length)).for_each(|(column, values)| {
+        let columns = room.chunks_exact_mut(shape.stride() / V::LANES).enumerate();
+        parallel::for_each(columns, TASK_CELLS.div_ceil(shape.length), |(column, values)| {
             let values = &mut values[..shape.length / V::LANES];
             (self.read_column)(column, values);
             self.twiddles.split(values, coset, blocks.ilog2() as usize);
@@ -121,8 +120,8 @@ impl<V: Vector> Matrix<'_, V> {
 
         let row_vectors = shape.filled.div_ceil(V::LANES);
         let scratch = || (vec![V::zero(); rows * row_vectors], vec![[0; 8]; rows * shape.width]);
-        let leaves = leaves.par_chunks_exact_mut(rows).enumerate().with_min_len(16);
-        leaves.for_each_init(scratch, |(values, words), (block, leaves)| {
+        let leaves = leaves.chunks_exact_mut(rows).enumerate();
+        parallel::fold(leaves, 8, scratch, |(values, words), (block, leaves)| {
             transpose(shape, &room[block * rows / V::LANES..], values);
             self.twiddles.split(values, coset * blocks + block, rows.ilog2() as usize);
             serialize(shape, values, words);

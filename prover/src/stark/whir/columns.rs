@@ -9,11 +9,10 @@ use std::collections::BTreeMap;
 use conformance_air::Table;
 use conformance_circuits::engine::EF;
 use p3_sumcheck::OpeningBatch;
-use rayon::prelude::*;
 
 use super::claims::Weighting;
 use super::stack::{Placed, Stack};
-use crate::field::{Ext, SplitEq, Vector, inlined, tabulate};
+use crate::field::{Ext, SplitEq, Vector, inlined, parallel, tabulate};
 
 /// What tells one weighting from another.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +55,8 @@ impl<V: Vector> ColumnClaims<V> {
             let weights = if kind.is_next_row { moved_to_next_row(&eq) } else { eq };
             (kind, Weighting::new(stack, weights, slots.into_iter()))
         };
-        Self { tables: tables.len(), claims, weightings: slots.into_par_iter().map(weighting).collect() }
+        let weightings = parallel::map(slots.into_iter(), 1, weighting).into_iter().collect();
+        Self { tables: tables.len(), claims, weightings }
     }
 
     /// The claimed values of each table, in the circuit's order.

@@ -15,14 +15,16 @@
 
 use conformance_air::F;
 use p3_field::{PrimeCharacteristicRing, TwoAdicField};
-use rayon::prelude::*;
 
-use crate::field::{Vector, kernel};
+use crate::field::{Vector, kernel, parallel};
 
 /// The bytes that fit in the first cache, where going level by level is as good as depth first.
 const CACHED_BYTES: usize = 32 << 10;
 /// The bytes from which a block is worth sharing between threads.
 const SHARED_BYTES: usize = 2 << 20;
+
+/// The vectors of each quarter that go through one step of a split before the next.
+const RUN: usize = 16;
 
 /// The twiddle of each block.
 ///
@@ -65,14 +67,18 @@ impl Twiddles {
         let quarter = values.len() / 4;
         let descend = |(index, values): (usize, &mut [V])| self.split(values, 4 * block + index, levels - 2);
         if size_of_val(values) < SHARED_BYTES {
-            kernel!(V, self.split_twice(quarters(values), block));
+            self.split_block(quarters(values), block);
             values.chunks_exact_mut(quarter).enumerate().for_each(descend);
         } else {
             let run = CACHED_BYTES / size_of::<V>();
-            let [a, b, c, d] = quarters(values).map(|quarter| quarter.par_chunks_mut(run));
-            (a, b, c, d).into_par_iter().for_each(|runs| kernel!(V, self.split_twice(runs.into(), block)));
-            values.par_chunks_exact_mut(quarter).enumerate().for_each(descend);
+            let [a, b, c, d] = quarters(values).map(|quarter| quarter.chunks_mut(run));
+            parallel::for_each(a.zip(b).zip(c.zip(d)), 1, |((a, b), (c, d))| self.split_block([a, b, c, d], block));
+            parallel::for_each(values.chunks_exact_mut(quarter).enumerate(), 1, descend);
         }
+    }
+
+    fn split_block<V: Vector>(&self, quarters: [&mut [V]; 4], block: usize) {
+        kernel!(V, self.split_twice(quarters, block));
     }
 
     fn split_cached<V: Vector>(&self, values: &mut [V], block: usize, levels: usize) {
@@ -109,12 +115,20 @@ impl Twiddles {
         let w = self.of(2 * block);
         let square = w * w;
         let (w, square, cube) = (V::splat(w), V::splat(square), V::splat(square * w));
-        for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
-            let (first, second, third) = (*b * w, *c * square, *d * cube);
-            let (even, odd) = (*a + second, first + third);
-            let (other_even, other_odd) = (*a - second, (first - third).times_fourth_root());
-            (*a, *b) = (even + odd, even - odd);
-            (*c, *d) = (other_even + other_odd, other_even - other_odd);
+        let (ab, cd) = (a.chunks_mut(RUN).zip(b.chunks_mut(RUN)), c.chunks_mut(RUN).zip(d.chunks_mut(RUN)));
+        for ((a, b), (c, d)) in ab.zip(cd) {
+            // In one loop each step would wait for the last. Short loops give the CPU other work.
+            for ((b, c), d) in b.iter_mut().zip(&mut *c).zip(&mut *d) {
+                (*b, *c, *d) = (*b * w, *c * square, *d * cube);
+            }
+            for (((a, b), c), d) in a.iter_mut().zip(&mut *b).zip(&mut *c).zip(&mut *d) {
+                (*b, *d) = (*b + *d, (*b - *d).times_fourth_root());
+                (*a, *c) = (*a + *c, *a - *c);
+            }
+            for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
+                (*a, *b) = (*a + *b, *a - *b);
+                (*c, *d) = (*c + *d, *c - *d);
+            }
         }
     }
 }

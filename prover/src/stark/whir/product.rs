@@ -15,13 +15,12 @@ use std::sync::Arc;
 
 use conformance_air::F;
 use conformance_circuits::engine::EF;
-use p3_field::PrimeCharacteristicRing;
+
 use p3_sumcheck::SumcheckData;
 use p3_sumcheck::strategy::Basis;
 use p3_sumcheck::transcript::{ProverTranscript, SumcheckShape};
-use rayon::prelude::*;
 
-use crate::field::{Ext, Scalar, SplitEq, Vector, dot, inlined, kernel, pack, tabulate, unpack};
+use crate::field::{Ext, Scalar, SplitEq, Vector, dot, inlined, kernel, pack, parallel, tabulate, unpack};
 use crate::stark::challenger::Challenger;
 
 /// The vectors in one task.
@@ -62,7 +61,7 @@ impl<V: Vector> Product<V> {
     /// The polynomial at a point.
     pub fn evaluate(&self, point: &[EF]) -> EF {
         let eq = SplitEq::<V>::new(point, RUN);
-        let blocks = self.values.par_chunks_exact(eq.block_len());
+        let blocks = self.values.chunks_exact(eq.block_len());
         let [value] = eq.sum(blocks, || (), |(), block, out| out.as_flattened_mut().copy_from_slice(block));
         value
     }
@@ -81,17 +80,18 @@ impl<V: Vector> Product<V> {
 impl<V: Vector> Quadratic for Product<V> {
     fn round(&self) -> [EF; 2] {
         let half = self.weights.len() / 2;
-        let (values, values_high) = self.values.split_at(half);
-        let (weights, weights_high) = self.weights.split_at(half);
-        let runs = [values, values_high, weights, weights_high].map(|half| half.par_chunks(RUN));
-        let [a, b, c, d] = runs;
-        let sums = (a, b, c, d).into_par_iter().map(|(values, values_high, weights, weights_high)| {
-            let low = inlined!(|at: usize| (values[at], weights[at]));
-            let step = inlined!(|at: usize| (values_high[at] - values[at], weights_high[at] - weights[at]));
-            let sums = kernel!(V, [dot(Ext::zero(), values.len(), low), dot(Ext::zero(), values.len(), step)]);
-            sums.map(|sum| sum.sum_lanes())
-        });
-        sums.reduce(|| [EF::ZERO; 2], |a, b| [a[0] + b[0], a[1] + b[1]])
+        let (values, weights) = (&self.values[..], &self.weights[..]);
+        let add_run = |sums: &mut [Ext<V>; 2], first: usize| {
+            let pair = inlined!(|table: &[Ext<V>], at: usize| [table[first + at], table[half + first + at]]);
+            let low = inlined!(|at: usize| (pair(values, at)[0], pair(weights, at)[0]));
+            let step = inlined!(|at: usize| {
+                let ([value, value_high], [weight, weight_high]) = (pair(values, at), pair(weights, at));
+                (value_high - value, weight_high - weight)
+            });
+            kernel!(V, *sums = [dot(sums[0], RUN.min(half), low), dot(sums[1], RUN.min(half), step)]);
+        };
+        let shares = parallel::fold((0..half).step_by(RUN), 1, || [Ext::zero(); 2], add_run);
+        [0, 1].map(|which| shares.iter().map(|sums| sums[which].sum_lanes()).sum())
     }
 
     fn bind(&mut self, challenge: EF) {
@@ -106,7 +106,7 @@ impl<V: Vector> Quadratic for Product<V> {
 
 /// Adds `factor` times `values` to `sums`.
 pub fn add_multiple<V: Vector>(sums: &mut [Ext<V>], values: &[Ext<V>], factor: EF) {
-    sums.par_chunks_mut(RUN).zip(values.par_chunks(RUN)).for_each(|(sums, values)| {
+    parallel::for_each(sums.chunks_mut(RUN).zip(values.chunks(RUN)), 1, |(sums, values)| {
         kernel!(V, {
             let factor = Ext::splat(factor);
             for (sum, &value) in sums.iter_mut().zip(values) {

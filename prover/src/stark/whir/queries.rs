@@ -10,9 +10,8 @@
 use conformance_air::F;
 use conformance_circuits::engine::EF;
 use p3_field::PrimeCharacteristicRing;
-use rayon::prelude::*;
 
-use crate::field::{Ext, Vector, dot, inlined, kernel};
+use crate::field::{Ext, Vector, dot, inlined, kernel, parallel};
 
 /// The coefficients whose powers of x come from one table, which stays in cache.
 const RUN: usize = 256;
@@ -23,11 +22,11 @@ const TASK_RUNS: usize = 16;
 pub fn add_weights<V: Vector>(weights: &mut [Ext<V>], queries: &[(F, EF)]) {
     let run = RUN.min(weights.len() * V::LANES);
     let powers_of = |(point, _): &(F, EF)| -> Vec<F> { point.powers().take(run + 1).collect() };
-    let powers: Vec<Vec<F>> = queries.par_iter().with_min_len(32).map(powers_of).collect();
+    let powers: Vec<Vec<F>> = parallel::map(queries.iter(), 32, powers_of);
     let vectors_at = |first: usize| powers.iter().map(|powers| V::load(&powers[first..])).collect();
     let table: Vec<Vec<V>> = (0..run).step_by(V::LANES).map(vectors_at).collect();
 
-    weights.par_chunks_mut(TASK_RUNS * table.len()).enumerate().for_each(|(task, weights)| {
+    parallel::for_each(weights.chunks_mut(TASK_RUNS * table.len()).enumerate(), 1, |(task, weights)| {
         // Each factor times its point to the power of the run's first coefficient.
         let first = (task * TASK_RUNS * run) as u64;
         let mut factors: Vec<EF> = queries.iter().map(|&(point, factor)| factor * point.exp_u64(first)).collect();

@@ -7,10 +7,9 @@
 use conformance_air::F;
 use p3_field::{PrimeCharacteristicRing, TwoAdicField};
 use p3_util::reverse_bits_len;
-use rayon::prelude::*;
 
 use super::codeword::Matrix;
-use crate::field::{Vector, kernel};
+use crate::field::{Vector, kernel, parallel};
 
 /// The sums that an evaluation keeps going at once, so that none waits for its last product.
 const CHAINS: usize = 4;
@@ -42,11 +41,11 @@ pub fn compute<V: Vector>(matrix: &Matrix<'_, V>, rows: &[usize]) -> Vec<Vec<F>>
     let mut queries: Vec<Query> = rows.iter().enumerate().map(query).collect();
     queries.sort_unstable_by_key(|query| query.position);
 
-    // Each task has one column's room, so there are only a few more tasks than threads.
-    let columns = (0..shape.filled).into_par_iter();
-    let columns = columns.with_min_len(shape.filled.div_ceil(4 * rayon::current_num_threads()));
+    let mut columns = vec![Vec::new(); shape.filled];
     let room = || vec![V::zero(); CHAINS.max(shape.length / V::LANES)];
-    let columns: Vec<Vec<F>> = columns.map_init(room, |room, column| cells(matrix, column, &queries, room)).collect();
+    parallel::fold(columns.iter_mut().enumerate(), 1, room, |room, (column, out)| {
+        *out = cells(matrix, column, &queries, room);
+    });
     (0..rows.len()).map(|row| columns.iter().map(|column| column[row]).collect()).collect()
 }
 

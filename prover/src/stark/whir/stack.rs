@@ -9,7 +9,7 @@ use conformance_air::F;
 use p3_sumcheck::TableShape;
 use p3_sumcheck::layout::plan_stacked_layout;
 
-use crate::field::{Trace, Vector, copy_cells};
+use crate::field::{Trace, Vector, load_all};
 
 #[derive(Clone)]
 pub struct Stack<'a> {
@@ -65,7 +65,7 @@ impl<'a> Stack<'a> {
     /// Copies cells from `start` on, padding included.
     pub fn read<V: Vector>(&self, start: usize, out: &mut [V]) {
         let end = start + out.len() * V::LANES;
-        self.runs(start..end).for_each(|(at, cells)| copy_cells(cells, out, at));
+        self.runs(start..end).for_each(|(at, cells)| load_all(cells, &mut out[at / V::LANES..]));
         let filled = self.cells.clamp(start, end) - start;
         out[filled / V::LANES..].fill(V::zero());
     }

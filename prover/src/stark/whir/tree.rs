@@ -8,9 +8,8 @@ use conformance_circuits::engine::Mmcs;
 use p3_blake3::Blake3;
 use p3_symmetric::CryptographicHasher;
 use p3_util::reverse_bits_len;
-use rayon::prelude::*;
 
-use crate::field::zeros;
+use crate::field::{parallel, zeros};
 
 /// The root, as the engine reads it.
 pub type Commitment = <Mmcs as p3_commit::Mmcs<F>>::Commitment;
@@ -38,8 +37,8 @@ impl Tree {
         for level in 1..=depth {
             let is_kept = level > DROPPED_LEVELS;
             let mut nodes = zeros(if is_kept { 1 << (depth - level) } else { 0 });
-            let runs = nodes.par_chunks_mut(RUN).enumerate().with_min_len(8);
-            runs.for_each(|(run, out)| tree.compute(level, RUN * run, out));
+            let runs = nodes.chunks_mut(RUN).enumerate();
+            parallel::for_each(runs, 8, |(run, out)| tree.compute(level, RUN * run, out));
             tree.levels.push(nodes);
         }
         tree
@@ -66,8 +65,7 @@ impl Tree {
             siblings.extend(alone.map(|child| (level, reverse_bits_len(child[0] ^ 1, depth - level))));
             known.iter_mut().for_each(|node| *node /= 2);
         }
-        let siblings = siblings.into_par_iter().with_min_len(RUN);
-        Paths { sibling_hashes: siblings.map(|(level, index)| self.node(level, index)).collect() }
+        Paths { sibling_hashes: parallel::map(siblings.into_iter(), RUN, |(level, index)| self.node(level, index)) }
     }
 
     fn node(&self, level: usize, index: usize) -> Digest {

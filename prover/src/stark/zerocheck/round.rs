@@ -1,84 +1,119 @@
-//! A table's polynomial along the line through two rows.
+//! One table's polynomial q(X) in one round of the [sumcheck](crate::stark::rows).
+//!
+//! Each pair of rows gives the eight sums of the [seventh powers](super::sevenths), and the
+//! [cubic](super::polynomial) at four points of the line through the two rows.
 
+use conformance_air::F;
 use conformance_circuits::engine::EF;
 use p3_field::{Field, PrimeCharacteristicRing};
 
-use super::batch::{Batch, Tree};
-use crate::stark::field::{EP, Factor};
+use super::polynomial::Polynomial;
+use super::sevenths;
+use crate::field::{Ext, Factor, Vector, dot, inlined, kernel};
 
-/// Eight sums for the seventh powers, and then the cubic at 0, -1, 2 and 1.
-pub const SUMS: usize = 12;
-const CUBIC: usize = 8;
+/// The cubic is taken at 0, -1, 2 and 1, in that order.
+const POINTS: usize = 4;
+/// The values that a pair of rows gives: those of the seventh powers, and then the cubic's.
+pub const SUMS: usize = sevenths::SUMS + POINTS;
 
-/// One row: the factors, and the leaves.
-pub type Row<'a, M> = (&'a [M], &'a [EP]);
-
-/// The sums for one pair of rows, with the cubic at the first `POINTS` of its points.
-#[inline(always)]
-pub fn pair<M: Factor, const POINTS: usize>(batch: &Batch, low: Row<'_, M>, high: Row<'_, M>) -> [EP; SUMS] {
-    let mut sums = [EP::ZERO; SUMS];
-    if !batch.sevenths.is_empty() {
-        sevenths(&batch.sevenths, low.0, high.0, &mut sums);
-    }
-    sums[CUBIC..][..POINTS].copy_from_slice(&cubic::<M, POINTS>(&batch.cubic, low, high));
-    sums
+/// Turns pairs of rows into their values. `M` is the type of a row's bare atoms.
+pub struct Pairs<'a, V, M> {
+    polynomial: &'a Polynomial,
+    /// Each factor, at each point.
+    factors: Vec<[M; POINTS]>,
+    /// Each branch, at each point.
+    branches: Vec<[Ext<V>; POINTS]>,
 }
 
-/// Sum k is that of weight * low^(7 - k) * high^k.
-fn sevenths<M: Factor>(weights: &[EF], low: &[M], high: &[M], sums: &mut [EP]) {
-    const RUN: usize = 16;
-    let (mut fourths, mut thirds) = ([[EP::ZERO; 2]; RUN], [[M::ZERO; 4]; RUN]);
-    for ((weights, low), high) in weights.chunks(RUN).zip(low.chunks(RUN)).zip(high.chunks(RUN)) {
-        for (at, ((&weight, &a), &b)) in weights.iter().zip(low).zip(high).enumerate() {
-            let (aa, bb, weight) = (a.squared(), b.squared(), EP::from(weight));
-            fourths[at] = [aa.squared().scale(weight), bb.squared().scale(weight)];
-            thirds[at] = [aa.times(a), aa.times(b), bb.times(a), bb.times(b)];
+impl<'a, V: Vector, M: Factor<V>> Pairs<'a, V, M> {
+    pub fn new(polynomial: &'a Polynomial) -> Self {
+        let factors = vec![[M::zeroed(); POINTS]; polynomial.factors.len()];
+        Self { polynomial, factors, branches: vec![[Ext::zero(); POINTS]; polynomial.branches.len()] }
+    }
+
+    /// The cubic at its first `points` points, from the factors and linear forms of two rows.
+    fn cubic(&mut self, points: usize, factors: [&[M]; 2], forms: [&[Ext<V>]; 2]) -> [Ext<V>; POINTS] {
+        kernel!(V, {
+            for (at, out) in self.factors.iter_mut().enumerate() {
+                *out = line(factors[0][at], factors[1][at]);
+            }
+            for (index, branch) in self.polynomial.branches.iter().enumerate() {
+                let (below, rest) = self.branches.split_at_mut(index);
+                rest[0] = match branch.form {
+                    Some(form) => line(forms[0][form], forms[1][form]),
+                    None => [Ext::zero(); POINTS],
+                };
+                for (point, value) in rest[0][..points].iter_mut().enumerate() {
+                    let product = inlined!(|at: usize| {
+                        let (factor, branch) = branch.products[at];
+                        (below[branch][point], self.factors[factor][point])
+                    });
+                    *value = dot(*value, branch.products.len(), product);
+                }
+            }
+        });
+        self.branches[self.branches.len() - 1]
+    }
+}
+
+impl<V: Vector> Pairs<'_, V, V> {
+    /// For the first round, whose rows have their bare atoms in the base field.
+    pub fn of_cells(&mut self, atoms: [&[V]; 2], forms: [&[Ext<V>]; 2], out: &mut [Ext<V>; SUMS]) {
+        let weights = &self.polynomial.sevenths;
+        if !weights.is_empty() {
+            out[..sevenths::SUMS].copy_from_slice(&sevenths::of_cells(weights, atoms[0], atoms[1]));
         }
-        for (k, sum) in sums[..CUBIC].iter_mut().enumerate() {
-            *sum = M::dot_onto(*sum, weights.len(), |at| (fourths[at][k / 4], thirds[at][k % 4]));
+        let factors = atoms.map(|atoms| &atoms[weights.len()..]);
+        out[sevenths::SUMS..].copy_from_slice(&self.cubic(POINTS, factors, forms));
+    }
+}
+
+impl<V: Vector> Pairs<'_, V, Ext<V>> {
+    /// For a later round. The cubic at 1 is left for [`Round::with_value_at_one`].
+    pub fn of_rows(&mut self, low: &[Ext<V>], high: &[Ext<V>], out: &mut [[Ext<V>; SUMS]]) {
+        let (width, powers) = (self.polynomial.width(), self.polynomial.sevenths.len());
+        for ((low, high), out) in low.chunks_exact(width).zip(high.chunks_exact(width)).zip(out) {
+            if powers > 0 {
+                out[..sevenths::SUMS].copy_from_slice(&sevenths::of_extension(&low[..powers], &high[..powers]));
+            }
+            let factors = [&low[powers..], &high[powers..]];
+            let forms = factors.map(|rest| &rest[self.factors.len()..]);
+            out[sevenths::SUMS..].copy_from_slice(&self.cubic(POINTS - 1, factors, forms));
         }
     }
 }
 
+/// The line that is `low` at 0 and `high` at 1, at each of the points.
 #[inline(always)]
-fn line<T: PrimeCharacteristicRing + Copy, const POINTS: usize>(low: T, high: T) -> [T; POINTS] {
+fn line<V: Vector, M: Factor<V>>(low: M, high: M) -> [M; POINTS] {
     let step = high - low;
-    *[low, low - step, high + step, high].first_chunk().expect("a cubic has four points")
+    [low, low - step, high + step, high]
 }
 
-fn cubic<M: Factor, const POINTS: usize>(tree: &Tree, low: Row<'_, M>, high: Row<'_, M>) -> [EP; POINTS] {
-    let mut sums = tree.leaf.map_or([EP::ZERO; POINTS], |leaf| line(low.1[leaf], high.1[leaf]));
-    for (factor, quotient) in &tree.products {
-        let (factor, quotient): ([M; POINTS], [EP; POINTS]) =
-            (line(low.0[*factor], high.0[*factor]), cubic(quotient, low, high));
-        for point in 0..POINTS {
-            sums[point] = factor[point].scale_onto(sums[point], quotient[point]);
-        }
-    }
-    sums
-}
-
-/// The polynomial that a table adds to one round, before the factor eq.
+/// q, as the weighted sums of the pairs' values.
 #[derive(Clone, Copy)]
 pub struct Round(pub [EF; SUMS]);
 
 impl Round {
     pub fn at(&self, x: EF) -> EF {
-        const BINOMIALS: [u8; CUBIC] = [1, 7, 21, 35, 35, 21, 7, 1];
-        let weighted = (self.0.iter().zip(BINOMIALS)).map(|(&sum, binomial)| sum * EF::from_u8(binomial));
-        let sevenths = weighted.zip(x.powers()).fold(EF::ZERO, |sum, (term, power)| sum * (EF::ONE - x) + term * power);
+        const BINOMIALS: [u8; sevenths::SUMS] = [1, 7, 21, 35, 35, 21, 7, 1];
+        let mut powers = EF::ZERO;
+        for ((&sum, binomial), x_power) in self.0.iter().zip(BINOMIALS).zip(x.powers()) {
+            powers = powers * (EF::ONE - x) + sum * F::from_u8(binomial) * x_power;
+        }
 
-        // Newton's form, on the points -1, 0, 1 and 2.
+        // Newton's form, from the finite differences at -1, 0, 1 and 2.
         let [.., zero, minus_one, two, one] = self.0;
-        let (first, second) = (zero - minus_one, one - zero.double() + minus_one);
-        let third = two - minus_one + (zero - one) * EF::from_u8(3);
-        let sixth = conformance_air::F::new(6).inverse();
-        sevenths + minus_one + (x + EF::ONE) * (first + x * (second.halve() + (x - EF::ONE) * third * sixth))
+        let first = zero - minus_one;
+        let second = one - zero.double() + minus_one;
+        let third = two - minus_one + (zero - one) * F::from_u8(3);
+        let inner = second.halve() + (x - EF::ONE) * third * F::from_u8(6).inverse();
+        powers + minus_one + (x + EF::ONE) * (first + x * inner)
     }
 
-    /// Fills in the cubic at 1, so that the whole polynomial has this value there.
+    /// Fills in the cubic at 1, so that q has this value there.
     pub fn with_value_at_one(mut self, value: EF) -> Self {
-        self.0[SUMS - 1] = value - self.0[CUBIC - 1];
+        self.0[SUMS - 1] = value - self.0[sevenths::SUMS - 1];
         self
     }
 }
