@@ -112,6 +112,9 @@ impl Sources {
             match rest {
                 [Ident(word), Punct(_), _, Group(_), ..] if word == "macro_rules" => taken = 4,
                 [Ident(word), Punct(bang), ..] if word == "gate" && bang.as_char() == '!' => self.calls_gate = true,
+                [Ident(word), Punct(bang), Group(body), ..] if bang.as_char() == '!' && is_wire(word, body) => {
+                    self.found(file, word);
+                }
                 [Ident(word), Group(arguments), ..] if is_registration(word, arguments) => self.found(file, word),
                 [Ident(word), Ident(next), ..] if word == "Conformant" && next == "for" => self.found(file, word),
                 [Ident(word), Ident(name), body, ..] if word == "mod" => {
@@ -145,6 +148,12 @@ impl Sources {
     fn found(&mut self, file: &Path, word: &proc_macro2::Ident) {
         self.registrations.entry(file.into()).or_default().push(word.span().start().line);
     }
+}
+
+/// Whether these tokens are a call of `wire!`, as opposed to another crate's macro of that name.
+fn is_wire(word: &proc_macro2::Ident, body: &proc_macro2::Group) -> bool {
+    let has = |argument: &str| body.stream().into_iter().any(|token| token.to_string() == argument);
+    word == "wire" && has("encode") && has("decode")
 }
 
 /// Whether these tokens are one of our attributes, with `name = ...` among its arguments.

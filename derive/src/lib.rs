@@ -8,6 +8,7 @@ mod options;
 mod other_format;
 mod paths;
 mod registration;
+mod wire;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -178,6 +179,29 @@ pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn corpus(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemFn = parse_macro_input!(item);
     beside(&item, mechanism::corpus(arguments.into(), &item))
+}
+
+/// Guards the real wire format of some types, with samples that are generated.
+///
+/// ```ignore
+/// #[cfg(test)]
+/// conformance::wire! {
+///     tier = gamma, encode = postcard::to_allocvec, decode = postcard::from_bytes;
+///     "shop::Message@v1" => Message;
+///     "shop::Email@v1" => Email, examples = [Email::new("a@example.org")];
+/// }
+/// ```
+///
+/// | Argument | Where | Meaning |
+/// |---|---|---|
+/// | `encode = f` | The first line | Takes `&T`, and returns bytes or text, or a `Result` of them. |
+/// | `decode = f` | The first line | Takes `&[u8]`, and returns a `Result` or an `Option` of `T`. |
+/// | `tier = gamma` | Either | The entries' tier. A type's own comes first. |
+/// | `cfg(CONDITION)` | Either | Where the entries are compiled. |
+/// | `examples = [EXPR, ...]` | A type's line | Values that cannot be generated. |
+#[proc_macro]
+pub fn wire(input: TokenStream) -> TokenStream {
+    expanded(wire::register(parse_macro_input!(input)))
 }
 
 /// Registers the `.nox` files in a folder: `nox!(files = "conformance/nox", tier = gamma)`.

@@ -23,6 +23,9 @@ pub struct Options {
     pub files: Option<LitStr>,
     pub with: Option<Expr>,
     pub skip: bool,
+    pub encode: Option<Expr>,
+    pub decode: Option<Expr>,
+    pub examples: Option<Expr>,
 }
 
 impl Options {
@@ -69,6 +72,9 @@ impl Options {
             "samples" => self.samples = Some(meta.value()?.parse()?),
             "scenarios" => self.scenarios = Some(meta.value()?.parse()?),
             "encode_with" => self.encode_with = Some(meta.value()?.parse()?),
+            "encode" => self.encode = Some(meta.value()?.parse()?),
+            "decode" => self.decode = Some(meta.value()?.parse()?),
+            "examples" => self.examples = Some(meta.value()?.parse()?),
             _ => self.with = Some(meta.value()?.parse()?),
         }
         Ok(())

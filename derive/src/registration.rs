@@ -10,13 +10,17 @@ use crate::paths;
 pub fn submit(options: &Options, span: Span, items: TokenStream, run: TokenStream) -> TokenStream {
     let condition = options.cfg.as_ref().map(|cfg| quote!(#[cfg(#cfg)]));
     let text = options.cfg.as_ref().map(ToString::to_string).unwrap_or_default();
-    let location = quote_spanned!(span=> ::core::concat!(::core::file!(), ":", ::core::line!()));
+    // Under the user's span a path follows the user's edition, and in 2015 `::core` names nothing.
+    let location = quote_spanned! {span=>
+        conformance_core::concat!(conformance_core::file!(), ":", conformance_core::line!())
+    };
     let gate = paths::gate(span);
     quote! {
         #[cfg(test)]
         #condition
         const _: () = {
             use #gate::{Source as ConformanceSource, submit as conformance_submit};
+            use ::core as conformance_core;
             #items
             conformance_submit! {
                 ConformanceSource { location: #location, condition: #text, run: #run }

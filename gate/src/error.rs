@@ -35,6 +35,9 @@ pub enum GateError {
     /// The entries do not fit in one manifest.
     #[error("the workspace could never be proved; record fewer entries, or split the workspace")]
     TooLarge(#[source] ManifestError),
+    /// A type's file of vectors would be over its limit.
+    #[error("the vectors of {0} are over the limit of {limit} MiB: register its parts instead", limit = crate::wire::MAX_FILE_BYTES >> 20)]
+    TooManyVectors(String),
     /// Two files hold one key.
     #[error("{key} is in both {first} and {second}")]
     KeyInTwoFiles {
@@ -53,8 +56,8 @@ pub enum GateError {
     NoGate,
     /// The gates have nothing in them, and so would pass for ever.
     #[error(
-        "the selected packages have no entries: register a type with `#[derive(Conformant)]` or a function with \
-         `#[conformance::mechanism]`"
+        "the selected packages have no entries: register a type with `conformance::wire!` or \
+         `#[derive(Conformant)]`, or a function with `#[conformance::mechanism]`"
     )]
     NoEntries,
     /// A proof would vouch for enforced entries that no build here can check. Each comes with the reason.

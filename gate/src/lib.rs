@@ -16,6 +16,7 @@ pub mod project;
 pub mod record;
 pub mod settings;
 pub mod shell;
+pub mod wire;
 
 #[cfg(feature = "ceremonies")]
 pub mod bless;

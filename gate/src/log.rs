@@ -47,11 +47,25 @@ pub enum Tag {
     Pass,
     /// A blind spot inside a nested type: a code, a message, the outer entry's tier byte and the nested entry's name.
     NestedSpot,
+    /// A type's codec is about to run: the type's name, and what on. A fault from here on is about that.
+    Trying,
+    /// The replay of a type.
+    Replay,
 }
 
 impl Tag {
-    const ALL: [Self; 8] =
-        [Self::Start, Self::Source, Self::Entry, Self::Output, Self::Fault, Self::Table, Self::Pass, Self::NestedSpot];
+    const ALL: [Self; 10] = [
+        Self::Start,
+        Self::Source,
+        Self::Entry,
+        Self::Output,
+        Self::Fault,
+        Self::Table,
+        Self::Pass,
+        Self::NestedSpot,
+        Self::Trying,
+        Self::Replay,
+    ];
 }
 
 /// Appends events to a log.

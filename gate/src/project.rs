@@ -10,6 +10,7 @@ use crate::corpus::{MATRIX_FILE, Matrix};
 use crate::finding::{Code, Finding};
 use crate::observe::{Fault, Observed};
 use crate::record::{FOLDER, RecordError, Records};
+use crate::wire::WireType;
 
 /// One package of the workspace.
 #[derive(Clone, Debug)]
@@ -66,6 +67,11 @@ impl Project {
     /// The selected members, with what their code gives.
     pub fn selected(&self) -> impl Iterator<Item = (&Member, &Observed)> {
         self.members.iter().filter_map(|member| Some((member, member.observed.as_ref()?)))
+    }
+
+    /// The type on the wire that a selected member registers under `name`.
+    pub fn wire_type(&self, name: &str) -> Option<&WireType> {
+        self.selected().find_map(|(_, observed)| observed.wire.get(name))
     }
 
     /// How the code differs from the snapshots.

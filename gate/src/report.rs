@@ -12,6 +12,7 @@ use crate::ceremony::Base;
 use crate::error::GateError;
 use crate::finding::{Code, Finding, Fix, Severity};
 use crate::project::Project;
+use crate::wire::summarise;
 
 /// What the gate found. Paths start at the workspace's root.
 #[derive(Clone, Debug)]
@@ -46,14 +47,17 @@ impl Report {
             packages: active.map(|(member, _)| member.name.clone()).collect(),
             base: base.cloned(),
             unchecked: unchecked.filter_map(|finding| enforced_entry(project, finding)).collect(),
-            findings,
+            findings: summarise(findings, |name| project.wire_type(name)),
             blessed: None,
         }
     }
 
     /// Refuses to vouch for enforced entries that nothing checked, as a proof would.
     pub fn require_all_checked(&self) -> Result<(), GateError> {
-        let is_enforced = |it: &&Finding| self.unchecked.iter().any(|entry| Some(&entry.key) == it.key.as_ref());
+        let is_enforced = |finding: &&Finding| {
+            let mut keys = finding.key.iter().chain(&finding.vectors);
+            keys.any(|key| self.unchecked.iter().any(|entry| entry.key == *key))
+        };
         let unchecked = self.findings.iter().filter(|it| it.code == Code::Unchecked).filter(is_enforced);
         let reasons: Vec<_> = unchecked.map(|finding| finding.message.clone()).collect();
         if reasons.is_empty() { Ok(()) } else { Err(GateError::Unchecked(reasons)) }

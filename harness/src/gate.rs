@@ -11,6 +11,7 @@ use conformance_gate::finding::{Code, Severity};
 use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, Tag, WORKER_VARIABLE, Writer, log_path};
 use conformance_gate::observe::Observed;
 use conformance_gate::project::Member;
+use conformance_gate::wire::summarise;
 
 use crate::run::worker;
 use crate::scratch::Scratch;
@@ -101,7 +102,7 @@ impl Gate {
         let mut findings = compare(self.package, &member.records, &observed);
         findings.extend(member.review(member.matrix.as_ref(), &observed));
         let mut failures = String::new();
-        for finding in findings {
+        for finding in summarise(findings, |name| observed.wire.get(name)) {
             match finding.severity {
                 Severity::Error => failures += &format!("error{finding}\n"),
                 // Written past the test runner's capture, which would hide it in a test that passes.

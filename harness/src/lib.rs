@@ -1,7 +1,7 @@
 //! The test harness that stops a crate's encodings and mechanisms from drifting.
 //!
 //! A crate takes this as a dev-dependency and calls [`gate!`] in its root. Types are registered with
-//! [`Conformant`](macro@Conformant), functions with [`mechanism`], nox scenarios with `nox!`, and a corpus with
+//! [`wire!`] or [`Conformant`](macro@Conformant), functions with [`mechanism`], nox scenarios with `nox!`, and a corpus with
 //! [`corpus`](macro@corpus).
 //! `cargo test` and `cargo conformance check` then compare them with the crate's `conformance/*.snap`.
 
@@ -20,7 +20,7 @@ mod workspace;
 #[cfg(feature = "nox")]
 pub use conformance_derive::nox;
 pub use conformance_derive::{HarnessConformant as Conformant, HarnessEncode as Encode, harness_register as register};
-pub use conformance_derive::{corpus, mechanism};
+pub use conformance_derive::{corpus, mechanism, wire};
 // A glob, so that the macros above take the place of this crate's macros of the same names.
 pub use conformance_encoding::*;
 #[doc(hidden)]

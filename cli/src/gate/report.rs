@@ -92,13 +92,14 @@ pub(super) fn describe_base(report: &Report) -> String {
 
 fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
     let mut lines = Vec::new();
-    for Finding { code, key, old, new, message, .. } in &blessed.blessed {
+    for Finding { code, key, old, new, message, vectors, .. } in &blessed.blessed {
         let verb = match code {
             Code::Unrecorded => "added",
             Code::Stale | Code::Unchecked => "removed",
-            Code::Conflict => "repaired",
+            Code::Conflict | Code::BadVectors => "repaired",
             Code::Unapproved => "approved",
-            Code::MissingMarker => "confirmed",
+            Code::MissingMarker | Code::Renamed => "confirmed",
+            Code::Uncarried => "accepted",
             Code::MissingSignature => "signed",
             Code::DroppedSignature => "restored",
             _ => "changed",
@@ -106,7 +107,11 @@ fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
         let mut tiers: Vec<_> = old.iter().chain(new).map(|state| state.tier.name()).collect();
         tiers.dedup();
         lines.push(match key.as_ref().filter(|_| !tiers.is_empty()) {
-            Some(key) => format!("{verb:>9}  {} ({})", key.text(), tiers.join(" to ")),
+            Some(key) if vectors.is_empty() => format!("{verb:>9}  {} ({})", key.text(), tiers.join(" to ")),
+            Some(key) => {
+                let count = counted(vectors.len() as u64, "vector", "vectors");
+                format!("{verb:>9}  {} ({}, {count})", key.text(), tiers.join(" to "))
+            }
             None => format!("{verb:>9}  {message}"),
         });
     }

@@ -1,6 +1,8 @@
 //! Giving one member a gate.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_conformance::cargo::{BuildArgs, HARNESS, depends_on, gate_target, run_cargo};
@@ -10,6 +12,7 @@ use cargo_metadata::Package;
 use conformance_gate::record::ATTRIBUTES;
 
 use super::source::Source;
+use super::starter::Starter;
 use super::undo::Undo;
 use super::{create, names};
 
@@ -26,6 +29,8 @@ pub(super) struct Setup<'a> {
     pub ship_trait: bool,
     pub undo: Undo,
     pub changes: Vec<String>,
+    /// The starters that it wrote.
+    pub starters: Vec<Starter>,
 }
 
 impl Setup<'_> {
@@ -33,7 +38,7 @@ impl Setup<'_> {
     pub fn add_gate(&mut self, member: &Package) -> Result<String> {
         let name = &member.name;
         let root = &gate_target(member).with_context(|| format!("{name} has no library or binary"))?.src_path;
-        let mut code = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
+        let code = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
 
         let harness = match names::harness_of(member) {
             Some(dependency) => names::in_code(dependency),
@@ -45,12 +50,11 @@ impl Setup<'_> {
             self.add_library(member, ENCODING, "encoding", options)?;
         }
         if !calls_gate(&code, &harness) {
-            let gap = if code.is_empty() { "" } else { "\n" };
-            let line_end = if code.contains("\r\n") { "\r\n" } else { "\n" };
-            code += &format!("{gap}#[cfg(test)]\n{harness}::gate!();\n").replace('\n', line_end);
-            self.undo.remember(root.as_ref())?;
-            write_atomically(root.as_ref(), code.as_bytes())?;
+            self.append(root.as_ref(), &format!("#[cfg(test)]\n{harness}::gate!();\n"))?;
             self.changes.push(format!("{name}: added the gate to {root}"));
+            if let Some(starter) = Starter::plan(member, root.as_ref(), &harness) {
+                self.add_starter(member, starter)?;
+            }
         }
         let attributes = snapshot_folder(member).join(".gitattributes");
         if !attributes.exists() {
@@ -61,6 +65,44 @@ impl Setup<'_> {
         Ok(harness)
     }
 
+    /// Adds text to the end of a source file, with the file's own line ends.
+    fn append(&mut self, file: &Path, text: &str) -> Result<()> {
+        let mut code = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let gap = if code.is_empty() { "" } else { "\n" };
+        let line_end = if code.contains("\r\n") { "\r\n" } else { "\n" };
+        code += &format!("{gap}{text}").replace('\n', line_end);
+        self.undo.remember(file)?;
+        write_atomically(file, code.as_bytes())
+    }
+
+    fn add_starter(&mut self, member: &Package, starter: Starter) -> Result<()> {
+        let name = &member.name;
+        if let Some(arguments @ [codec, ..]) = starter.missing_codec {
+            let mut command = self.cargo_add(member)?;
+            command.arg("--dev").args(arguments);
+            // The gate is of use without a starter, so a registry that is out of reach does not undo it.
+            if run_cargo(command, "cannot add a codec").is_err() {
+                self.changes
+                    .push(format!("{name}: wrote no `wire!`, since it has no codec and {codec} could not be added"));
+                return Ok(());
+            }
+            self.changes.push(format!("{name}: found no codec, so added {codec} as a dev-dependency"));
+        }
+        self.append(&starter.file, &starter.text)?;
+        self.changes.push(format!("{name}: listed its serde types in a `wire!` in {}", starter.file.display()));
+        self.starters.push(starter);
+        Ok(())
+    }
+
+    /// `cargo add` for the member, once the files that it changes can be restored.
+    fn cargo_add(&mut self, member: &Package) -> Result<Command> {
+        self.undo.remember(member.manifest_path.as_ref())?;
+        self.undo.remember(&self.workspace.root().join("Cargo.lock"))?;
+        let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", self.workspace);
+        command.args(["--quiet", "--package", &member.name]);
+        Ok(command)
+    }
+
     fn add_harness(&mut self, member: &Package) -> Result<String> {
         let name = names::free_name(member);
         let options: &[&str] = if name == HARNESS { &["--dev"] } else { &["--dev", "--rename", name] };
@@ -69,11 +111,9 @@ impl Setup<'_> {
     }
 
     fn add_library(&mut self, member: &Package, library: &str, folder: &str, options: &[&str]) -> Result<()> {
-        let source = self.source.as_ref().context(NO_SOURCE)?;
-        self.undo.remember(member.manifest_path.as_ref())?;
-        self.undo.remember(&self.workspace.root().join("Cargo.lock"))?;
-        let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", self.workspace);
-        command.args(["--quiet", library, "--package", &member.name]).args(options).args(source.options(folder));
+        let source = &self.source.clone().context(NO_SOURCE)?;
+        let mut command = self.cargo_add(member)?;
+        command.arg(library).args(options).args(source.options(folder));
         run_cargo(command, &self.failure(member, library, source))?;
         self.changes.push(format!("{}: added {library} from {source}", member.name));
         Ok(())

@@ -4,6 +4,7 @@ mod member;
 mod names;
 mod signer;
 mod source;
+mod starter;
 mod undo;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use cargo_metadata::Package;
 use self::member::Setup;
 use self::signer::add_signer;
 use self::source::Source;
+use self::starter::Starter;
 use self::undo::Undo;
 
 /// Add the gate to a crate: a dev-dependency, a test and a folder
@@ -53,7 +55,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let workspace = Workspace::find(self.manifest_path.as_deref())?;
-        let (changes, harness) = match &self.signer {
+        let (changes, advice) = match &self.signer {
             Some(key) => (Vec::from_iter(add_signer(&workspace, key)?), None),
             None => self.add_gates(&workspace)?,
         };
@@ -61,14 +63,14 @@ impl Args {
             changes.iter().for_each(|change| text.line(change));
             if changes.is_empty() {
                 text.line("nothing to do");
-            } else if let Some(harness) = &harness {
-                next_steps(harness).lines().for_each(|line| text.line(line));
+            } else if let Some(advice) = &advice {
+                advice.lines().for_each(|line| text.line(line));
             }
         })?;
         Ok(Answer::Yes)
     }
 
-    /// Gives every chosen member a gate, or none of them. Returns the changes, and the harness's name in the first.
+    /// Gives every chosen member a gate, or none of them. Returns the changes, and what to do next.
     fn add_gates(&self, workspace: &Workspace) -> Result<(Vec<String>, Option<String>)> {
         let mut members = self.members(workspace)?;
         members.retain(|member| gate_target(member).is_some());
@@ -80,9 +82,10 @@ impl Args {
             ship_trait: self.ship_trait,
             undo: Undo::default(),
             changes: Vec::new(),
+            starters: Vec::new(),
         };
         match members.iter().map(|member| setup.add_gate(member)).collect::<Result<Vec<_>>>() {
-            Ok(names) => Ok((setup.changes, names.into_iter().next())),
+            Ok(names) => Ok((setup.changes, names.first().map(|harness| next_steps(harness, &setup.starters)))),
             Err(error) => {
                 setup.undo.restore().with_context(|| format!("{error:#}; and undoing the changes failed"))?;
                 Err(error.context("nothing was changed"))
@@ -117,16 +120,31 @@ impl Args {
     }
 }
 
-fn next_steps(harness: &str) -> String {
+fn next_steps(harness: &str, starters: &[Starter]) -> String {
+    if !starters.is_empty() {
+        let features = if starters.iter().any(|starter| starter.is_conditional) { " --all-features" } else { "" };
+        return format!(
+            "\nNext, see that the `wire!` names the codec and the types that you really send, and record them with: \
+             cargo conformance bless --new{features}"
+        );
+    }
     format!(
         r#"
-Next, register a type:
+Next, name your codec and the types that it carries:
+
+    #[cfg(test)]
+    {harness}::wire! {{
+        tier = gamma, encode = postcard::to_allocvec, decode = postcard::from_bytes;
+        "my_crate::Message@v1" => Message;
+    }}
+
+or register a type whose encoding is the canonical one:
 
     #[cfg_attr(test, derive({harness}::Conformant))]
     #[cfg_attr(test, conformant(name = "my_crate::Point@v1", tier = gamma, sample = Point {{ x: 1, y: 2 }}))]
     pub struct Point {{ x: u32, y: u32 }}
 
-and record it with: cargo conformance bless --new"#
+Record them with: cargo conformance bless --new"#
     )
 }
 

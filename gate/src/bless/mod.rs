@@ -6,6 +6,7 @@ mod draft;
 mod files;
 mod matrix;
 mod signer;
+mod wire;
 
 use std::path::PathBuf;
 
@@ -24,6 +25,7 @@ use crate::project::Project;
 use crate::record::ceremony;
 use crate::report::{Report, shorten_path, within};
 use crate::signers::Signing;
+use crate::wire::summarise;
 
 /// What `bless` may change.
 #[derive(Clone, Debug)]
@@ -68,6 +70,9 @@ impl Permission {
 
     /// Whether a difference that is left is one that the user did not ask about.
     fn leaves_out(&self, finding: &Finding) -> bool {
+        if finding.code == Code::Renamed {
+            return self.only_new || !self.covers(finding.key.as_ref());
+        }
         // A fault has neither state. It stops its whole crate, so it matters whatever the filter.
         let is_difference = finding.old.is_some() || finding.new.is_some();
         let is_recorded_in_a_crate = finding.package.is_some() && finding.old.is_some();
@@ -120,17 +125,21 @@ pub fn plan(
     require_matches(project, ceremonies, &permission.filters)?;
 
     let mut draft = Draft::new(project, shared, ceremonies, signing, permission);
-    let Settled { mut done, mut left } = draft.follow_code()?;
+    let mut settled = draft.follow_code()?;
     let supplied = draft.supply_ceremonies()?;
-    done.extend(supplied.done);
-    left.extend(supplied.left);
+    settled.done.extend(supplied.done);
+    settled.left.extend(supplied.left);
     draft.ledger()?.require_provable(project.hash, shared.layout)?;
 
-    let mut changes = files::plan(project, &draft)?;
+    // Vectors go first. If the run is cut short, the entries that they replace are still there to be accounted for.
+    let mut changes = wire::plan(project, &draft, permission, &mut settled)?;
+    changes.extend(files::plan(project, &draft)?);
+    let Settled { done, mut left } = settled;
     left.extend(matrix::plan(project, &draft, permission, &mut changes)?);
     changes.extend(project.build_files.iter().cloned().map(|(path, text)| FileChange { path, text }));
     let (left_out, mut left): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| permission.leaves_out(it));
     left.extend(project.build_findings.iter().cloned());
+    let mut done = summarise(done, |name| project.wire_type(name));
     for finding in &mut done {
         (finding.fix, finding.severity) = (None, Severity::Note);
         shorten_path(&project.root, finding);
@@ -141,7 +150,7 @@ pub fn plan(
         blessed: done,
         broken: draft.broken,
         files: changes.iter().map(|change| within(&project.root, &change.path)).collect(),
-        filtered_out: left_out.len(),
+        filtered_out: summarise(left_out, |name| project.wire_type(name)).len(),
     });
     Ok((changes, report))
 }

@@ -9,8 +9,8 @@ use crate::record::Records;
 ///
 /// A key has one fingerprint, so one of two differing results would otherwise go unguarded.
 pub fn merge(merged: &mut Observed, later: Observed, choice: &FeatureChoice, records: &Records) -> Vec<Finding> {
-    let Observed { entries, table, faults, nested_spots, cfgs, later_cfgs, gate_condition } = later;
-    let mut findings = Vec::new();
+    let Observed { mut entries, wire, table, faults, nested_spots, cfgs, later_cfgs, gate_condition } = later;
+    let mut findings = merged.merge_wire_types(wire, &mut entries, &choice.options().join(" "));
     for (key, seen) in entries {
         let recorded = records.file(&key).entries.get(&key).map(|recorded| &recorded.state);
         let is_recorded = |seen: &Seen| recorded.is_some_and(|state| state.condition == seen.state.condition);

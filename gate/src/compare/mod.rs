@@ -10,6 +10,7 @@ pub use self::matrix::review;
 use crate::finding::{ByteDiff, Code, Finding, Fix, Severity};
 use crate::observe::{Fault, Observed, Seen};
 use crate::record::{Recorded, Records, Sidecar, State, ceremony};
+use crate::wire;
 
 /// A key on which the code and the snapshot do not simply agree.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +54,7 @@ pub fn differences<'a>(records: &'a Records, observed: &'a Observed) -> Vec<Diff
         let (old, seen) = (&recorded.state, observed.entries.get(key));
         let code = match seen.map(|seen| &seen.state) {
             None if observed.compiles_out(old.condition.as_ref()) => Code::Unchecked,
-            None if observed.faults.is_empty() => Code::Stale,
+            None if observed.faults.is_empty() || observed.wire_type_of(key).is_some() => Code::Stale,
             None => return None,
             Some(_) if !recorded.rivals.is_empty() => Code::Conflict,
             Some(new) if new.fingerprint != old.fingerprint => Code::Drift,
@@ -76,7 +77,8 @@ pub fn compare(package: &str, records: &Records, observed: &Observed) -> Vec<Fin
     let mut findings: Vec<_> = observed.faults.iter().map(|fault| describe_fault(fault, records)).collect();
     let differences = differences(records, observed);
     let stale = differences.iter().filter(|difference| difference.code == Code::Stale).count();
-    if observed.entries.is_empty() && stale > 0 {
+    let is_empty = observed.entries.is_empty() && observed.wire.is_empty();
+    if is_empty && stale > 0 {
         findings.push(nothing_registered(package, records, observed, stale));
     }
     let sidecars = [OnceCell::new(), OnceCell::new()];
@@ -93,9 +95,10 @@ pub fn compare(package: &str, records: &Records, observed: &Observed) -> Vec<Fin
             }
         }
         // The per-entry command would delete nothing while nothing is registered.
-        let fix = finding.fix.take().filter(|_| !observed.entries.is_empty() && observed.faults.is_empty());
+        let fix = finding.fix.take().filter(|_| !is_empty && observed.faults.is_empty());
         findings.push(Finding { file: Some(file.path.clone()), fix, ..finding });
     }
+    findings.extend(wire::review(package, records, observed));
     findings.into_iter().map(|finding| Finding { package: Some(package.into()), ..finding }).collect()
 }
 
@@ -142,13 +145,17 @@ fn describe_fault(fault: &Fault, records: &Records) -> Finding {
         None => message.clone(),
     };
     let line = key.as_ref().and_then(|key| records.file(key).entries.get(key)).map(|recorded| recorded.line);
-    let help = "add to `samples = [(\"name\", value)]`, or accept the blind spot with `partial`";
+    let help = match code {
+        Code::WeakSample => Some("add to `samples = [(\"name\", value)]`, or accept the blind spot with `partial`"),
+        Code::Unreached => Some("give a value that has it: `\"NAME\" => Type, examples = [VALUE];`"),
+        _ => None,
+    };
     Finding {
         key: key.clone(),
         file: key.as_ref().filter(|_| line.is_some()).map(|key| records.file(key).path.clone()),
         line,
         source: Some(location.clone()).filter(|location| !location.is_empty()),
-        help: (*code == Code::WeakSample).then(|| help.into()),
+        help: help.map(String::from),
         ..Finding::new(*code, Severity::Error, message)
     }
 }

@@ -1,6 +1,7 @@
 //! One thing that the gate has to say.
 
 mod bytes;
+mod text;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use conformance_manifest::{Drift, Key, Query, Tier};
 use serde::{Serialize, Serializer};
 
 pub use self::bytes::{ByteDiff, first_difference};
+pub use self::text::text_diff;
 use crate::record::State;
 use crate::shell::{quote, shown};
 
@@ -52,6 +54,14 @@ codes! {
     Conflict = "conflict",
     /// The crate has snapshots, and none of its registrations was found.
     NothingRegistered = "nothing-registered",
+    /// A part of a type on the wire has another name, and the bytes are the same.
+    Renamed = "renamed",
+    /// No sample can be generated for a part of a type.
+    Unreached = "unreached",
+    /// A type has values that its codec cannot write and read back.
+    Uncarried = "uncarried",
+    /// A file of vectors is malformed, edited or incomplete.
+    BadVectors = "bad-vectors",
     /// The samples would miss a change to the type.
     WeakSample = "weak-sample",
     /// The canonical encoding is recorded for a type that has another format.
@@ -247,6 +257,12 @@ pub struct Finding {
     pub new: Option<State>,
     /// What changed in the bytes.
     pub bytes: Option<ByteDiff>,
+    /// What changed, in words.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub notes: Vec<String>,
+    /// For a type on the wire, whose name is `key`, the entries that the finding stands for.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    pub vectors: Vec<Key>,
     /// What to do about it.
     pub help: Option<String>,
     /// The command that accepts it.
@@ -268,6 +284,8 @@ impl Finding {
             old: None,
             new: None,
             bytes: None,
+            notes: Vec::new(),
+            vectors: Vec::new(),
             help: None,
             fix: None,
         }
@@ -278,8 +296,12 @@ impl Finding {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
         let mut lines = Vec::from_iter(self.file.as_ref().map(|file| format!("--> {}{line}", file.display())));
         lines.extend(self.source.as_ref().map(|source| format!("--> {source}")));
-        lines.extend(self.old.as_ref().map(|old| format!("was  {old}")));
-        lines.extend(self.new.as_ref().filter(|_| self.old.is_some()).map(|new| format!("now  {new}")));
+        // One fingerprint of many would say nothing.
+        if let Some(old) = self.old.as_ref().filter(|_| self.vectors.is_empty()) {
+            lines.push(format!("was  {old}"));
+            lines.extend(self.new.as_ref().map(|new| format!("now  {new}")));
+        }
+        lines.extend(self.notes.iter().cloned());
         lines.extend(self.bytes.as_ref().map(ByteDiff::to_string).unwrap_or_default().lines().map(String::from));
         lines.extend(self.help.as_ref().map(|help| format!("help: {help}")));
         lines.extend(self.fix.as_ref().map(|fix| format!("to accept: {fix}")));

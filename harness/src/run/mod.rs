@@ -11,6 +11,7 @@ use conformance_encoding::{Encode, Tier};
 use conformance_gate::corpus::Table;
 use conformance_gate::finding::Code;
 use conformance_gate::log::Tag;
+use conformance_gate::wire::Replay;
 use walkdir::WalkDir;
 
 pub use self::encoding::Version;
@@ -34,8 +35,8 @@ pub struct Run<'a> {
     channel: &'a Channel,
     /// The crate's folder.
     pub(crate) folder: &'a Path,
-    /// Whether this pass searches samples for blind spots.
-    checks_samples: bool,
+    /// Whether this pass searches samples for blind spots, and replays the types on the wire.
+    pub(crate) checks_samples: bool,
 }
 
 impl Run<'_> {
@@ -69,6 +70,16 @@ impl Run<'_> {
     /// Hands the gate the table of a corpus whose cells have been recorded as entries.
     pub(crate) fn table(&mut self, table: &Table) {
         self.channel.queue(Tag::Table, &[&table.to_json()]);
+    }
+
+    /// Says what a type's codec is about to run on, so that a panic, a hang or a crash names it.
+    pub(crate) fn trying(&self, name: &str, input: &str) {
+        self.channel.send(Tag::Trying, &[name.as_bytes(), input.as_bytes()]);
+    }
+
+    /// Hands the gate a type's replay, from which it works out the entries.
+    pub(crate) fn replayed(&mut self, replay: &Replay) {
+        self.channel.queue(Tag::Replay, &[&replay.to_bytes()]);
     }
 
     pub fn scenarios<S: AsRef<str>, I, O: Encode>(

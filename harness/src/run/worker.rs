@@ -34,6 +34,8 @@ struct Progress {
     moved: Instant,
     /// How much the current pass has logged.
     logged_bytes: usize,
+    /// While a type's codec runs, the memory that was in use before it.
+    memory_before_codec: Option<usize>,
 }
 
 impl Progress {
@@ -78,14 +80,22 @@ impl Channel {
         let mut progress = self.lock();
         progress.push(tag, fields);
         progress.moved = Instant::now();
+        progress.memory_before_codec = match tag {
+            Tag::Trying => progress.memory_before_codec.or_else(limits::resident_bytes),
+            _ => None,
+        };
         progress.flush();
     }
 }
 
 /// Makes the passes of the worker with this `index`, appending to the log at `path`.
 pub fn work(gate: &Gate, path: &Path, index: usize) -> io::Result<()> {
-    let channel =
-        Channel(Mutex::new(Progress { writer: Writer::append(path)?, moved: Instant::now(), logged_bytes: 0 }));
+    let channel = Channel(Mutex::new(Progress {
+        writer: Writer::append(path)?,
+        moved: Instant::now(),
+        logged_bytes: 0,
+        memory_before_codec: None,
+    }));
     let fields: Vec<&[u8]> = [PROTOCOL].into_iter().chain(gate.cfgs().map(str::as_bytes)).collect();
     channel.send(Tag::Start, &fields);
     let print = panic::take_hook();
@@ -109,6 +119,10 @@ pub fn work(gate: &Gate, path: &Path, index: usize) -> io::Result<()> {
             let mut progress = channel.lock();
             if limits::printed_too_much(path) {
                 progress.stop(Code::TooLarge, &limits::too_much_printed());
+            }
+            let taken = progress.memory_before_codec.and_then(|before| limits::resident_bytes()?.checked_sub(before));
+            if taken.is_some_and(|taken| taken > limits::MAX_CODEC_MEMORY_BYTES) {
+                progress.stop(Code::TooLarge, &limits::too_much_memory());
             }
             if progress.moved.elapsed() > limit {
                 let message = format!("gave no result in {limit:?}; `gate!(timeout = SECONDS)` allows longer");

@@ -11,6 +11,9 @@ use crate::finding::{Code, first_difference};
 use crate::log::{PASSES, PROTOCOL, Tag, events, log_path};
 use crate::nested::NestedSpot;
 use crate::record::{Cfg, Condition, State};
+use crate::wire::{Replay, WireType};
+
+mod wire;
 
 /// An entry as the code gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +46,8 @@ pub struct Observed {
     pub entries: BTreeMap<Key, Seen>,
     /// The table of the crate's corpus, whose cells are among the entries.
     pub table: Option<Table>,
+    /// The types on the wire, by name. Their vectors are among the entries.
+    pub wire: BTreeMap<String, WireType>,
     /// While there are any, the crate neither passes nor is blessed.
     pub faults: Vec<Fault>,
     /// The blind spots that are faults unless a nested type is recorded.
@@ -89,6 +94,8 @@ impl Item<'_> {
 struct Pass<'a> {
     items: Vec<Item<'a>>,
     table: Option<&'a [u8]>,
+    /// Each with the location and the condition of its registration. Only the first pass has them.
+    replays: Vec<(Replay, &'a [u8], &'a [u8])>,
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -114,6 +121,9 @@ impl Observed {
             if observed.faults.is_empty() {
                 later.iter().for_each(|later| observed.require_same(first, later));
             }
+            for (replay, location, condition) in &first.replays {
+                observed.add_wire_type(replay, location, condition, hash);
+            }
         }
         Ok(observed)
     }
@@ -132,12 +142,17 @@ impl Observed {
     fn read_log<'a>(&mut self, log: &'a [u8], passes: &mut Vec<Pass<'a>>) -> Result<(), LogError> {
         let (mut location, mut condition): (&[u8], &[u8]) = (&[], &[]);
         let (mut pass, mut running) = (Pass::default(), None);
+        let mut trying = None;
         for (tag, fields) in events(log) {
             match (tag, &fields[..]) {
                 (Tag::Start, [PROTOCOL, cfgs @ ..]) => {
                     self.cfgs = Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
                 }
-                (Tag::Source, &[place, cfg]) => (location, condition) = (place, cfg),
+                (Tag::Source, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
+                (Tag::Trying, &[name, input]) => trying = Some((name, input)),
+                (Tag::Replay, &[replay]) => {
+                    pass.replays.push((Replay::from_bytes(replay).ok_or(LogError::Protocol)?, location, condition));
+                }
                 (Tag::Entry, &[&[tier], name, ref scenario @ ..]) => {
                     let (tier, scenario) =
                         (Tier::from_byte(tier).ok_or(LogError::Protocol)?, scenario.first().copied());
@@ -146,9 +161,13 @@ impl Observed {
                 (Tag::Output, &[output]) => pass.items.extend(running.take().map(|item| Item { output, ..item })),
                 (Tag::Fault, &[code, message]) => {
                     let (code, message) = (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
-                    self.fail(match running.take() {
-                        Some(item) => item.fault(code, message),
-                        None => Fault { code, key: None, location: text(location), message },
+                    self.fail(match (running.take(), trying) {
+                        (Some(item), _) => item.fault(code, message),
+                        (None, Some((name, input))) if wire::is_codec_fault(code) => {
+                            let message = format!("on {} {message}", text(input));
+                            Fault { code, key: Key::from_bytes(name, None).ok(), location: text(location), message }
+                        }
+                        _ => Fault { code, key: None, location: text(location), message },
                     });
                 }
                 (Tag::NestedSpot, &[code, message, &[tier], nested]) => {
