@@ -14,6 +14,7 @@ pub fn json<T: Serialize + DeserializeOwned>(examples: &[T]) -> Generated {
         encode: &|value| serde_json::to_vec(value).map_err(|error| error.to_string()),
         decode: &|bytes| serde_json::from_slice(bytes).map_err(|error| error.to_string()),
         trying: &|_| {},
+        debug: None,
     };
     let generated = from_serde(&codec, examples);
     for sample in &generated.samples {
@@ -28,6 +29,7 @@ fn binary<T: Serialize + DeserializeOwned>() -> Generated {
         encode: &|value| postcard::to_allocvec(value).map_err(|error| error.to_string()),
         decode: &|bytes| postcard::from_bytes(bytes).map_err(|error| error.to_string()),
         trying: &|_| {},
+        debug: None,
     };
     from_serde(&codec, &[])
 }
@@ -167,6 +169,10 @@ fn recursive_types_end() {
         head: Box<Expr>,
         children: Vec<Tree>,
     }
+    #[derive(Serialize, Deserialize)]
+    #[serde(transparent)]
+    struct Rose(Vec<Rose>);
+    assert_covers(&json::<Rose>(&[]), &["[[[]]]"]);
     assert_covers(&json::<Expr>(&[]), &["Neg", "Div", "\"children\":[{", "{\"Lit\":9223372036854775807}"]);
 }
 

@@ -12,6 +12,7 @@ fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(examples: &[T]) 
         encode: &|value| borsh::to_vec(value).map_err(|error| error.to_string()),
         decode: &|bytes| borsh::from_slice(bytes).map_err(|error| error.to_string()),
         trying: &|_| {},
+        debug: None,
     };
     let generated = from_borsh(&codec, examples);
     (generated.samples.iter().map(|sample| borsh::from_slice(&sample.bytes).unwrap()).collect(), generated.gaps)

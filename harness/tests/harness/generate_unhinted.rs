@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use conformance::wire::generate::{Codec, from_serde};
 use serde::{Deserialize, Serialize};
 
 use crate::generate::{assert_covers, json};
@@ -107,4 +108,76 @@ fn a_tag_that_takes_any_name_needs_an_example() {
     }
     assert_eq!(json::<Open>(&[]).gaps.len(), 1);
     assert_covers(&json(&[Open::Known { size: 1 }]), &["255", "Unknown"]);
+}
+
+#[test]
+fn fields_that_a_flattened_struct_does_not_write_are_found() {
+    #[derive(Serialize, Deserialize, Debug)]
+    #[serde(rename_all = "camelCase")]
+    struct Meta {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        edited_by: Option<u16>,
+    }
+    #[derive(Serialize, Deserialize, Debug)]
+    struct Page {
+        #[serde(flatten)]
+        meta: Meta,
+    }
+    let codec = Codec::<Page> {
+        encode: &|value| serde_json::to_vec(value).map_err(|error| error.to_string()),
+        decode: &|bytes| serde_json::from_slice(bytes).map_err(|error| error.to_string()),
+        trying: &|_| {},
+        debug: Some(|value| format!("{value:?}")),
+    };
+    assert_covers(&from_serde(&codec, &[]), &["{\"editedBy\":65535}", "{}"]);
+
+    #[derive(Serialize, Deserialize)]
+    struct Counts {
+        id: u8,
+        #[serde(flatten)]
+        rest: BTreeMap<String, i16>,
+    }
+    assert_covers(&json::<Counts>(&[]), &["\"any other field\":-32768"]);
+}
+
+#[test]
+fn nested_and_partly_untagged_enums_are_learnt() {
+    #[derive(Serialize, Deserialize)]
+    enum Target {
+        Lib,
+        Bin,
+        #[serde(untagged)]
+        Custom(String),
+    }
+    #[derive(Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Either<A, B> {
+        Left(A),
+        Right(B),
+    }
+    assert_covers(&json::<Target>(&[]), &["Lib", "Bin", "\"\""]);
+    assert_covers(&json::<Either<bool, Either<Inner, i8>>>(&[]), &["false", "65535", "-128"]);
+}
+
+#[test]
+fn a_flattened_option_and_a_flattened_adjacent_tag_are_learnt() {
+    #[derive(Serialize, Deserialize)]
+    #[serde(tag = "t", content = "c")]
+    enum Frame {
+        Ack,
+        Size(u32),
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Size {
+        width: u16,
+        height: i8,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct Outer {
+        #[serde(flatten)]
+        frame: Frame,
+        #[serde(flatten)]
+        size: Option<Size>,
+    }
+    assert_covers(&json::<Outer>(&[]), &["4294967295", "\"width\":65535,\"height\":127", "{\"t\":\"Ack\"}"]);
 }

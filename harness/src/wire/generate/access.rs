@@ -5,7 +5,8 @@ use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
 
 use super::complaint::Error;
 use super::feed::{Feed, feed};
-use super::node::{Filler, Kind, Name, Node};
+use super::filler::Filler;
+use super::node::{Kind, Name, Node};
 
 pub(super) struct Items<'a> {
     pub node: &'a mut Node,

@@ -58,6 +58,11 @@ pub(super) fn listen<T>(run: impl FnOnce() -> Result<T, Error>) -> Result<T, Ref
     })
 }
 
+/// The complaints that were made on the way to the last accepted draft.
+pub(super) fn overheard() -> Vec<Complaint> {
+    HEARD.take()
+}
+
 impl Refusal {
     pub fn new(location: Vec<usize>, complaint: Complaint) -> Self {
         Self { location, heard: vec![complaint.clone()], complaint }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::node::{Choice, Filler, Kind, Name, Node, Style, hash};
+use super::filler::Filler;
+use super::node::{Choice, Kind, Name, Node, Style, hash};
 use super::path::{self, Step};
 use super::trial::{Depth, Failure, Outcome, Subject};
 use super::{Gap, Generated, Sample};
@@ -17,6 +18,8 @@ pub(super) struct Generator<'a> {
     pub label: String,
     /// The drafts of the examples.
     pub examples: Vec<Node>,
+    /// The examples as their types write them, in both forms.
+    written_examples: Vec<Node>,
     /// An accepted value of each type that refused an ordinary one.
     pub repaired: BTreeMap<Name, Node>,
     /// The parts that no repair reached, and why.
@@ -32,13 +35,18 @@ pub(super) struct Generator<'a> {
     labels: BTreeSet<String>,
     seen_bytes: BTreeSet<Vec<u8>>,
     panics: BTreeSet<String>,
-    generated: Generated,
+    pub generated: Generated,
 }
 
 pub(super) fn enum_key(node: &Node) -> Option<EnumKey> {
     let Kind::Choice(choice) = node.kind else { return None };
     // A learnt enum has a Rust type only where it is outermost, so it is known by its variants.
-    Some((if node.unhinted { "" } else { node.reader }, choice.variants))
+    let owner = match choice.style {
+        Style::Untagged(complaint) => complaint,
+        _ if node.unhinted => "",
+        _ => node.reader,
+    };
+    Some((owner, choice.variants))
 }
 
 /// Selects a variant, and returns the location of the part that holds its content.
@@ -59,6 +67,7 @@ pub(super) fn generate(subject: &dyn Subject) -> Generated {
         filler: Filler::default(),
         label: String::new(),
         examples: Vec::new(),
+        written_examples: Vec::new(),
         repaired: BTreeMap::new(),
         unreached: Vec::new(),
         edges: BTreeSet::from([1]),
@@ -131,11 +140,11 @@ impl Generator<'_> {
                 return None;
             }
         }
+        let forms: Vec<Node> =
+            [false, true].iter().filter_map(|&readable| self.subject.example_draft(index, readable)).collect();
+        self.written_examples.extend_from_slice(&forms);
         // Building the draft labels each part with its type.
-        let draft = [false, true].into_iter().find_map(|readable| {
-            let mut draft = self.subject.example_draft(index, readable)?;
-            self.run(&mut draft, Depth::Build).is_ok().then_some(draft)
-        });
+        let draft = forms.into_iter().find_map(|mut draft| self.run(&mut draft, Depth::Build).is_ok().then_some(draft));
         self.examples.push(draft?);
         Some(self.label.clone())
     }
@@ -186,7 +195,14 @@ impl Generator<'_> {
                 continue;
             }
             self.enums.insert(key, Some(draft.at(location).clone()));
-            self.explore(draft, &scope, first, &name);
+            // The tag of a flattened enum can pass for an enum of its own, until fields appear beside it.
+            let parent = &location[..location.len().saturating_sub(1)];
+            let siblings = context.at(parent).children.len();
+            if !is_tag && draft.at(parent).children.len() > siblings {
+                self.explore(draft, parent, siblings, &name);
+            } else {
+                self.explore(draft, &scope, first, &name);
+            }
         }
     }
 
@@ -213,66 +229,8 @@ impl Generator<'_> {
         if !is_changed || self.run(&mut lean, Depth::Carry).is_ok() { lean } else { root.clone() }
     }
 
-    /// Records a draft, without the containers that the codec cannot carry, such as a JSON map with struct keys.
-    fn make_carriable(&mut self, root: &mut Node, scope: &[usize]) -> Result<(), Failure> {
-        let failure = match self.run(root, Depth::Carry) {
-            Ok(outcome) => {
-                self.record_typical(root, scope, outcome.bytes);
-                return Ok(());
-            }
-            Err(failure) => failure,
-        };
-        // All are emptied, and then each is put back if the codec allows. An enum may need another variant, too.
-        let full = root.clone();
-        let containers = full.select(scope, &Node::is_container);
-        containers.iter().rev().for_each(|location| root.at_mut(location).children.clear());
-        if self.run(root, Depth::Carry).is_err() && !self.switch_to_carried_variant(root, scope) {
-            *root = full;
-            return Err(failure);
-        }
-        let mut dropped: Vec<&[usize]> = Vec::new();
-        for location in &containers {
-            let steps = path::steps(&full, location);
-            if dropped.iter().any(|outer| location.starts_with(outer)) || !root.has(location, &steps) {
-                continue;
-            }
-            let mut draft = root.clone();
-            *draft.at_mut(location) = full.at(location).clone();
-            let inner = containers.iter().rev().filter(|inner| inner.starts_with(location) && *inner != location);
-            inner.for_each(|inner| draft.at_mut(inner).children.clear());
-            match self.run(&mut draft, Depth::Carry) {
-                Ok(_) => *root = draft,
-                Err(failure) => {
-                    dropped.push(location);
-                    self.generated.uncarried.push(Gap { path: path::render(&steps), reason: failure.reason() });
-                }
-            }
-        }
-        let outcome = self.run(root, Depth::Carry)?;
-        self.record_typical(root, scope, outcome.bytes);
-        Ok(())
-    }
-
-    fn switch_to_carried_variant(&mut self, root: &mut Node, scope: &[usize]) -> bool {
-        for location in root.select(scope, &|node| matches!(node.kind, Kind::Choice(_))) {
-            let Kind::Choice(choice) = root.at(&location).kind else { continue };
-            if choice.style == Style::Tag {
-                continue;
-            }
-            for index in (0..choice.variants.len()).filter(|&index| index != choice.index).take(4) {
-                let mut draft = root.clone();
-                choose(&mut draft, &location, Choice { index, ..choice });
-                if self.run(&mut draft, Depth::Carry).is_ok() {
-                    *root = draft;
-                    return true;
-                }
-            }
-        }
-        false
-    }
-
     /// A part that is only a new enum has no sample of its own: its variants have.
-    fn record_typical(&mut self, root: &Node, scope: &[usize], bytes: Vec<u8>) {
+    pub fn record_typical(&mut self, root: &Node, scope: &[usize], bytes: Vec<u8>) {
         let is_new = |key: EnumKey| key.1.len() > 1 && !self.enums.contains_key(&key);
         if !enum_key(root.at(scope)).is_some_and(is_new) {
             self.record(bytes);
@@ -283,20 +241,12 @@ impl Generator<'_> {
         let mut reported = BTreeSet::new();
         for (steps, complaint) in &self.unreached {
             let path = path::render(steps);
-            if !self.examples.iter().any(|example| covers(example, steps)) && reported.insert(path.clone()) {
+            if !self.written_examples.iter().any(|example| covers(example, steps)) && reported.insert(path.clone()) {
                 let reason = format!("no generated value is accepted ({complaint}); add an example that holds one");
                 self.generated.gaps.push(Gap { path, reason });
             }
         }
         self.generated
-    }
-}
-
-impl Node {
-    /// Whether a location still exists, with the same meaning.
-    fn has(&self, location: &[usize], steps: &[Step]) -> bool {
-        let exists = location.iter().try_fold(self, |node, &index| node.children.get(index)).is_some();
-        exists && path::steps(self, location) == steps
     }
 }
 

@@ -6,11 +6,9 @@ use serde::de::{DeserializeSeed, Deserializer, Expected, Visitor};
 
 use super::access::{Entries, Fields, Items, Variant};
 use super::complaint::{Complaint, Error, MARKER_BYTES, MARKER_TEXT};
-use super::node::{Choice, Filler, Integer, Kind, Marker, Name, Node, Style};
+use super::filler::Filler;
+use super::node::{Choice, Integer, Kind, Marker, Name, Node, Style};
 use super::path;
-
-/// The last second of the year 9999, which every platform's `SystemTime` holds.
-pub(super) const LAST_SECOND: i128 = 253_402_300_799;
 
 pub(super) struct Feed<'a> {
     pub node: &'a mut Node,
@@ -23,7 +21,13 @@ pub(super) fn feed<'de, S: DeserializeSeed<'de>>(
     filler: &mut Filler,
 ) -> Result<S::Value, Error> {
     node.type_name = type_name::<S::Value>();
-    seed.deserialize(Feed { node, filler })
+    if !matches!(node.kind, Kind::Hole) {
+        return seed.deserialize(Feed { node, filler });
+    }
+    filler.begin_hole(node.type_name)?;
+    let result = seed.deserialize(Feed { node, filler });
+    filler.open_holes.pop();
+    result
 }
 
 impl Feed<'_> {
@@ -45,10 +49,8 @@ impl Feed<'_> {
         if ["usize", "isize"].iter().any(|name| reader.trim_end_matches('>').ends_with(name)) {
             integer = Integer { bits, ..Integer::new(signed, 32, 0) };
         }
-        match (self.node.name, self.filler.enclosing.last()) {
-            ("nanos", Some(("core::time::Duration", _))) | ("nanos_since_epoch", _) => integer.max = 999_999_999,
-            ("secs_since_epoch", _) => integer.max = integer.max.min(LAST_SECOND),
-            _ => {}
+        if let ("nanos", Some(("core::time::Duration", _))) = (self.node.name, self.filler.enclosing.last()) {
+            integer.max = 999_999_999;
         }
         self.filler.fill(self.node, Kind::Integer(integer));
     }

@@ -8,13 +8,12 @@ use super::explore::Generator;
 use super::guess::numbers_in;
 use super::node::{Choice, Integer, Kind, Marker, Name, Node, Style, intern, intern_list};
 use super::path;
-use super::trial::{Depth, Outcome};
 
 /// The shapes tried for a part that takes anything, as a JSON value does.
 const ANY_VALUE: &[Name] =
     &["(a string)", "(unit)", "(a boolean)", "(u64)", "(i64)", "(f64)", "(a sequence)", "(a map)"];
 
-fn is_asked(node: &Node) -> bool {
+pub(super) fn is_asked(node: &Node) -> bool {
     matches!(node.kind, Kind::Asked(_))
 }
 
@@ -79,6 +78,19 @@ fn kind_expected(expected: &str) -> Kind {
     }
 }
 
+/// Names the variants of an untagged enum, one for each complaint about the marker.
+fn alternatives(heard: &[Complaint]) -> Vec<Name> {
+    let name = |complaint: &Complaint| match complaint {
+        Complaint::Expected(expected) => Some(intern(&format!("({expected})"))),
+        // An untagged enum within this one has listed its variants already. The blank keeps the count right.
+        Complaint::Other(message) if message.contains("untagged enum") => Some(""),
+        _ => None,
+    };
+    let mut names: Vec<Name> = heard.iter().rev().map_while(name).collect();
+    names.reverse();
+    names.into_iter().skip_while(|name| name.is_empty()).collect()
+}
+
 impl Generator<'_> {
     /// Adds to the draft what a refusal tells of its shape, if anything.
     pub fn learn(&mut self, root: &mut Node, refusal: &Refusal) -> bool {
@@ -88,7 +100,7 @@ impl Generator<'_> {
         let heard = relevant(root, refusal);
         let asked = root.select(&refusal.location, &is_asked).into_iter().next();
         match (heard.last(), asked) {
-            (Some(Complaint::MissingField(_)), Some(location)) => self.take_marker_as_answer(root, &location),
+            (Some(Complaint::MissingField(_)), Some(location)) => self.answer_quietly(root, &location, &refusal.heard),
             (Some(Complaint::MissingField(name)), None) => return self.add_missing_field(root, refusal, name),
             (Some(_), Some(location)) => self.answer(root, &location, heard),
             (Some(Complaint::Other(message)), None) if message.starts_with("invalid length") => {
@@ -114,7 +126,7 @@ impl Generator<'_> {
     }
 
     /// Gives the content of each untagged enum the shape that its variant is named for.
-    fn shape_untagged_content(&mut self, root: &mut Node) -> bool {
+    pub fn shape_untagged_content(&mut self, root: &mut Node) -> bool {
         let is_open = |node: &Node| {
             matches!(node.kind, Kind::Choice(Choice { style: Style::Untagged(_), .. }))
                 && matches!(node.children[0].kind, Kind::Hole | Kind::Asked(Marker::Bytes))
@@ -133,9 +145,6 @@ impl Generator<'_> {
         self.filler.fill(node, kind_expected(expected));
         node.unhinted = true;
         node.expected = intern(expected);
-        if let (Kind::Integer(integer), "secs_since_epoch") = (&mut node.kind, node.name) {
-            integer.max = integer.max.min(super::feed::LAST_SECOND);
-        }
         // Both holes of an entry would be asked at once, and the key of a buffered map is text as a rule.
         if node.kind == Kind::Map {
             self.filler.fill(node.at_mut(&[0, 0]), Kind::Text(String::new()));
@@ -156,22 +165,28 @@ impl Generator<'_> {
                 let is_tag = !node.name.is_empty() && (node.kind == Kind::Asked(Marker::Bytes) || is_first_of_tagged);
                 self.filler.fill(node, choice(variants, if is_tag { Style::Tag } else { Style::External }));
             }
-            [earlier @ .., Complaint::Other(message)] if matches!(earlier.last(), Some(Complaint::Expected(_))) => {
-                let expectation = |complaint: &Complaint| match complaint {
-                    Complaint::Expected(expected) => Some(intern(&format!("({expected})"))),
-                    _ => None,
-                };
-                let mut variants: Vec<Name> = earlier.iter().rev().map_while(expectation).collect();
-                variants.reverse();
-                self.filler.fill(node, choice(intern_list(&variants), Style::Untagged(intern(message))));
+            [earlier @ .., Complaint::Other(message)] if !alternatives(earlier).is_empty() => {
+                let variants = intern_list(&alternatives(earlier));
+                self.filler.fill(node, choice(variants, Style::Untagged(intern(message))));
             }
             _ => self.shape(node, "a string"),
         }
         node.unhinted = true;
     }
 
-    /// A part that took the marker is bytes, or a name where any will do, as with `#[serde(other)]`.
-    fn take_marker_as_answer(&mut self, root: &mut Node, location: &[usize]) {
+    /// Gives a shape to a hole whose marker was not refused in the end.
+    pub fn answer_quietly(&mut self, root: &mut Node, location: &[usize], heard: &[Complaint]) {
+        // One variant of an untagged enum may have complained, and a later one have taken it.
+        let is_text = root.at(location).kind == Kind::Asked(Marker::Text);
+        let is_about_marker = |complaint: &Complaint| match complaint {
+            Complaint::Expected(_) => !is_text,
+            Complaint::UnknownVariant(_) => is_text,
+            _ => false,
+        };
+        if let Some(first) = heard.iter().position(is_about_marker) {
+            return self.answer(root, location, &heard[first..=first]);
+        }
+        // Otherwise it is bytes, or a name where any will do, as with `#[serde(other)]`.
         let steps = path::steps(root, location);
         let node = root.at_mut(location);
         if node.kind == Kind::Asked(Marker::Text) || node.type_name.ends_with("::__Field") {
@@ -202,31 +217,6 @@ impl Generator<'_> {
                 return true;
             }
             root.at_mut(location).children.pop();
-        }
-        false
-    }
-
-    /// Adds one field that an accepted draft lacks but its value writes, and says whether the draft changed.
-    pub fn learn_optional_fields(&mut self, root: &mut Node, scope: &[usize]) -> bool {
-        if !root.at(scope).any(&|node| node.unhinted || node.kind == Kind::OpenStruct) {
-            return false;
-        }
-        if self.shape_untagged_content(root) {
-            return true;
-        }
-        if let Some(location) = root.select(scope, &is_asked).pop() {
-            self.take_marker_as_answer(root, &location);
-            return true;
-        }
-        let Ok(Outcome { captured: Some(captured), .. }) = self.run(root, Depth::Capture) else { return false };
-        for location in root.select(scope, &|node| node.kind == Kind::OpenStruct) {
-            let written = path::follow(&captured, &path::steps(root, &location));
-            let node = root.at_mut(&location);
-            let mut names = written.into_iter().flat_map(path::fields).map(|(name, _)| name);
-            if let Some(name) = names.find(|name| node.children.iter().all(|field| field.name != *name)) {
-                node.children.push(Node { optional: true, ..node.field(name) });
-                return true;
-            }
         }
         false
     }

@@ -7,13 +7,16 @@
 
 mod access;
 mod capture;
+mod carry;
 mod complaint;
 mod edges;
 mod explore;
 mod feed;
+mod filler;
 mod guess;
 mod learn;
 mod node;
+mod optional;
 mod path;
 mod repair;
 mod scale;
@@ -26,7 +29,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use complaint::Refusal;
-use node::{Filler, Node};
+use filler::Filler;
+use node::Node;
 
 /// One value, as the codec wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +69,8 @@ pub struct Codec<'a, T> {
     pub decode: &'a dyn Fn(&[u8]) -> Result<T, String>,
     /// Is given a label before the user's code runs on that value, so that a hang or a crash has a name.
     pub trying: &'a dyn Fn(&str),
+    /// Shows a value, if the type has `Debug`. That names the fields which a flattened struct does not write.
+    pub debug: Option<fn(&T) -> String>,
 }
 
 /// Turns drafts into values, and back.

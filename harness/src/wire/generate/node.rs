@@ -1,6 +1,6 @@
-//! The draft of a value, and the ordinary values that fill its holes.
+//! The draft of a value.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 pub(super) type Name = &'static str;
@@ -210,81 +210,6 @@ impl Node {
     /// Such a part is read by a hand-written visitor, which may have a cap.
     fn is_sized_by_reader(&self) -> bool {
         matches!(self.kind, Kind::List | Kind::Map | Kind::Text(_) | Kind::Bytes(_))
-    }
-}
-
-/// What filling a hole must know of the holes filled before it.
-#[derive(Default)]
-pub(super) struct Filler {
-    /// The variant with which each enum starts, where that is not its first.
-    pub first_variants: BTreeMap<&'static [Name], usize>,
-    /// The structs and enums that an earlier draft, or an earlier part of this one, holds in full.
-    pub filled: BTreeSet<Name>,
-    /// The structs and enums around the present part, and whether each is a repeat.
-    pub enclosing: Vec<(Name, bool)>,
-    /// How many more times than usual a type may lie within itself.
-    pub extra_depth: usize,
-    /// One bit for each ordinary number that is taken.
-    pub taken: u128,
-}
-
-impl Filler {
-    /// An ordinary number: it fits one byte of any integer type, and differs from its siblings'.
-    pub fn number(&mut self, seed: u64) -> u8 {
-        const COUNT: u64 = 100;
-        if u64::from(self.taken.count_ones()) == COUNT {
-            self.taken = 0;
-        }
-        let mut number = seed % COUNT;
-        while self.taken & (1 << number) != 0 {
-            number = (number + 1) % COUNT;
-        }
-        self.taken |= 1 << number;
-        number as u8 + 10
-    }
-
-    /// Fills a hole with an ordinary value of a kind.
-    pub fn fill(&mut self, node: &mut Node, kind: Kind) {
-        let seed = node.seed;
-        let letter = |place: u32| b'b' + (seed / 25u64.pow(place) % 25) as u8;
-        node.reshape(match kind {
-            Kind::Integer(integer) => Kind::Integer(Integer { value: self.number(seed).into(), ..integer }),
-            // No float holds a tenth exactly, so a change of precision shows.
-            Kind::F32(_) => Kind::F32((f32::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
-            Kind::F64(_) => Kind::F64((f64::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
-            Kind::Char(_) => Kind::Char(char::from(b'b' + self.number(seed) % 25)),
-            Kind::Text(_) => Kind::Text((0..5).map(|place| char::from(letter(place))).collect()),
-            Kind::Bytes(_) => Kind::Bytes((0..4).map(letter).collect()),
-            Kind::Choice(choice) => {
-                let index = self.first_variants.get(choice.variants).copied().unwrap_or(0);
-                Kind::Choice(Choice { index, ..choice })
-            }
-            other => other,
-        });
-        if node.is_container() && self.is_deep_in_repeats() {
-            node.children.clear();
-        }
-    }
-
-    /// Inside a repeat of a repeat, or a type inside itself, containers stay empty. That bounds a draft's size.
-    fn is_deep_in_repeats(&self) -> bool {
-        let repeats = self.enclosing.iter().filter(|(_, is_repeat)| *is_repeat).count();
-        repeats >= 2 || self.enclosing.last().is_some_and(|(name, _)| self.depth_of(name) >= 2)
-    }
-
-    /// Whether a new part of this type would go round it too often.
-    pub fn is_endless(&self, type_name: &str) -> bool {
-        self.depth_of(type_name) >= 2 + self.extra_depth
-    }
-
-    fn depth_of(&self, type_name: &str) -> usize {
-        self.enclosing.iter().filter(|(name, _)| *name == type_name).count()
-    }
-
-    /// Enters a struct or enum. Only one that is being filled now can be a repeat.
-    pub fn enter(&mut self, type_name: Name, is_new: bool) {
-        let is_repeat = is_new && !self.filled.insert(type_name);
-        self.enclosing.push((type_name, is_repeat));
     }
 }
 

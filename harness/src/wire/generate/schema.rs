@@ -7,7 +7,8 @@ use borsh::{BorshDeserialize, BorshSchema, BorshSerialize};
 
 use super::Builder;
 use super::complaint::{Complaint, Refusal};
-use super::node::{Choice, Filler, Integer, Kind, Name, Node, Style, intern, intern_list};
+use super::filler::Filler;
+use super::node::{Choice, Integer, Kind, Name, Node, Style, intern, intern_list};
 
 /// How one declared type lies on the wire.
 struct Layout {

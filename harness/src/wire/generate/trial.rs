@@ -4,7 +4,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::complaint::{Complaint, Refusal};
-use super::node::{Filler, Node};
+use super::filler::Filler;
+use super::node::Node;
 use super::{Builder, Codec};
 
 /// Two items of a hash set keep their order this many times with odds of one in four billion.
@@ -27,6 +28,8 @@ pub(super) enum Depth {
     Build,
     /// The value is built and turned back into a draft.
     Capture,
+    /// The value is built and shown with `Debug`.
+    Debug,
     /// The value is built, encoded and decoded.
     Carry,
 }
@@ -35,6 +38,7 @@ pub(super) enum Depth {
 pub(super) struct Outcome {
     pub bytes: Vec<u8>,
     pub captured: Option<Node>,
+    pub debug: String,
 }
 
 pub(super) trait Subject {
@@ -92,11 +96,15 @@ impl<T> Subject for Typed<'_, T> {
     fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<Outcome, Failure> {
         (self.codec.trying)(label);
         filler.enclosing.clear();
+        filler.open_holes.clear();
         let built = guarded(|| self.builder.build(draft, filler)).map_err(Failure::Panicked)?;
         let value = built.map_err(Failure::Refused)?;
         let mut outcome = Outcome::default();
         match depth {
             Depth::Build => {}
+            Depth::Debug => {
+                outcome.debug = self.codec.debug.and_then(|show| guarded(|| show(&value)).ok()).unwrap_or_default()
+            }
             Depth::Capture => outcome.captured = guarded(|| self.builder.draft(&value, false)).ok().flatten(),
             Depth::Carry => outcome.bytes = self.carry(&value, repeats(draft, false))?,
         }
@@ -130,7 +138,7 @@ impl Failure {
         match self {
             Self::Refused(refusal) => refusal.complaint.to_string(),
             Self::Uncarried(message) => format!("the codec cannot write it and read it back ({message})"),
-            Self::Unstable => "it decodes to a value with other bytes, as a hash map of several items does".to_owned(),
+            Self::Unstable => "it has other bytes once it is decoded and encoded again".to_owned(),
             Self::Panicked(message) => format!("decoding it panicked ({message})"),
         }
     }

@@ -9,8 +9,8 @@ use super::trial::Depth;
 
 /// Text and bytes of this length need a second byte of length prefix, and pass a cap of 255 or 256.
 pub(super) const LONG_TEXT: i128 = 260;
-/// A long collection has this many parts. Past 127 items, a varint needs a second byte.
-const LONG_PARTS: usize = 130;
+/// A long collection has this many parts. That many numbers need a second byte of length prefix too.
+const LONG_PARTS: usize = 260;
 /// Shows trimming, case folding, escaping, and whether length counts bytes or characters.
 const UNUSUAL_TEXT: &str = " A\u{e9}\"\\\n\u{1f600} ";
 
