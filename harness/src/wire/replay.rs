@@ -84,7 +84,10 @@ impl<T> Registration<T> {
         let generated = match &self.described {
             Some(described) => {
                 let trying = |label: &str| run.trying(self.name, &format!("its sample \"{label}\""));
-                (described.generate)(&Codec { encode: &self.encode, decode: &self.decode, trying: &trying }, &examples)
+                (described.generate)(
+                    &Codec { encode: &self.encode, decode: &self.decode, trying: &trying, debug: self.debug },
+                    &examples,
+                )
             }
             None if examples.is_empty() => return Err((Code::Unreached, no_samples(self.name))),
             None => Generated::default(),
