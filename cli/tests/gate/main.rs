@@ -20,4 +20,5 @@ mod released;
 mod repairs;
 mod signatures;
 mod types;
+mod wire;
 mod workspaces;
