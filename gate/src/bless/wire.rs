@@ -71,9 +71,12 @@ fn updated(
     let may_change = !permission.only_new && permission.covers(Key::encoding(name).ok().as_ref());
     let mut file =
         VectorFile { name: name.into(), uncarried: wire.recorded.uncarried.clone(), ..VectorFile::default() };
+    // Old vectors and new ones must have the same names for their types, or one would seem to have replaced the other.
+    let has_additions = labels.iter().any(|&label| !wire.recorded.vectors.contains_key(label));
     for &label in labels {
         let (old, new) = (wire.recorded.vectors.get(label), wire.vectors.get(label));
-        let vector = if may_change { new.or(old) } else { old.or(new) };
+        let is_taken_along = has_additions && !wire.renamed.contains(label);
+        let vector = if may_change || is_taken_along { new.or(old) } else { old.or(new) };
         file.vectors.extend(vector.map(|vector| (label.into(), vector.clone())));
     }
     let is_whole = file.vectors.len() == labels.len();

@@ -74,6 +74,7 @@ impl WireType {
         };
         let last_blessed = LazyCell::new(|| vocabulary(|vector| &vector.meaning));
         let first_recorded = LazyCell::new(|| vocabulary(Vector::sealed_meaning));
+        let all_blessed = LazyCell::new(|| Vocabulary::of(recorded.vectors.values().map(|vector| &vector.meaning)));
         let today = LazyCell::new(|| Vocabulary::of(replay.readings.values().flatten().map(|it| &it.meaning)));
 
         let mut breaks = Vec::new();
@@ -85,7 +86,9 @@ impl WireType {
             let is_same = reading.meaning == vector.meaning;
             let mut change = Change::Restated;
             if !is_same {
-                change = vector.meaning.change_to(&reading.meaning, &last_blessed, &today);
+                // An untagged variant may swallow another, whose own vectors read as they did.
+                let before = if reading.meaning.value == vector.meaning.value { &*all_blessed } else { &*last_blessed };
+                change = vector.meaning.change_to(&reading.meaning, before, &today);
             }
             // Only the first meaning is sealed, so a later one counts only if the rules would have accepted it.
             if let Some(first) = &vector.first_meaning {
@@ -98,10 +101,7 @@ impl WireType {
                 Change::Moved(moved) => breaks.push(Break { vector, moved: Some(moved) }),
                 _ if replay.round_trip(&vector.bytes).is_none() => breaks.push(Break { vector, moved: None }),
                 _ if is_same => _ = self.vectors.insert(vector.label.clone(), vector.clone()),
-                change => {
-                    let meaning = reading.meaning.settled(&reading.second_debug);
-                    self.keep_restated(replay, vector, &meaning, change);
-                }
+                change => self.keep_restated(replay, vector, &reading.meaning, change),
             }
         }
         breaks
@@ -144,7 +144,7 @@ impl WireType {
                 || vocabulary.variety.lacks_a_tag_of(debug);
             if is_new {
                 known_bytes.insert(bytes);
-                added.push(Vector::new(title, bytes, replay.is_text, reading.meaning.settled(&reading.second_debug)));
+                added.push(Vector::new(title, bytes, replay.is_text, reading.meaning.clone()));
             }
         }
         self.vectors.extend(added.into_iter().map(|vector| (vector.label.clone(), vector)));

@@ -148,6 +148,7 @@ impl Input<'_> {
             return Some((bytes, Err(self.text()?)));
         }
         let (meaning, second_debug) = (Meaning { value: self.text()?, debug: self.text()? }, self.text()?);
+        let meaning = meaning.settled(&second_debug);
         let rewritten = if self.flag()? { Ok(self.bytes()?) } else { Err(self.text()?) };
         Some((bytes, Ok(Reading { meaning, second_debug, rewritten })))
     }

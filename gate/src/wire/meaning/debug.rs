@@ -133,7 +133,8 @@ pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) 
         was.starts_with('"') && (old.value.contains(was) != new.value.contains(now) || is_mask(was) || is_mask(now))
     };
     for [old, new] in pair_values(&was.values, &now.values).into_iter().filter(|[_, new]| is_on_wire(new)) {
-        if old.text != new.text && shape(&old.text) == shape(&new.text) && !is_redaction(&old.text, &new.text) {
+        let (was, now) = (&*old.text, &*new.text);
+        if was != now && shape(was) == shape(now) && !is_redaction(was, now) && !is_one_number(was, now) {
             return old.moved_to(new);
         }
         if old.field != new.field && !old.field.is_empty() && !new.field.is_empty() && !is_regrouped(old, new) {
@@ -141,6 +142,12 @@ pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) 
         }
     }
     if renames.is_empty() { Change::Restated } else { Change::Renamed(renames) }
+}
+
+/// Whether two texts are one number, with other padding or in hex.
+fn is_one_number(one: &str, other: &str) -> bool {
+    let readings = |text: &str| [10, 16].map(|radix| u128::from_str_radix(text, radix).ok());
+    readings(one).into_iter().flatten().any(|number| readings(other).contains(&Some(number)))
 }
 
 fn is_mask(string: &str) -> bool {

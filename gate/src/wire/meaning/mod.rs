@@ -76,9 +76,9 @@ impl Meaning {
     }
 
     /// The meaning as it is recorded: with sets in order, and without a `Debug` text that varies from run to run.
-    pub(super) fn settled(&self, second_debug: &str) -> Self {
+    pub(super) fn settled(self, second_debug: &str) -> Self {
         let debug = tree::with_sorted_sets(&self.debug);
         let is_steady = second_debug.is_empty() || tree::with_sorted_sets(second_debug) == debug;
-        Self { value: self.value.clone(), debug: if is_steady { debug } else { String::new() } }
+        Self { debug: if is_steady { debug } else { String::new() }, ..self }
     }
 }

@@ -39,7 +39,9 @@ pub fn parse(text: &str) -> Node<'_> {
 
 /// `Debug` text with the items of each set and map sorted, since a hash table has another order in each run.
 pub fn with_sorted_sets(text: &str) -> String {
-    sorted(text, 0..text.len(), &[&parse(text)])
+    // A struct has a space after its brace. Most texts have no other brace, and need not be parsed.
+    let has_set = text.split('{').skip(1).any(|rest| !rest.starts_with([' ', '}']));
+    if has_set { sorted(text, 0..text.len(), &[&parse(text)]) } else { text.into() }
 }
 
 /// The part `span` of the text, which holds `nodes`, with each item put in its sorted place.

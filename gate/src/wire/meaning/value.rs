@@ -137,12 +137,15 @@ fn pair<'a>(old: &'a [Leaf<'a>], new: &'a [Leaf<'a>]) -> Result<Vec<[&'a Leaf<'a
 }
 
 pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> Change {
-    let (old, new) = (leaves(old), leaves(new));
+    let (mut old, mut new) = (leaves(old), leaves(new));
+    let mut renames = Vec::new();
+    if old.len() == new.len() {
+        renames.extend(old.iter_mut().zip(&mut new).filter_map(|(was, now)| equate_variant_and_code(was, now)));
+    }
     let pairs = match pair(&old, &new) {
         Ok(pairs) => pairs,
         Err(parting) => return Change::Moved(describe(&old, &new, parting)),
     };
-    let mut renames = Vec::new();
     for [was, now] in pairs.into_iter().filter(|[was, now]| was.names != now.names) {
         let (lost, gained) = (only_in(&was.names, &now.names), only_in(&now.names, &was.names));
         let is_rename = !lost.is_empty() && !gained.is_empty();
@@ -156,6 +159,23 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> Change {
         }
     }
     if renames.is_empty() { Change::Restated } else { Change::Renamed(renames) }
+}
+
+/// Makes two leaves equal if one is a variant with no fields, and the other is the string or the number in its place.
+///
+/// It returns a rename for a number, since only a person can say whether that is what the variant stands for.
+fn equate_variant_and_code<'a>(was: &mut Leaf<'a>, now: &mut Leaf<'a>) -> Option<(String, String)> {
+    let rename = [&*was, &*now].map(|leaf| match leaf.text {
+        "null" => leaf.path.clone(),
+        code => format!("{} = {code}", leaf.path),
+    });
+    let (variant, code) = if was.text == "null" { (was, now) } else { (now, was) };
+    let (name, _) = variant.names.split_last().filter(|(_, owner)| variant.text == "null" && *owner == code.names)?;
+    let is_number = code.text.parse::<i128>().is_ok() || code.text.parse::<bool>().is_ok();
+    if is_number || code.text.trim_matches('"') == *name {
+        *variant = code.clone();
+    }
+    is_number.then(|| rename.into())
 }
 
 fn only_in<'a>(these: &[&'a str], others: &[&str]) -> Vec<&'a str> {
