@@ -99,6 +99,11 @@ impl<'a> Serializer for &'a mut View {
         self.string(value)
     }
 
+    /// serde provides this only with its `alloc` feature, which the harness does not turn on.
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> fmt::Result {
+        self.string(&value.to_string())
+    }
+
     fn serialize_bytes(self, value: &[u8]) -> fmt::Result {
         self.collect_seq(value)
     }
