@@ -29,7 +29,7 @@ const PARTS: &str = "
     pub struct Line { sku: String, count: u16, price: Money }
 ";
 
-/// Each type is five levels deep, and reaches 7 variants and 19 fields. Half use postcard, and half JSON.
+/// Each type is five levels deep, and reaches 7 variants and 18 fields. Half use postcard, and half JSON.
 fn source() -> Result<String> {
     let mut source = format!("#![allow(dead_code)]\n#[cfg(test)]\nconformance::gate!();\n{PARTS}");
     for n in 0..TYPES {
