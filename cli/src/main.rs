@@ -10,6 +10,7 @@ mod init;
 mod inspect;
 mod manifest;
 mod matrix;
+mod pin;
 mod prove;
 mod show;
 mod verify;
@@ -47,6 +48,7 @@ commands! {
     Init(init::Args),
     Check(check::Args),
     Bless(bless::Args),
+    Pin(pin::Args),
     Matrix(matrix::Args),
     Manifest(manifest::Args),
     Show(show::Args),

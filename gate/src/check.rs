@@ -4,8 +4,9 @@ use crate::ceremony::{Base, Ceremonies, Reason};
 use crate::error::GateError;
 use crate::finding::{Code, Finding, Severity};
 use crate::ledger::{Ledger, SharedRecords};
+use crate::pins::{Dependency, PinFile};
 use crate::project::Project;
-use crate::report::Report;
+use crate::report::{Report, shorten_path};
 use crate::signers;
 
 /// A check that has judged the recorded files, and waits for the members to be built.
@@ -13,6 +14,8 @@ pub struct Check {
     base: Option<Base>,
     findings: Vec<Finding>,
     is_strict: bool,
+    pins: usize,
+    broken_pins: Vec<Finding>,
 }
 
 impl Check {
@@ -37,13 +40,20 @@ impl Check {
             let must_be_committed = is_strict || ceremonies.base.reason == Reason::Given;
             findings.extend(ceremonies.audit(&work_tree, must_be_committed)?);
         }
-        Ok(Self { base: ceremonies.map(|ceremonies| ceremonies.base.clone()), findings, is_strict })
+        let base = ceremonies.map(|ceremonies| ceremonies.base.clone());
+        Ok(Self { base, findings, is_strict, pins: 0, broken_pins: Vec::new() })
+    }
+
+    /// Judges a package's pins on one dependency, given each version of it that the package resolves.
+    pub fn review_pins(&mut self, package: &str, file: &PinFile, resolved: &[Dependency]) {
+        self.pins += file.pins.len();
+        self.broken_pins.extend(file.review(package, resolved));
     }
 
     /// Compares what the selected members now give with their snapshots.
     pub fn finish(self, project: &Project) -> Result<Report, GateError> {
         // Removing the last entry without its ceremony is a failure, and not a gate that has yet to be filled.
-        if self.findings.iter().all(|finding| finding.severity < Severity::Error) {
+        if self.pins == 0 && self.findings.iter().all(|finding| finding.severity < Severity::Error) {
             require_entries(project)?;
         }
         let mut findings = project.findings();
@@ -55,7 +65,14 @@ impl Check {
             findings.extend(member.review(member.matrix.as_ref(), observed));
         }
         findings.extend(self.findings);
-        Ok(Report::new(project, self.base.as_ref(), findings))
+        let mut report = Report::new(project, self.base.as_ref(), findings);
+        report.pins = self.pins;
+        report.passed &= self.broken_pins.is_empty();
+        for mut finding in self.broken_pins {
+            shorten_path(&project.root, &mut finding);
+            report.findings.push(finding);
+        }
+        Ok(report)
     }
 }
 

@@ -31,6 +31,8 @@ pub mod history;
 #[cfg(feature = "ceremonies")]
 pub mod ledger;
 #[cfg(feature = "ceremonies")]
+pub mod pins;
+#[cfg(feature = "ceremonies")]
 pub mod report;
 #[cfg(feature = "ceremonies")]
 pub mod signers;

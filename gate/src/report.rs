@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::bless::Blessed;
 use crate::ceremony::Base;
 use crate::error::GateError;
-use crate::finding::{Code, Finding, Fix, Severity};
+use crate::finding::{Code, Finding, Fix, Severity, Subcommand};
 use crate::project::Project;
 use crate::wire::summarise;
 
@@ -23,6 +23,8 @@ pub struct Report {
     pub passed: bool,
     /// How many entries the code gave.
     pub entries: usize,
+    /// How many entries of dependencies are pinned.
+    pub pins: usize,
     /// The packages that have entries.
     pub packages: Vec<String>,
     /// What ceremonies were judged against. There is none before the first commit.
@@ -44,6 +46,7 @@ impl Report {
         Self {
             passed: findings.iter().all(|finding| finding.severity < Severity::Error),
             entries: project.selected().map(|(_, observed)| observed.entries.len()).sum(),
+            pins: 0,
             packages: active.map(|(member, _)| member.name.clone()).collect(),
             base: base.cloned(),
             unchecked: unchecked.filter_map(|finding| enforced_entry(project, finding)).collect(),
@@ -66,7 +69,10 @@ impl Report {
     /// Adds options to every offered command, so that it sees what this run saw.
     pub fn repeat_options(&mut self, options: &[String]) {
         for fix in self.findings.iter_mut().filter_map(|finding| finding.fix.as_mut()) {
-            let missing: Vec<_> = options.iter().filter(|it| !fix.options.contains(it)).cloned().collect();
+            // `pin` builds nothing, so all that it needs is to find the workspace.
+            let is_needed = |it: &&String| fix.subcommand == Subcommand::Bless || it.starts_with("--manifest-path");
+            let missing: Vec<_> =
+                options.iter().filter(is_needed).filter(|it| !fix.options.contains(it)).cloned().collect();
             fix.options.extend(missing);
         }
     }
@@ -75,7 +81,8 @@ impl Report {
     pub fn fix_for_all(&self) -> Option<Fix> {
         let is_change = |finding: &&Finding| finding.severity > Severity::Note && finding.package.is_some();
         let changes: Vec<_> = self.findings.iter().filter(is_change).collect();
-        let fixes: Option<Vec<_>> = changes.iter().map(|it| it.fix.as_ref().filter(|fix| fix.key.is_some())).collect();
+        let blesses_one_key = |fix: &&Fix| fix.subcommand == Subcommand::Bless && fix.key.is_some();
+        let fixes: Option<Vec<_>> = changes.iter().map(|it| it.fix.as_ref().filter(blesses_one_key)).collect();
         let fixes = fixes.filter(|fixes| fixes.len() > 1)?;
         let tier = |it: &Finding| it.old.iter().chain(&it.new).map(|state| state.tier).max();
         let (_, strongest) = changes.iter().zip(&fixes).max_by_key(|(it, fix)| (tier(it), fix.options.len()))?;
@@ -87,7 +94,7 @@ impl Report {
         }
         // Each of these commands starts with its own `-p PACKAGE`.
         options.extend(strongest.options.iter().skip(2).cloned());
-        Some(Fix { options, key: None })
+        Some(Fix { subcommand: Subcommand::Bless, options, key: None })
     }
 }
 

@@ -1,5 +1,6 @@
 //! Choosing packages, and having cargo build and run their gates.
 
+mod dependencies;
 mod dependent;
 mod features;
 mod gated;
@@ -8,6 +9,7 @@ mod run;
 mod sources;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,6 +17,7 @@ use cargo_metadata::{Package, Target, TargetKind};
 use clap::ColorChoice;
 use conformance_gate::build::plan::FeatureChoice;
 
+pub use self::dependencies::{Dependencies, declarations};
 pub use self::observe::observe;
 use crate::workspace::Workspace;
 
@@ -40,6 +43,20 @@ impl Selection {
     /// Whether it takes every member.
     pub fn is_everything(&self) -> bool {
         (self.workspace || self.package.is_empty()) && self.exclude.is_empty()
+    }
+
+    /// The chosen members. With no `-p`, that is the package nearest to `start` or the current folder, as with cargo.
+    pub fn nearest_members<'a>(&self, workspace: &'a Workspace, start: Option<&Path>) -> Result<Vec<&'a Package>> {
+        let members = self.members(workspace)?;
+        if self.workspace || !self.package.is_empty() {
+            return Ok(members);
+        }
+        let start = start.unwrap_or(Path::new(".")).canonicalize()?;
+        let is_at = |folder: &Path, member: &Package| {
+            member.manifest_path.with_file_name("").canonicalize().is_ok_and(|own| own == folder)
+        };
+        let nearest = start.ancestors().find_map(|folder| members.iter().copied().find(|it| is_at(folder, it)));
+        Ok(nearest.map_or(members, |member| vec![member]))
     }
 
     /// The chosen members. With no `-p`, that is all of them, from any folder.

@@ -18,16 +18,39 @@ use crate::cargo::observe;
 use crate::files::{folder_of, write_atomically};
 use crate::workspace::Workspace;
 
+/// The entries that a command is limited to.
+#[derive(Clone, Debug, clap::Args)]
+#[group(skip)]
+pub struct KeyFilters {
+    /// Only these entries: NAME, 'NAME :: "SCENARIO"' or 'PREFIX*'
+    #[arg(value_name = "KEY")]
+    filters: Vec<String>,
+    /// Read each KEY as exactly one key, even if it ends in `*`
+    #[arg(long, requires = "filters")]
+    exact: bool,
+}
+
+impl KeyFilters {
+    /// The filters. With none, a command takes every entry.
+    pub fn queries(&self) -> Result<Vec<Query>> {
+        let query = |text: &String| {
+            let context = || format!("`{text}` is not a key");
+            match self.exact {
+                true => text.parse::<Key>().map(Query::from).with_context(context),
+                false => text.parse::<Query>().with_context(context),
+            }
+        };
+        self.filters.iter().map(query).collect()
+    }
+}
+
 /// What `bless` may change.
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
 pub struct BlessArgs {
-    /// Only these entries: NAME, 'NAME :: "SCENARIO"' or 'PREFIX*'
-    #[arg(value_name = "FILTER")]
-    pub filters: Vec<String>,
-    /// Read each FILTER as one key, even if it ends in `*`
-    #[arg(long, requires = "filters")]
-    pub exact: bool,
+    /// Which entries.
+    #[command(flatten)]
+    pub filters: KeyFilters,
     /// Only record entries that are new, and leave the recorded ones as they are
     #[arg(long, conflicts_with_all = ["prune", "key"])]
     pub new: bool,
@@ -37,7 +60,7 @@ pub struct BlessArgs {
     /// The SSH key that signs epsilon changes: a private key, or a public key whose other half is in the agent
     #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
-    /// Remove entries that this build cannot see: those of a crate with no registrations, or with FILTER unchecked ones
+    /// Remove entries that this build cannot see: those of a crate with no registrations, or with KEY unchecked ones
     #[arg(long)]
     pub prune: bool,
     /// Say what would change, and write and sign nothing
@@ -47,12 +70,8 @@ pub struct BlessArgs {
 
 impl BlessArgs {
     fn permission(&self, gate: &GateArgs) -> Result<Permission> {
-        let filter = |text: &String| {
-            let query = if self.exact { text.parse::<Key>().map(Query::from) } else { text.parse() };
-            query.with_context(|| format!("`{text}` is not a filter"))
-        };
         Ok(Permission {
-            filters: self.filters.iter().map(filter).collect::<Result<_>>()?,
+            filters: self.filters.queries()?,
             tier: self.tier.unwrap_or(if self.new { Tier::Epsilon } else { Tier::Beta }),
             only_new: self.new,
             prune: self.prune,
@@ -95,7 +114,8 @@ fn lock(workspace: &Workspace) -> Result<File> {
     take().with_context(|| format!("cannot take a lock in {folder}"))
 }
 
-fn apply(FileChange { path, text }: &FileChange) -> Result<()> {
+/// Writes a file in one step, or removes it.
+pub fn apply(FileChange { path, text }: &FileChange) -> Result<()> {
     let failed = || format!("cannot write {}", path.display());
     let Some(text) = text else { return fs::remove_file(path).with_context(failed) };
     fs::create_dir_all(folder_of(path)).with_context(failed)?;

@@ -4,6 +4,7 @@ mod before_proof;
 mod bless;
 mod destination;
 mod history;
+mod pins;
 mod report;
 mod ssh;
 
@@ -21,7 +22,7 @@ use conformance_manifest::HashVersion;
 use rayon::prelude::*;
 
 pub use self::before_proof::{ProofGateArgs, Vouched};
-pub use self::bless::{BlessArgs, bless};
+pub use self::bless::{BlessArgs, KeyFilters, apply, bless};
 use self::history::GitHistory;
 pub use self::report::ReportStyle;
 use self::ssh::SshKeygen;
@@ -99,7 +100,8 @@ pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Rep
         given => given,
     };
     let ceremonies = base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
-    let check = Check::start(&project, &shared, ceremonies.transpose()?.as_ref(), strict)?;
+    let mut check = Check::start(&project, &shared, ceremonies.transpose()?.as_ref(), strict)?;
+    pins::review(workspace, args, &mut check)?;
 
     observe(workspace, &args.selection, &args.build, &mut project)?;
     let mut report = check.finish(&project)?;

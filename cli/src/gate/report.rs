@@ -129,6 +129,7 @@ fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
 fn summary(report: &Report) -> String {
     let entries = counted(report.entries as u64, "entry", "entries");
     let mut parts = vec![format!("{entries} in {}", counted(report.packages.len() as u64, "crate", "crates"))];
+    parts.extend((report.pins > 0).then(|| counted(report.pins as u64, "pin", "pins")));
     if let Some(blessed) = &report.blessed {
         let done = if blessed.dry_run { "would be blessed (dry run)" } else { "blessed" };
         parts.push(format!("{} {done}", counted(blessed.blessed.len() as u64, "change", "changes")));

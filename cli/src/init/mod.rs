@@ -7,15 +7,14 @@ mod source;
 mod starter;
 mod undo;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use cargo_conformance::cargo::{Selection, gate_target};
 use cargo_conformance::files::{folder_of, write_atomically};
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::workspace::Workspace;
-use cargo_metadata::Package;
 
 use self::member::Setup;
 use self::signer::add_signer;
@@ -72,7 +71,7 @@ impl Args {
 
     /// Gives every chosen member a gate, or none of them. Returns the changes, and what to do next.
     fn add_gates(&self, workspace: &Workspace) -> Result<(Vec<String>, Option<String>)> {
-        let mut members = self.members(workspace)?;
+        let mut members = self.selection.nearest_members(workspace, self.manifest_path.as_deref())?;
         members.retain(|member| gate_target(member).is_some());
         ensure!(!members.is_empty(), "no chosen package has a library or a binary, which is where the gate goes");
         let mut setup = Setup {
@@ -91,20 +90,6 @@ impl Args {
                 Err(error.context("nothing was changed"))
             }
         }
-    }
-
-    /// As with cargo, no selection means the nearest package.
-    fn members<'a>(&self, workspace: &'a Workspace) -> Result<Vec<&'a Package>> {
-        let members = self.selection.members(workspace)?;
-        if self.selection.workspace || !self.selection.package.is_empty() {
-            return Ok(members);
-        }
-        let start = fs::canonicalize(self.manifest_path.clone().map_or_else(env::current_dir, Ok)?)?;
-        let is_at = |folder: &Path, member: &Package| {
-            fs::canonicalize(folder_of(member.manifest_path.as_ref())).is_ok_and(|own| own == folder)
-        };
-        let nearest = start.ancestors().find_map(|folder| members.iter().copied().find(|it| is_at(folder, it)));
-        Ok(nearest.map_or(members, |member| vec![member]))
     }
 
     /// The options come first. After them, one workspace keeps to one copy of the libraries.

@@ -14,6 +14,7 @@ mod features;
 mod files;
 mod histories;
 mod nox;
+mod pins;
 mod project;
 mod proofs;
 mod released;

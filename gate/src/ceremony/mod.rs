@@ -95,7 +95,7 @@ impl<'a> Ceremonies<'a> {
                 "HEAD lacks commits of {revision}; if the changes are from those, merge or rebase"
             )));
         }
-        if self.ledger.entries.is_empty() {
+        if self.ledger.entries.is_empty() && !work_tree.entries.is_empty() {
             findings.push(note(format!("the workspace has no entries at {revision}, so every entry is new")));
         }
         findings.extend(remarks);

@@ -98,6 +98,10 @@ codes! {
     MissingSignature = "missing-signature",
     /// A signature that the base has is gone.
     DroppedSignature = "dropped-signature",
+    /// The resolved version of a dependency does not keep a pinned entry.
+    BrokenPin = "broken-pin",
+    /// A pinned dependency is gone, or ships no snapshots.
+    StalePin = "stale-pin",
     /// A line of the allowed signers admits nobody.
     BadSigner = "bad-signer",
     /// A fact about the base that bears on the result.
@@ -185,9 +189,22 @@ impl From<Tier> for Severity {
     }
 }
 
-/// A `cargo conformance bless` command.
+/// The command that a [`Fix`] runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subcommand {
+    /// `cargo conformance bless`
+    #[default]
+    Bless,
+    /// `cargo conformance pin`
+    Pin,
+}
+
+/// A command that accepts a change.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Fix {
+    /// Which command.
+    pub subcommand: Subcommand,
     /// The options.
     pub options: Vec<String>,
     /// The key that it is limited to.
@@ -202,7 +219,7 @@ impl Fix {
         if signed {
             options.extend(["--key".into(), "SSH_KEY_FILE".into()]);
         }
-        Self { options, key: key.cloned() }
+        Self { subcommand: Subcommand::Bless, options, key: key.cloned() }
     }
 }
 
@@ -216,7 +233,10 @@ impl fmt::Display for Fix {
         };
         let exact = self.key.as_ref().filter(|key| !names_only_itself(key)).map(|_| "--exact");
         let divider = key.as_ref().filter(|key| key.starts_with('-')).map(|_| "--");
-        f.write_str("cargo conformance bless")?;
+        f.write_str(match self.subcommand {
+            Subcommand::Bless => "cargo conformance bless",
+            Subcommand::Pin => "cargo conformance pin",
+        })?;
         for word in self.options.iter().map(String::as_str).chain(exact).chain(divider).chain(key.as_deref()) {
             write!(f, " {}", quote(word))?;
         }

@@ -80,6 +80,17 @@ pub enum RecordProblem {
         /// The file and line of its first occurrence.
         other: String,
     },
+    /// A file of pins has a key twice.
+    #[error("{key} is pinned twice, here and on line {first_line}; delete one of the two")]
+    PinnedTwice {
+        /// The key.
+        key: Key,
+        /// The line of its first pin.
+        first_line: usize,
+    },
+    /// A file of pins has a merge conflict.
+    #[error("unresolved merge conflict; keep either side, and `cargo conformance check` says what to pin again")]
+    ConflictInPins,
     /// A key has two conditions.
     #[error("{0} has two conditions")]
     TwoConditions(Key),
