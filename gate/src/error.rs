@@ -6,6 +6,7 @@ use crate::corpus::MatrixError;
 use crate::record::RecordError;
 use crate::shell::quote;
 use crate::signers::{PATH, SignerProblem};
+use crate::wire::MAX_FILE_BYTES;
 
 /// The failure of a [`History`](crate::history::History) or a [`Signing`](crate::signers::Signing).
 pub type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -36,7 +37,7 @@ pub enum GateError {
     #[error("the workspace could never be proved; record fewer entries, or split the workspace")]
     TooLarge(#[source] ManifestError),
     /// A type's file of vectors would be over its limit.
-    #[error("the vectors of {0} are over the limit of {limit} MiB: register its parts instead", limit = crate::wire::MAX_FILE_BYTES >> 20)]
+    #[error("the vectors of {0} are over the limit of {limit} MiB: register its parts", limit = MAX_FILE_BYTES >> 20)]
     TooManyVectors(String),
     /// Two files hold one key.
     #[error("{key} is in both {first} and {second}")]

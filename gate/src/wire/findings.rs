@@ -1,4 +1,4 @@
-//! The findings about types on the wire: those that no entry shows, and one for each type in place of one for each vector.
+//! Findings about types on the wire: those that no entry shows, and one in place of all those about its vectors.
 
 use std::collections::BTreeMap;
 
