@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::summary;
 use cargo_conformance::verdict::read_proof;
@@ -26,7 +26,7 @@ struct Report {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let bytes = read_proof(&self.file)?;
-        let claims = inspect(&bytes).with_context(|| self.file.display().to_string())?;
+        let claims = inspect(&bytes).map_err(|error| anyhow!("{}: {error}", self.file.display()))?;
         let report = Report { claims, proof_bytes: bytes.len() };
         out.report(&report, |text| {
             text.line(

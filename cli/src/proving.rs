@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use conformance_circuits::ProofFile;
-use conformance_manifest::{HashVersion, Layout, Query};
+use conformance_manifest::{HashVersion, Layout, MAX_ENCODED_BYTES, Manifest, Query};
 use conformance_prover::{Phase, Proof, ProofFormat, Request, memory_needed, prove_as, statement};
-use conformance_verifier::{Lookup, Overview, Summary, Verified, verify_conformance, verify_stability};
+use conformance_verifier::{Lookup, Overview, Summary, Verified, read_manifest, verify_conformance, verify_stability};
 use serde::Serialize;
 
-use crate::files::is_stdout;
+use crate::files::{is_stdout, read_up_to};
 use crate::output::{Output, Progress, counted, quote, tell};
 use crate::snapshots::{Loaded, SchemeChoice, Snapshots};
 use crate::verdict::even_if_broken;
@@ -45,7 +45,26 @@ pub struct SinceScheme {
     since_layout: Option<Layout>,
 }
 
+/// Reads an exported manifest. Its bytes give its layout, but nothing in them names its hash.
+pub fn read_export(path: &Path, choice: SchemeChoice) -> Result<Manifest> {
+    let (bytes, name) = (read_up_to(path, MAX_ENCODED_BYTES)?, path.display());
+    ensure!(bytes.len() <= MAX_ENCODED_BYTES, "{name} is over the limit of {MAX_ENCODED_BYTES} bytes for a manifest");
+    let manifest =
+        read_manifest(choice.hash.unwrap_or_default(), &bytes).map_err(|error| anyhow!("{name}: {error}"))?;
+    let layout = manifest.scheme().layout;
+    ensure!(
+        choice.layout.is_none_or(|asked| asked == layout),
+        "{name} is in the {layout} layout, and another would give another root; leave the layout option out"
+    );
+    Ok(manifest)
+}
+
 impl SinceScheme {
+    /// The earlier manifest, from its export. `later` is what the options say of the later one.
+    pub fn read_export(&self, path: &Path, later: SchemeChoice) -> Result<Manifest> {
+        read_export(path, SchemeChoice { hash: self.since_hash.or(later.hash), layout: self.since_layout })
+    }
+
     /// The earlier manifest. `later` is what the options say of the later one.
     pub fn load(&self, snapshots: &Snapshots, later: SchemeChoice) -> Result<Loaded> {
         let options = SchemeChoice { hash: self.since_hash, layout: self.since_layout };
@@ -160,7 +179,7 @@ impl Proved {
         let file = file.map(|file| file.display().to_string());
         let report = Report { summary: &self.summary, file, proof_bytes: self.bytes.len(), verify_command, extra };
         out.report(&report, |text| {
-            summary::write(&self.summary, text);
+            summary::write_own(&self.summary, text);
             for query in queries.iter().filter(|query| self.release.query(query) == Lookup::Absent) {
                 text.field("absent", query);
             }

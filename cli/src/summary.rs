@@ -7,8 +7,21 @@ use conformance_verifier::{Overview, Stability, Summary};
 
 use crate::output::{Text, counted};
 
-/// Writes every part of a statement.
+/// Writes every part of a statement, for a client. Only two manifests establish a break.
 pub fn write(summary: &Summary, text: &mut Text) {
+    write_all(summary, is_from_manifest(summary), text);
+}
+
+/// Writes the statement of a proof made here, whose breaks come from the two manifests.
+pub fn write_own(summary: &Summary, text: &mut Text) {
+    write_all(summary, true, text);
+}
+
+fn is_from_manifest(summary: &Summary) -> bool {
+    summary.verified && summary.security_bits.is_none()
+}
+
+fn write_all(summary: &Summary, breaks_are_established: bool, text: &mut Text) {
     let Summary { verified, manifest, security_bits, label, disclosed, stability, since, broken } = summary;
     let Overview { root, entries, kinds, tiers, .. } = manifest;
     let of_kind = |kind: Kind| counted(kinds[&kind], kind.name(), &format!("{}s", kind.name()));
@@ -22,7 +35,7 @@ pub fn write(summary: &Summary, text: &mut Text) {
     if let Some(label) = label {
         text.field("label", label);
     }
-    if *verified && security_bits.is_none() {
+    if is_from_manifest(summary) {
         text.field("disclosed", "every entry: the file is the manifest itself");
     } else {
         disclosed.iter().for_each(|entry| text.field("disclosed", entry));
@@ -38,9 +51,15 @@ pub fn write(summary: &Summary, text: &mut Text) {
     let enforced = counted(enforced, "enforced entry", "enforced entries");
     match broken.as_deref().unwrap_or_default() {
         [] => text.field("stability", format_args!("nothing broken; {enforced} kept")),
-        broken => {
+        broken if breaks_are_established => {
             text.field("stability", format_args!("{} of {enforced} BROKEN", broken.len()));
             broken.iter().for_each(|entry| text.field("broken", entry));
+        }
+        listed => {
+            // A chain may list entries that the first release did not have, so this is no share of its count.
+            let count = counted(listed.len() as u64, "enforced entry", "enforced entries");
+            text.field("stability", format_args!("{count} NOT SHOWN TO BE KEPT"));
+            listed.iter().for_each(|entry| text.field("listed", entry));
         }
     }
 }

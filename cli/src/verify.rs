@@ -1,40 +1,47 @@
 //! `verify`: checks a proof or an exported manifest against a root.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Result;
-use cargo_conformance::git::Git;
+use anyhow::{Result, bail, ensure};
 use cargo_conformance::output::{Answer, Output};
-use cargo_conformance::tags::TagVerdict;
+use cargo_conformance::tags::TagArgs;
 use cargo_conformance::verdict::{Demands, parse_root, read_proof};
 use conformance_manifest::Digest;
 
 /// Check a proof, or an exported manifest, against a root that you trust
 #[derive(clap::Args)]
 pub struct Args {
-    /// The proof or the exported manifest; - for stdin
-    #[arg(required_unless_present = "tag", requires = "root")]
-    file: Option<PathBuf>,
+    /// The proof or the exported manifest, or several stability proofs, oldest first; - for stdin
+    #[arg(required_unless_present = "tag", requires = "root", value_name = "FILE")]
+    file: Vec<PathBuf>,
     /// The manifest root, from a source that you trust: h and 64 hex digits
     #[arg(long, value_parser = parse_root)]
     root: Option<Digest>,
-    /// Check the proof attached to this tag; without --root, against the root in the tag's signed message
-    #[arg(long, conflicts_with = "file")]
-    tag: Option<String>,
-    /// Fetch the tag's proof from this remote, and the tag if this clone lacks it
-    #[arg(long, value_name = "REMOTE", requires = "tag", conflicts_with = "file")]
-    fetch: Option<String>,
+    /// The exported manifest of the release at --since-root, to compare with the one in FILE
+    #[arg(long, value_name = "OLD_FILE", requires = "since_root", conflicts_with = "tag")]
+    since_export: Option<PathBuf>,
+    #[command(flatten)]
+    tag: TagArgs,
     #[command(flatten)]
     demands: Demands,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        if let Some(tag) = &self.tag {
-            let git = Git::containing(Path::new("."))?;
-            return TagVerdict::new(&git, tag, self.fetch.as_deref(), self.root, self.demands)?.print(out);
+        if self.tag.tag.is_some() {
+            return self.tag.run(self.root, self.demands, out);
         }
-        let (file, root) = self.file.zip(self.root).expect("without --tag, the parser requires both");
-        self.demands.judge(root, &read_proof(&file)?)?.print(out)
+        let root = self.root.expect("without --tag, the parser requires it");
+        let from_stdin = self.file.iter().chain(&self.since_export).filter(|path| path.as_os_str() == "-");
+        ensure!(from_stdin.count() <= 1, "only one file can come from stdin; name the others");
+        let files: Vec<Vec<u8>> = self.file.iter().map(|path| read_proof(path)).collect::<Result<_>>()?;
+        let files: Vec<&[u8]> = files.iter().map(Vec::as_slice).collect();
+        let verdict = match (&self.since_export, &files[..]) {
+            (None, [file]) => self.demands.judge(root, file),
+            (None, proofs) => self.demands.judge_chain(root, proofs),
+            (Some(old), [new]) => self.demands.judge_manifests(root, new, &read_proof(old)?),
+            (Some(_), _) => bail!("--since-export takes one more file, the later release's exported manifest"),
+        };
+        verdict?.print(out)
     }
 }

@@ -66,8 +66,18 @@ impl Excerpt {
 
     /// Every match of a query. If the manifest could hold one more, the answer is `Undisclosed`.
     pub fn query(&self, query: &Query) -> Lookup<Vec<&Entry>> {
+        let (known, may_be_more) = self.known(query);
+        if may_be_more {
+            return Lookup::Undisclosed;
+        }
+        let matches: Vec<_> = known.collect();
+        if matches.is_empty() { Lookup::Absent } else { Lookup::Present(matches) }
+    }
+
+    /// The matches that are in the excerpt, and whether the manifest could hold more.
+    pub fn known<'a>(&'a self, query: &Query) -> (impl Iterator<Item = &'a Entry> + use<'a>, bool) {
         let index = |position| self.positions.partition_point(|&known| u64::from(known) < position);
-        let mut matches = Vec::new();
+        let (mut runs, mut may_be_more) = (Vec::new(), false);
         for section in self.layout.sections(&self.counts).into_iter().filter(|section| query.reaches(section)) {
             let known = index(section.positions.start)..index(section.positions.end);
             let (positions, entries) = (&self.positions[known.clone()], &self.entries[known]);
@@ -75,12 +85,10 @@ impl Excerpt {
             // Every match lies between the nearest known entries that do not match, or the section's ends.
             let first = positions[..found.start].last().map_or(section.positions.start, |&at| u64::from(at) + 1);
             let end = positions.get(found.end).map_or(section.positions.end, |&at| u64::from(at));
-            if end - first != found.len() as u64 && !query.is_settled_by(&found) {
-                return Lookup::Undisclosed;
-            }
-            matches.extend(&entries[found]);
+            may_be_more |= end - first != found.len() as u64 && !query.is_settled_by(&found);
+            runs.push(&entries[found]);
         }
-        if matches.is_empty() { Lookup::Absent } else { Lookup::Present(matches) }
+        (runs.into_iter().flatten(), may_be_more)
     }
 }
 

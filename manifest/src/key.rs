@@ -6,14 +6,14 @@ use alloc::string::{String, ToString};
 #[cfg(feature = "serde")]
 use alloc::vec::Vec;
 use core::fmt;
-use core::str::FromStr;
 
 #[cfg(feature = "serde")]
 use serde::de::Error as _;
 #[cfg(feature = "serde")]
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::Escaped;
+use crate::typed::split_scenario;
+use crate::{Escaped, Typo};
 
 /// The shortest name. It keeps the two layouts apart: no bytes are valid in both.
 pub const MIN_NAME_BYTES: usize = 4;
@@ -51,6 +51,7 @@ impl Kind {
 
 /// Why a name and scenario are not a key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum KeyError {
     /// The name is too short or too long.
     #[error("a name is {MIN_NAME_BYTES} to {MAX_NAME_BYTES} bytes long, but this one has {0}")]
@@ -70,6 +71,12 @@ pub enum KeyError {
     /// The name starts or ends with a space, visible or not.
     #[error("a name may not start or end with a space, but this one has U+{:04X} there", u32::from(*.0))]
     Space(char),
+    /// The text looks like a mistake, which would otherwise be reported as absent.
+    #[error(
+        "{0}. A key is NAME, NAME :: \"SCENARIO\" or PREFIX*; for a name that really looks like this, write \
+         exact:\"NAME\" in place of NAME"
+    )]
+    Mistyped(Typo),
 }
 
 /// A name, and for a mechanism a scenario. Keys order as the canonical layout does.
@@ -113,6 +120,16 @@ impl Key {
             return Err(KeyError::Quote);
         }
         Self::from_bytes(name.as_bytes(), scenario.map(str::as_bytes))
+    }
+
+    /// Reads what [`text`](Self::text) writes, however odd the name. For what a person typed, use `str::parse`.
+    pub fn from_text(text: &str) -> Result<Self, KeyError> {
+        let text = trim(text);
+        match split_scenario(text) {
+            Some((name, scenario)) => Self::mechanism(name, scenario),
+            None if text.contains('"') => Err(KeyError::Quote),
+            None => Self::encoding(text),
+        }
     }
 
     /// The key of a type's encoding.
@@ -174,18 +191,6 @@ pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches([' ', '\t'])
 }
 
-/// Reads `NAME` or `NAME :: "SCENARIO"`.
-impl FromStr for Key {
-    type Err = KeyError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = trim(text);
-        let Some((head, quoted)) = text.split_once('"') else { return Self::encoding(text) };
-        let (name, scenario) = trim(head).strip_suffix("::").zip(quoted.strip_suffix('"')).ok_or(KeyError::Quote)?;
-        Self::mechanism(trim(name), scenario)
-    }
-}
-
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.spell(Escaped))
@@ -204,9 +209,14 @@ impl fmt::Debug for Key {
 struct Readable {
     name: String,
     scenario: Option<String>,
+    /// [`Key::joined`], for a key that is not UTF-8. Its escapes could also be another key's own characters.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    key_bytes: Option<Vec<u8>>,
 }
 
-/// `{name, scenario}` in formats that people read, escaped only if it is not UTF-8; [`Key::joined`] in the others.
+/// `{name, scenario}` in formats that people read, and [`Key::joined`] in the others.
+///
+/// A key that is not UTF-8 has its text escaped, and the joined bytes beside it as `key_bytes`.
 #[cfg(feature = "serde")]
 impl Serialize for Key {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -214,7 +224,8 @@ impl Serialize for Key {
             return serializer.serialize_bytes(&self.joined);
         }
         let text = |bytes| str::from_utf8(bytes).map_or_else(|_| Escaped(bytes).to_string(), String::from);
-        Readable { name: text(self.name()), scenario: self.scenario().map(text) }.serialize(serializer)
+        let key_bytes = str::from_utf8(&self.joined).is_err().then(|| self.joined.to_vec());
+        Readable { name: text(self.name()), scenario: self.scenario().map(text), key_bytes }.serialize(serializer)
     }
 }
 
@@ -222,13 +233,16 @@ impl Serialize for Key {
 #[cfg(feature = "serde")]
 impl<'de> Deserialize<'de> for Key {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let key = if deserializer.is_human_readable() {
-            let Readable { name, scenario } = Readable::deserialize(deserializer)?;
-            Self::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes))
-        } else {
-            let joined = Vec::<u8>::deserialize(deserializer)?;
+        let from_joined = |joined: Vec<u8>| {
             let mut parts = joined.splitn(2, |&byte| byte == 0);
             Self::from_bytes(parts.next().unwrap_or_default(), parts.next())
+        };
+        let key = if deserializer.is_human_readable() {
+            let Readable { name, scenario, key_bytes } = Readable::deserialize(deserializer)?;
+            let from_text = || Self::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes));
+            key_bytes.map_or_else(from_text, from_joined)
+        } else {
+            from_joined(Vec::deserialize(deserializer)?)
         };
         key.map_err(D::Error::custom)
     }

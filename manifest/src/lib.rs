@@ -25,10 +25,12 @@ pub mod sample;
 mod scheme;
 pub mod snapshot;
 mod text;
+mod typed;
 
 pub use compare::{Change, ChangeKind, broken, changes, counterparts};
+pub use conformance_encoding::varint::VarintError;
 pub use conformance_encoding::{Drift, ParseTierError, Tier};
-pub use conformance_hemera::{Digest, HashVersion};
+pub use conformance_hemera::{Digest, HashVersion, ParseDigestError, ParseHashError};
 pub use entry::{Counts, Entry};
 pub use excerpt::{Excerpt, Lookup};
 pub use key::{Key, KeyError, Kind, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, MIN_NAME_BYTES};
@@ -37,3 +39,4 @@ pub use manifest::{MAX_ENCODED_BYTES, Manifest, ManifestError};
 pub use query::Query;
 pub use scheme::{Layout, ParseLayoutError, Root, Scheme};
 pub use text::Escaped;
+pub use typed::Typo;

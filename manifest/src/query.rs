@@ -1,16 +1,18 @@
 //! What a client asks of a manifest: one key, one name or a name prefix.
 
 use alloc::vec::Vec;
+use core::borrow::Borrow;
 use core::cmp::Ordering;
 use core::fmt;
 use core::ops::Range;
-use core::str::FromStr;
 
-use crate::key::{no_control_byte, trim};
 use crate::layout::Section;
-use crate::{Entry, Escaped, Key, KeyError, Kind, MAX_NAME_BYTES};
+use crate::typed::typo_in;
+use crate::{Entry, Escaped, Key};
 
 /// A set of keys. `str::parse` reads `NAME :: "SCENARIO"`, a bare `NAME` and `PREFIX*`.
+///
+/// Parsing refuses a likely [`Typo`](crate::Typo). For a name or prefix that looks like one, write `exact:"NAME"`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Query {
     /// Exactly this key.
@@ -37,10 +39,10 @@ impl Query {
         }
     }
 
-    /// The matches among some entries of one section. If there are none, the range is empty where they would be.
-    pub(crate) fn matches_in(&self, entries: &[Entry]) -> Range<usize> {
-        let start = entries.partition_point(|entry| self.place(&entry.key).is_lt());
-        start..start + entries[start..].partition_point(|entry| self.matches(&entry.key))
+    /// The matches among entries that are sorted by key. If there are none, the range is empty where they would be.
+    pub fn matches_in<E: Borrow<Entry>>(&self, entries: &[E]) -> Range<usize> {
+        let start = entries.partition_point(|entry| self.place(&entry.borrow().key).is_lt());
+        start..start + entries[start..].partition_point(|entry| self.matches(&entry.borrow().key))
     }
 
     /// Whether a section could hold a match.
@@ -63,28 +65,21 @@ impl From<Key> for Query {
     }
 }
 
-impl FromStr for Query {
-    type Err = KeyError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match trim(text).strip_suffix('*') {
-            Some(prefix) if prefix.contains('"') => Err(KeyError::Quote),
-            Some(prefix) if prefix.len() > MAX_NAME_BYTES => Err(KeyError::NameLength(prefix.len())),
-            Some(prefix) => no_control_byte(prefix.as_bytes()).map(|()| Self::Prefix(prefix.into())),
-            None => text.parse().map(|key: Key| match key.kind() {
-                Kind::Encoding => Self::Name(key.name().into()),
-                Kind::Mechanism => Self::Key(key),
-            }),
-        }
-    }
-}
-
+/// As it is typed, with [`Escaped`] characters.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self {
+            Self::Key(key) => key.name(),
+            Self::Name(name) | Self::Prefix(name) => name,
+        };
+        match str::from_utf8(name).ok().and_then(typo_in) {
+            Some(_) => write!(f, "exact:\"{}\"", Escaped(name)),
+            None => Escaped(name).fmt(f),
+        }?;
         match self {
-            Self::Key(key) => key.fmt(f),
-            Self::Name(name) => Escaped(name).fmt(f),
-            Self::Prefix(prefix) => write!(f, "{}*", Escaped(prefix)),
+            Self::Key(key) => key.scenario().map_or(Ok(()), |scenario| write!(f, " :: \"{}\"", Escaped(scenario))),
+            Self::Name(_) => Ok(()),
+            Self::Prefix(_) => f.write_str("*"),
         }
     }
 }

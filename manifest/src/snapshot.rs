@@ -11,7 +11,7 @@ use conformance_hemera::{ParseDigestError, ParseHashError};
 use crate::key::trim;
 use crate::lines::numbered;
 pub use crate::lines::to_utf8;
-use crate::{Digest, Entry, HashVersion, KeyError, Kind, ParseTierError};
+use crate::{Digest, Entry, HashVersion, Key, KeyError, Kind, ParseTierError};
 
 /// The file that may record the root of the snapshots in and below its folder.
 pub const RECORD_FILE_NAME: &str = "manifest.snap";
@@ -120,7 +120,7 @@ impl FromStr for Entry {
         let (rest, fingerprint) = last_field(line.trim_ascii()).ok_or(LineError::Shape)?;
         let (key, tier) = last_field(rest).ok_or(LineError::Shape)?;
         let tier = strip_prefix_in_any_case(tier, "tier=").ok_or(LineError::Shape)?;
-        Ok(Self { key: key.parse()?, tier: tier.parse()?, fingerprint: fingerprint.parse()? })
+        Ok(Self { key: Key::from_text(key)?, tier: tier.parse()?, fingerprint: fingerprint.parse()? })
     }
 }
 

@@ -1,19 +1,12 @@
 //! Whether a client can move from one root to another.
 
 use alloc::boxed::Box;
+use core::fmt;
 
-use crate::{Entry, Error, Root, Stability, Verified, proof};
+use crate::{Entry, Error, Stability, Verified};
 
-/// Checks that the release at `root` kept every enforced entry of the release at `old_root`.
-///
-/// `Ok` means that nothing broke. A valid proof that lists a break is an error, so neither `?` nor `is_ok` can pass
-/// over one.
-pub fn verify_stability(
-    old_root: impl Into<Root>,
-    root: impl Into<Root>,
-    proof: &[u8],
-) -> Result<Verified, StabilityError> {
-    let release = proof::verify(Some(old_root.into()), root.into(), proof)?;
+/// Turns a release that lists breaks into an error.
+pub(crate) fn require_no_break(release: Verified) -> Result<Verified, StabilityError> {
     match release.stability() {
         Stability::Kept => Ok(release),
         _ => Err(StabilityError::Broken(Broken(Box::new(release)))),
@@ -23,26 +16,45 @@ pub fn verify_stability(
 /// Why a client cannot simply move to the new root.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StabilityError {
-    /// The proof holds, and lists entries that were not kept.
-    #[error("the release broke {} of the earlier release's enforced entries", .0.entries().len())]
+    /// The files hold, and some entries broke or are not shown to be kept.
+    #[error("{0}")]
     Broken(Broken),
     /// The file shows nothing about these roots.
     #[error(transparent)]
     Unproved(#[from] Error),
 }
 
-/// A verified release that did not keep every enforced entry of the earlier one.
+/// A verified release that is not known to keep every enforced entry of the earlier one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Broken(Box<Verified>);
 
 impl Broken {
-    /// The entries listed as broken, as the earlier release had them. Every other enforced entry was kept.
+    /// The entries listed as broken, as they were before. Every other enforced entry was kept.
     pub fn entries(&self) -> &[Entry] {
         self.0.earlier.as_ref().and_then(|earlier| earlier.broken.as_deref()).unwrap_or_default()
     }
 
-    /// What the proof shows of the later release, for a client that has looked at the breaks.
+    /// Whether each listed entry is known to be broken, which takes two manifests.
+    ///
+    /// A proof shows that no break is missing from its list, but its maker could also list an entry that was kept.
+    pub fn is_established(&self) -> bool {
+        self.0.compared_manifests()
+    }
+
+    /// What is known of the later release, for a client that has looked at the breaks.
     pub fn release(&self) -> &Verified {
         &self.0
+    }
+}
+
+impl fmt::Display for Broken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.entries().len() {
+            count if self.is_established() => {
+                write!(f, "the release broke {count} of the earlier release's enforced entries")
+            }
+            1 => f.write_str("1 enforced entry is not shown to be kept"),
+            count => write!(f, "{count} enforced entries are not shown to be kept"),
+        }
     }
 }

@@ -18,8 +18,19 @@ pub enum Stability {
     Unchecked,
     /// Every enforced entry of the earlier release was kept.
     Kept,
-    /// Some were not.
+    /// Some were not, or a proof does not show that they were.
     Broken,
+}
+
+/// The kind of file that an answer comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Source {
+    /// A proof, or a chain of them.
+    Proof,
+    /// An exported manifest, or two.
+    Manifest,
 }
 
 /// One manifest's root, scheme and counts.

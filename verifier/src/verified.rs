@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use conformance_manifest::Excerpt;
 
-use crate::{Counts, Entry, Key, Lookup, Overview, Query, Root, Scheme, Stability, Summary, Unmet};
+use crate::{Counts, Entry, Key, Lookup, Overview, Query, Root, Scheme, Source, Stability, Summary, Unmet};
 
 /// A release whose proof or exported manifest held against the caller's root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,10 +18,13 @@ pub struct Verified {
     pub(crate) earlier: Option<Earlier>,
 }
 
-/// The manifest that a stability proof starts from.
+/// The release that stability is judged from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Earlier {
     pub overview: Overview,
+    pub counts: Counts,
+    /// All its entries, if they came from its exported manifest.
+    pub whole: Option<Excerpt>,
     /// Known only once the earlier root has been compared with the caller's.
     pub broken: Option<Vec<Entry>>,
 }
@@ -45,6 +48,16 @@ impl Verified {
     /// The proof system's provable soundness. An exported manifest rests on the hash alone, and has none.
     pub fn security_bits(&self) -> Option<u32> {
         self.security_bits
+    }
+
+    /// The kind of file that answered.
+    pub fn source(&self) -> Source {
+        if self.security_bits.is_some() { Source::Proof } else { Source::Manifest }
+    }
+
+    /// Whether the list of breaks comes from two manifests.
+    pub(crate) fn compared_manifests(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| earlier.whole.is_some())
     }
 
     /// The text that the prover bound into the proof. Anyone with the manifest can prove it under any label.
@@ -77,6 +90,12 @@ impl Verified {
         self.excerpt.query(query)
     }
 
+    /// The matches that are known, and whether the release may have more.
+    pub fn known(&self, query: &Query) -> (Vec<&Entry>, bool) {
+        let (known, may_be_more) = self.excerpt.known(query);
+        (known.collect(), may_be_more)
+    }
+
     /// Requires the key of `pinned`, with its fingerprint, at its tier or higher. Gives the release's entry.
     pub fn require(&self, pinned: &Entry) -> Result<&Entry, Unmet> {
         match self.lookup(&pinned.key) {
@@ -92,12 +111,13 @@ impl Verified {
 
     /// Requires that nothing in the release matches.
     pub fn require_absent(&self, query: &Query) -> Result<(), Unmet> {
-        if self.query(query) == Lookup::Absent {
-            return Ok(());
+        let (mut known, may_be_more) = self.excerpt.known(query);
+        match known.next() {
+            // One match settles it, even where the proof does not show them all.
+            Some(entry) => Err(Unmet::Present(Box::new(entry.clone()))),
+            None if may_be_more => Err(Unmet::Undisclosed),
+            None => Ok(()),
         }
-        // One match settles it, even where the proof does not show them all.
-        let found = self.disclosed().iter().find(|entry| query.matches(&entry.key));
-        Err(found.map_or(Unmet::Undisclosed, |entry| Unmet::Present(Box::new(entry.clone()))))
     }
 
     /// Requires exactly this label.

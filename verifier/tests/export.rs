@@ -36,7 +36,7 @@ fn no_changed_or_shortened_export_is_accepted() {
 #[test]
 fn bytes_that_hash_to_the_root_must_also_be_a_manifest() {
     let root = Root::of(HashVersion::V0_4, b"anything");
-    assert!(matches!(verify_manifest(root, b"anything"), Err(Error::Manifest(_))));
+    assert!(matches!(verify_manifest(root, b"anything").unwrap_err().innermost(), Error::Manifest(_)));
 }
 
 #[test]

@@ -23,7 +23,7 @@ impl Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let code = match &error {
+        let code = match error.innermost() {
             Error::File(FileError::NotAProof) => "not-a-proof",
             Error::File(FileError::NewerFormat { .. }) => "newer-format",
             Error::File(FileError::TooLarge { .. }) => "too-large",
@@ -46,7 +46,7 @@ impl From<Unmet> for Failure {
             Unmet::LowerTier(entry) => ("lower-tier", Some(entry)),
             Unmet::Present(entry) => ("present", Some(entry)),
             Unmet::Label(_) => ("wrong-label", None),
-            Unmet::Undisclosed => ("undisclosed", None),
+            _ => ("undisclosed", None),
         };
         Self { code, message, refusal, entry }
     }

@@ -36,7 +36,7 @@ impl KeyFilters {
         let query = |text: &String| {
             let context = || format!("`{text}` is not a key");
             match self.exact {
-                true => text.parse::<Key>().map(Query::from).with_context(context),
+                true => Key::from_text(text).map(Query::from).with_context(context),
                 false => text.parse::<Query>().with_context(context),
             }
         };

@@ -12,7 +12,7 @@ pub use self::checkout::require_checkout;
 pub use self::remote::{Offer, Remote};
 pub use self::store::{ProofRef, Stored};
 pub use self::trailer::{Signed, Trailer};
-pub use self::verify::TagVerdict;
+pub use self::verify::{TagArgs, TagVerdict};
 use crate::git::{Commit, Git, Tree};
 use crate::output::quote;
 

@@ -10,6 +10,27 @@ use crate::git::{Commit, Git};
 use crate::output::{Answer, Output, quote, tell};
 use crate::verdict::{Demands, Verdict};
 
+/// The options of `verify` that name a tag.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(skip)]
+pub struct TagArgs {
+    /// Check the proof attached to this tag; without --root, against the root in the tag's signed message
+    #[arg(long, conflicts_with = "file")]
+    pub tag: Option<String>,
+    /// Fetch the tag's proof from this remote, and the tag if this clone lacks it
+    #[arg(long, value_name = "REMOTE", requires = "tag", conflicts_with = "file")]
+    fetch: Option<String>,
+}
+
+impl TagArgs {
+    /// Checks the tag, and prints the verdict.
+    pub fn run(self, root: Option<Digest>, demands: Demands, out: &Output) -> Result<Answer> {
+        let tag = self.tag.context("no tag was given; add --tag")?;
+        let git = Git::containing(std::path::Path::new("."))?;
+        TagVerdict::new(&git, &tag, self.fetch.as_deref(), root, demands)?.print(out)
+    }
+}
+
 /// The verdict on a tag's proof.
 #[derive(Clone, Debug, Serialize)]
 pub struct TagVerdict {

@@ -166,7 +166,7 @@ fn require_matches(project: &Project, ceremonies: Option<&Ceremonies<'_>>, filte
     let mut known: Vec<Key> = recorded.chain(seen).cloned().collect();
     if let Some(Ceremonies { ledger, .. }) = ceremonies {
         known.extend(ledger.entries.keys().cloned());
-        known.extend(ledger.chains.keys().filter_map(|key| key.parse().ok()));
+        known.extend(ledger.chains.keys().filter_map(|key| Key::from_text(key).ok()));
     }
     match filters.iter().find(|filter| !known.iter().any(|key| filter.matches(key))) {
         Some(filter) => Err(GateError::NoMatch(filter.to_string())),

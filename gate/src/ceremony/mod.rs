@@ -166,7 +166,7 @@ impl<'a> Ceremonies<'a> {
             let key = &signature.amendment.key;
             let message = format!("a signature for {key} that {} has is gone", self.base.revision);
             let finding = Finding::new(Code::DroppedSignature, Severity::Error, message);
-            let finding = Finding { key: key.parse().ok(), ..finding };
+            let finding = Finding { key: Key::from_text(key).ok(), ..finding };
             self.missing(finding, Tier::Epsilon, Remedy::Restore(signature.clone()))
         };
         let dropped = self.ledger.signatures_not_in(work_tree);

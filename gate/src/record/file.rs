@@ -136,11 +136,14 @@ impl RecordFile {
         match label.to_ascii_lowercase().split_ascii_whitespace().collect::<Vec<_>>()[..] {
             ["signed"] => self.signatures.push(rest.parse()?),
             ["approved", mark] if mark.len() == 16 => {
-                self.approvals.entry(rest.parse().map_err(LineError::from)?).or_default().push(mark.into());
+                self.approvals.entry(Key::from_text(rest).map_err(LineError::from)?).or_default().push(mark.into());
             }
             ["confirmed", mark, "after", commit] if mark.len() == 16 => {
                 let confirmation = Confirmation { mark: mark.into(), after: commit.into() };
-                self.confirmations.entry(rest.parse().map_err(LineError::from)?).or_default().push(confirmation);
+                self.confirmations
+                    .entry(Key::from_text(rest).map_err(LineError::from)?)
+                    .or_default()
+                    .push(confirmation);
             }
             ["blessed"] => self.has_dated_header = true,
             ["crate"] | ["generated;" | "generated", ..] => {}
@@ -188,7 +191,7 @@ impl RecordFile {
         for signature in &self.signatures {
             let line = format!("# signed: {signature}");
             if written.insert(line.clone()) {
-                blocks.push(signature.amendment.key.parse().ok().as_ref(), line);
+                blocks.push(Key::from_text(&signature.amendment.key).ok().as_ref(), line);
             }
         }
         blocks.render(&header)
@@ -200,5 +203,5 @@ fn condition(text: &str) -> Result<(Key, Condition), RecordProblem> {
     let inside = &text["cfg(".len()..];
     let outside_quotes = |&(at, _): &(usize, &str)| inside[..at].matches('"').count().is_multiple_of(2);
     let (at, _) = inside.match_indices("):").take(64).find(outside_quotes).ok_or(ConditionError)?;
-    Ok((inside[at + 2..].parse().map_err(LineError::from)?, inside[..at].parse()?))
+    Ok((Key::from_text(&inside[at + 2..]).map_err(LineError::from)?, inside[..at].parse()?))
 }

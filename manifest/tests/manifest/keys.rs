@@ -1,4 +1,4 @@
-use conformance_manifest::{Entry, Key, KeyError, Query, Tier, sample};
+use conformance_manifest::{Entry, Key, KeyError, Query, Tier, Typo, sample};
 
 use crate::entry;
 
@@ -77,6 +77,6 @@ fn queries_read_as_people_type_them() {
     assert_eq!(read("vm::*"), Ok(Query::Prefix(b"vm::".into())));
     assert_eq!(read("*"), Ok(Query::Prefix(vec![])));
     assert_eq!(read(r#"vm::run@v1::"*""#), Ok(Query::Key(Key::mechanism("vm::run@v1", "*").unwrap())));
-    assert_eq!(read(r#"vm::run@v1 :: "a*"#), Err(KeyError::Quote));
+    assert_eq!(read(r#"vm::run@v1 :: "a*"#), Err(KeyError::Mistyped(Typo::StrayQuote)));
     assert_eq!(read("vm"), Err(KeyError::NameLength(2)));
 }
