@@ -10,6 +10,11 @@ use super::explain::{Break, explain};
 use super::meaning::{Change, Vocabulary};
 use super::{Candidate, FileError, Meaning, Replay, Unreached, Vector, VectorFile};
 
+/// What marks the title of a sample in which a narrow newtype holds a power of two.
+///
+/// Wrapping a field in a newtype brings such samples and changes nothing on the wire, so they alone are not new.
+pub const POWER_OF_TWO: &str = "2^";
+
 /// One registered type, judged against its file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -136,10 +141,11 @@ impl WireType {
         for Candidate { title, bytes, is_example } in &replay.candidates {
             let Some(reading) = replay.round_trip(bytes).filter(|_| !known_bytes.contains(&**bytes)) else { continue };
             let Meaning { value, debug } = &reading.meaning;
+            let is_new_kind = has_only_grown && !known_titles.contains(&**title) && !title.contains(POWER_OF_TWO);
             let is_new = *is_example
                 || holding.is_empty()
                 || broken_titles.contains(&**title)
-                || (has_only_grown && !known_titles.contains(&**title) && coverage.lacks_a_value_of(value))
+                || (is_new_kind && coverage.lacks_a_value_of(value))
                 || coverage.first_beyond(value).is_some()
                 || vocabulary.variety.lacks_a_tag_of(debug);
             if is_new {

@@ -14,6 +14,6 @@ mod replay;
 
 pub use self::file::{EXTENSION, FileError, MAX_FILE_BYTES, Vector, VectorFile, file_name, folder, is_vector};
 pub use self::findings::{review, summarise};
-pub use self::judge::WireType;
+pub use self::judge::{POWER_OF_TWO, WireType};
 pub use self::meaning::Meaning;
 pub use self::replay::{Candidate, Reading, Replay, Unreached};

@@ -8,6 +8,7 @@
 mod access;
 mod capture;
 mod carry;
+mod codes;
 mod complaint;
 mod edges;
 mod explore;

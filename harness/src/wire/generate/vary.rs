@@ -156,12 +156,14 @@ impl Generator<'_> {
         }
         self.tell_apart(root, name, &sites);
         self.omit_defaults(root, name, &sites);
+        self.vary_codes(root, name, &sites.iter().map(|site| &site.location[..]).collect::<Vec<_>>());
         for site in sites.iter().filter(|site| site.is_checked) {
             self.probe_check(root, &site.location);
         }
     }
 
-    fn batch(&mut self, root: &Node, name: &str, change: &str, edits: Vec<Edit>) -> Option<Node> {
+    /// Records one sample with all of `edits`, if there are any.
+    pub fn batch(&mut self, root: &Node, name: &str, change: &str, edits: Vec<Edit>) -> Option<Node> {
         if edits.is_empty() {
             return None;
         }
