@@ -1,29 +1,29 @@
 // The verifier's functions, the same in Node and in browsers.
 
-import { bytesOf, rootOf, textOf } from "./arguments.js";
+import { listOf, rootOf, textOf } from "./arguments.js";
+import { admit, join, settle } from "./files.js";
 import * as wasm from "./generated/verifier.js";
 import { call, callForJson } from "./module.js";
-import type { Bytes, Limits, Root, Summary } from "./types.js";
+import type { Bytes, FileLimits, Root, Summary } from "./types.js";
 import { BrokenError, Verified } from "./verified.js";
 
+export { DEFAULT_LIMITS, limits, refusedSize } from "./files.js";
 export { ConformanceError, type Source } from "./module.js";
 export type * from "./types.js";
 export { BrokenError, Verified };
 
-/** The format version, the security level and the limits on files. */
-export function limits(): Limits {
-  return callForJson(wasm.limits);
-}
+type Check = (request: wasm.Request, read: (file: Bytes) => Uint8Array) => wasm.Release;
 
-/** The size from which every file is refused. Reading this much of one is enough to learn the verdict. */
-export function refusedSize(): number {
-  const { max_proof_bytes, max_encoded_bytes } = limits();
-  return Math.max(max_proof_bytes, max_encoded_bytes) + 1;
-}
-
-/** The module's memory never shrinks, so a huge file is not copied into it whole. */
-function bounded(file: Bytes): Uint8Array {
-  return bytesOf(file).subarray(0, refusedSize());
+/** Runs one of the module's checks within the limits. It returns only a release that lists no breaks. */
+function verify(root: Root, limits: FileLimits, check: Check): Verified {
+  const { maxBytes, maxListed } = settle(limits);
+  const request = call(() => new wasm.Request(...rootOf(root), maxListed));
+  const release = call(() => check(request, (file: Bytes): Uint8Array => admit(file, maxBytes)));
+  const breaks = call(() => release.breaks());
+  if (breaks !== undefined) {
+    throw new BrokenError(breaks, release);
+  }
+  return new Verified(release);
 }
 
 /**
@@ -31,8 +31,8 @@ function bounded(file: Bytes): Uint8Array {
  * A stability proof is accepted for its later root, and the summary's `stability` is then `unchecked`.
  * @throws {ConformanceError}
  */
-export function verifyConformance(root: Root, proof: Bytes): Verified {
-  return new Verified(call(() => wasm.verify_conformance(...rootOf(root), bounded(proof))));
+export function verifyConformance(root: Root, proof: Bytes, limits: FileLimits = {}): Verified {
+  return verify(root, limits, (request, read) => request.verify_conformance(read(proof)));
 }
 
 /**
@@ -41,28 +41,55 @@ export function verifyConformance(root: Root, proof: Bytes): Verified {
  * @throws {BrokenError} if the proof holds and lists breaks.
  * @throws {ConformanceError}
  */
-export function verifyStability(oldRoot: Root, root: Root, proof: Bytes): Verified {
-  const release = new Verified(call(() => wasm.verify_stability(...rootOf(oldRoot), ...rootOf(root), bounded(proof))));
-  if (release.summary.stability !== "kept") {
-    throw new BrokenError(release);
-  }
-  return release;
+export function verifyStability(oldRoot: Root, root: Root, proof: Bytes, limits: FileLimits = {}): Verified {
+  return verify(root, limits, (request, read) => request.verify_stability(...rootOf(oldRoot), read(proof)));
+}
+
+/**
+ * `verifyStability` across several releases. The proofs are oldest first, each since the root of the one before.
+ * The roots between need no trust. Lookups and the label are those of the last proof.
+ * @throws {BrokenError} if the proofs hold and any of them lists breaks.
+ * @throws {ConformanceError}
+ */
+export function verifyChain(oldRoot: Root, root: Root, proofs: readonly Bytes[], limits: FileLimits = {}): Verified {
+  return verify(root, limits, (request, read) => {
+    const [joined, lengths] = join(listOf(proofs).map(read));
+    return request.verify_chain(...rootOf(oldRoot), joined, lengths);
+  });
 }
 
 /**
  * Checks that a file from `manifest --export` is a well-formed manifest with this root. Nothing is undisclosed.
  * @throws {ConformanceError}
  */
-export function verifyManifest(root: Root, manifest: Bytes): Verified {
-  return new Verified(call(() => wasm.verify_manifest(...rootOf(root), bounded(manifest))));
+export function verifyManifest(root: Root, manifest: Bytes, limits: FileLimits = {}): Verified {
+  return verify(root, limits, (request, read) => request.verify_manifest(read(manifest)));
+}
+
+/**
+ * Checks two exported manifests against their roots, and that the later kept every enforced entry of the earlier.
+ * The releases may be any distance apart. It returns only if nothing broke.
+ * @throws {BrokenError} if both manifests hold and an entry broke.
+ * @throws {ConformanceError}
+ */
+export function compareManifests(
+  oldRoot: Root,
+  oldManifest: Bytes,
+  root: Root,
+  manifest: Bytes,
+  limits: FileLimits = {},
+): Verified {
+  return verify(root, limits, (request, read) =>
+    request.compare_manifests(...rootOf(oldRoot), read(oldManifest), read(manifest)),
+  );
 }
 
 /**
  * `verifyConformance` for a proof, and `verifyManifest` for an exported manifest.
  * @throws {ConformanceError}
  */
-export function verifyAny(root: Root, file: Bytes): Verified {
-  return new Verified(call(() => wasm.verify_any(...rootOf(root), bounded(file))));
+export function verifyAny(root: Root, file: Bytes, limits: FileLimits = {}): Verified {
+  return verify(root, limits, (request, read) => request.verify_any(read(file)));
 }
 
 /**
@@ -70,7 +97,7 @@ export function verifyAny(root: Root, file: Bytes): Verified {
  * @throws {ConformanceError}
  */
 export function inspect(proof: Bytes): Summary {
-  return callForJson(() => wasm.inspect(bounded(proof)));
+  return callForJson(() => wasm.inspect(admit(proof, Infinity)));
 }
 
 /** Spells out the control, direction-changing and invisible characters in a name or label. It does not escape HTML. */

@@ -3,7 +3,7 @@
 import { ConformanceError } from "./module.js";
 import type { Bytes, Hash, Key, Root } from "./types.js";
 
-function refuse(message: string): never {
+export function refuse(message: string): never {
   throw new ConformanceError({ code: "bad-argument", message, refusal: false });
 }
 
@@ -23,8 +23,18 @@ export function textOf(value: string): string {
   return typeof value === "string" ? value : refuse(`expected a string, not ${typeof value}`);
 }
 
-export function keyOf(key: Key): [name: string, scenario: string | undefined] {
-  return [textOf(key?.name), key.scenario == null ? undefined : textOf(key.scenario)];
+export function listOf<Item>(value: readonly Item[]): readonly Item[] {
+  return Array.isArray(value) ? value : refuse(`expected an array, not ${typeof value}`);
+}
+
+export function keyOf(key: Key): [name: Uint8Array, scenario: Uint8Array | undefined] {
+  if (key?.key_bytes != null) {
+    const joined = Uint8Array.from(listOf(key.key_bytes));
+    const nameEnd = joined.indexOf(0);
+    return nameEnd < 0 ? [joined, undefined] : [joined.subarray(0, nameEnd), joined.subarray(nameEnd + 1)];
+  }
+  const encode = (text: string): Uint8Array => new TextEncoder().encode(textOf(text));
+  return [encode(key?.name), key.scenario == null ? undefined : encode(key.scenario)];
 }
 
 /** A root's digest as text, and its hash if it names one. */

@@ -16,7 +16,7 @@ export class ConformanceError extends Error {
   readonly code: Code;
   /** Whether the answer is no. If false, the call could not tell. */
   readonly refusal: boolean;
-  /** For `changed`, `lower-tier` and `present`, the release's entry. */
+  /** For `changed`, `lower-tier` and `present`, the release's entry. For a key that was not kept, the earlier one. */
   readonly entry: Entry | null;
 
   constructor(failure: Failure, options?: ErrorOptions) {

@@ -16,6 +16,8 @@ export type Root = Digest | { readonly digest: Digest; readonly hash: Hash };
 export interface Key {
   readonly name: string;
   readonly scenario: string | null;
+  /** Only for a key that is not UTF-8, whose text has `\xNN` escapes: the name, and then a 0 and any scenario. */
+  readonly key_bytes?: readonly number[];
 }
 
 export interface Entry extends Key {
@@ -56,6 +58,22 @@ export type Lookup<T> =
   | { readonly status: "absent" }
   | { readonly status: "undisclosed" };
 
+/** The entries that are known to match a query. */
+export interface Known {
+  readonly entries: readonly Entry[];
+  /** Whether the release can have no other match. */
+  readonly complete: boolean;
+}
+
+/** What a client will spend on one file. `Infinity` leaves only the format's own limit. */
+export interface FileLimits {
+  /** The most bytes in a proof or an exported manifest. */
+  readonly maxBytes?: number | undefined;
+  /** The most entries that a proof may list, disclosed and broken together. */
+  readonly maxListed?: number | undefined;
+}
+
+/** The formats' own constants. */
 export interface Limits {
   readonly format_version: number;
   readonly security_bits: number;
@@ -73,13 +91,18 @@ export type Code =
   | "not-a-proof"
   | "newer-format"
   | "too-large"
+  | "over-limit"
   | "malformed"
   | "invalid"
   | "wrong-root"
   | "wrong-hash"
   | "no-stability-claim"
+  | "gap"
   // What was required of a verified release.
   | "broken"
+  | "not-shown-kept"
+  | "not-enforced"
+  | "stability-unchecked"
   | "absent"
   | "changed"
   | "lower-tier"

@@ -1,67 +1,106 @@
-// Reads the page's inputs, and keeps the verdict in step with them.
+// Keeps the verdict and the lookup in step with the page's inputs.
 
-import { type Hash, type Root, escape, refusedSize } from "../js/api.js";
-import { load } from "../js/module.js";
-import { type Verdict, failed, judge } from "./verdict.js";
-import { details, element } from "./view.js";
+import { Checker } from "./checker.js";
+import { byId } from "./dom.js";
+import { FileField, RootField } from "./fields.js";
+import type { Answer, Inputs } from "./messages.js";
+import { showAnswer, showDetails, showVerdict } from "./view.js";
+import { couldNotTell, sentence } from "./words.js";
 
-/** The module in base64. `tools/page.mjs` defines it. */
-declare const MODULE: string;
+const NO_ANSWER: Answer = { statements: [], tables: [] };
 
-/** A whole `Conformance-Root:` line may be pasted in place of a root. */
-const TRAILER = /^\s*Conformance-Root:\s*(\S+)(?:\s+(hemera-0\.[34]))?\s*$/i;
+const onChange = (): void => void update({ liftLimits: false });
+const root = new RootField("root", "hash", onChange);
+const oldRoot = new RootField("old-root", "old-hash", onChange);
+const file = new FileField("file", "chosen", onChange);
+const oldFile = new FileField("old-file", "old-chosen", onChange);
+const key = byId<HTMLInputElement>("key");
 
-function byId<T extends HTMLElement = HTMLInputElement>(id: string): T {
-  return document.getElementById(id) as T;
-}
-
-function readRoot(rootId: string, hashId: string): Root | null {
-  const [input, select] = [byId(rootId), byId<HTMLSelectElement>(hashId)];
-  const [, digest, hash] = TRAILER.exec(input.value) ?? [];
-  if (hash !== undefined) {
-    select.value = hash.toLowerCase();
-  }
-  return input.value.trim() === "" ? null : { digest: digest ?? input.value, hash: select.value as Hash };
-}
-
-function show({ tone, title, reason, release }: Verdict): void {
-  byId("verdict").className = tone;
-  byId("verdict").replaceChildren(element("strong", title), element("p", reason));
-  byId("details").replaceChildren(...(release === undefined ? [] : details(release)));
-}
-
-const ready: Promise<void> = load(Uint8Array.from(atob(MODULE), (byte: string): number => byte.charCodeAt(0)));
+/** The worker for the inputs as they are now. */
+let checker: Checker | undefined;
 let turns = 0;
 
-/** The old verdict goes at once, and only the newest input's verdict is shown. */
-async function update(): Promise<void> {
+/** Gives the inputs, or names those that are missing. */
+async function readInputs(liftLimits: boolean): Promise<Inputs | string[]> {
+  const [later, earlier] = [root.read(), oldRoot.read()];
+  const [files, [earlierFile = null]] = await Promise.all([file.files, oldFile.files]);
+  const missing = [
+    ...(later === null ? ["a root"] : []),
+    ...(files.length === 0 ? ["a file"] : []),
+    ...(earlier === null && earlierFile !== null ? ["the earlier root"] : []),
+  ];
+  if (later === null || missing.length > 0) {
+    return missing;
+  }
+  return { root: later, files, oldRoot: earlier, oldFile: earlierFile, liftLimits };
+}
+
+function forgetVerdict(): void {
+  checker?.stop();
+  checker = undefined;
+  showVerdict({ tone: "waiting", title: "Checking", reason: "" });
+  showAnswer(NO_ANSWER);
+  byId("details").replaceChildren();
+  byId("lookup").hidden = true;
+  byId("lift-limits").hidden = true;
+}
+
+async function check(inputs: Inputs): Promise<void> {
+  checker = new Checker();
+  const verdict = await checker.ask("check", inputs);
+  showVerdict(verdict);
+  byId("lift-limits").hidden = !verdict.isOverLimit;
+  if (verdict.details !== undefined) {
+    showDetails(checker, verdict.details);
+    byId("lookup").hidden = false;
+    await lookUp();
+  }
+}
+
+/** The old verdict goes at once, and only the newest inputs' verdict is shown. */
+async function update({ liftLimits }: Pick<Inputs, "liftLimits">): Promise<void> {
   const turn = ++turns;
-  show({ tone: "waiting", title: "Checking", reason: "" });
+  forgetVerdict();
   try {
-    await ready;
-    const file = (await byId("file").files?.[0]?.slice(0, refusedSize()).arrayBuffer()) ?? null;
-    if (turn === turns) {
-      const verdict = judge(readRoot("root", "hash"), readRoot("old-root", "old-hash"), file);
-      show({ ...verdict, reason: escape(verdict.reason) });
+    const inputs = await readInputs(liftLimits);
+    if (turn !== turns) {
+      return;
+    }
+    if (Array.isArray(inputs)) {
+      showVerdict({ tone: "waiting", title: "Nothing checked yet", reason: `Give ${inputs.join(" and ")}.` });
+    } else {
+      await check(inputs);
     }
   } catch (error: unknown) {
     if (turn === turns) {
-      show(failed(error));
+      showVerdict(couldNotTell(sentence(error)));
     }
   }
 }
 
-byId("inputs").addEventListener("input", update);
+async function lookUp(): Promise<void> {
+  const text = key.value;
+  showAnswer(NO_ANSWER);
+  if (checker === undefined || text.trim() === "") {
+    return;
+  }
+  const failed = (error: unknown): Answer => ({ statements: [couldNotTell(sentence(error))], tables: [] });
+  const answer = await checker.ask("lookUp", text).catch(failed);
+  if (text === key.value) {
+    showAnswer(answer);
+  }
+}
+
+key.addEventListener("input", lookUp);
+byId("lift-limits").addEventListener("click", (): void => void update({ liftLimits: true }));
 // A file dropped anywhere counts, and never makes the browser leave the page.
 document.addEventListener("dragover", (event: DragEvent): void => event.preventDefault());
 document.addEventListener("drop", (event: DragEvent): void => {
-  const [first] = event.dataTransfer?.files ?? [];
-  if (first !== undefined) {
+  const dropped = [...(event.dataTransfer?.files ?? [])];
+  if (dropped.length > 0) {
     event.preventDefault();
-    const one = new DataTransfer();
-    one.items.add(first);
-    byId("file").files = one.files;
-    void update();
+    const field = byId("earlier").contains(event.target as Node) ? oldFile : file;
+    field.choose(dropped);
   }
 });
-void update();
+onChange();

@@ -1,23 +1,10 @@
-// A verified release as elements. Everything from a file enters the page as a text node.
+// The worker's replies as elements.
 
-import { ConformanceError, type Entry, type Kind, type Tier, type Verified, escape } from "../js/api.js";
-
-const ROWS_AT_ONCE = 200;
-
-type Child = Node | string;
-
-export function element<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag,
-  ...children: Child[]
-): HTMLElementTagNameMap[Tag] {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
-function code(text: string): HTMLElement {
-  return element("code", escape(text));
-}
+import type { Entry } from "../js/types.js";
+import type { Checker } from "./checker.js";
+import { type Child, byId, element } from "./dom.js";
+import type { Answer, Details, ListName, Rows, Statement } from "./messages.js";
+import { number } from "./words.js";
 
 function row(cell: "th" | "td", cells: Child[]): HTMLElement {
   return element("tr", ...cells.map((content: Child): HTMLElement => element(cell, content)));
@@ -27,94 +14,95 @@ function section(id: string, title: string, ...children: Child[]): HTMLElement {
   return Object.assign(element("section", element("h2", title), ...children), { id });
 }
 
-function number(count: number): string {
-  return count.toLocaleString("en");
+function entryRow({ name, scenario, tier, fingerprint, key_bytes }: Entry): HTMLElement {
+  // Without the note, the byte ff would look the same as the four characters \xff.
+  const note = key_bytes === undefined ? "" : element("em", " (not UTF-8)");
+  const quoted = scenario === null ? "" : element("code", `"${scenario}"`);
+  return row("td", [element("span", element("code", name), note), quoted, tier, element("code", fingerprint)]);
 }
 
-function entryTable(entries: readonly Entry[]): HTMLElement {
+function entryTable(body: HTMLElement): HTMLElement {
+  const head = element("thead", row("th", ["Name", "Scenario", "Tier", "Fingerprint"]));
+  return Object.assign(element("table", head, body), { className: "entries" });
+}
+
+/** The start of a list, with a button that fetches more of it. */
+function longList(checker: Checker, list: ListName, first: Rows): HTMLElement[] {
   const body = element("tbody");
   const more = element("button");
-  const extend = (): void => {
-    for (const { name, scenario, tier, fingerprint } of entries.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE)) {
-      body.append(row("td", [code(name), code(scenario ?? ""), tier, code(fingerprint)]));
-    }
-    more.textContent = `Show more (${number(entries.length - body.rows.length)} left)`;
-    more.hidden = body.rows.length === entries.length;
+  const extend = ({ entries, total }: Rows): void => {
+    body.append(...entries.map(entryRow));
+    more.textContent = `Show more (${number(total - body.rows.length)} left)`;
+    more.hidden = body.rows.length === total;
   };
-  more.addEventListener("click", extend);
-  extend();
-  const head = element("thead", row("th", ["Name", "Scenario", "Tier", "Fingerprint"]));
-  return element("div", Object.assign(element("table", head, body), { className: "entries" }), more);
+  more.addEventListener("click", async (): Promise<void> => {
+    const start = body.rows.length;
+    const rows = await checker.ask("rows", list, start);
+    // A double click asks for the same rows twice.
+    if (start === body.rows.length) {
+      extend(rows);
+    }
+  });
+  extend(first);
+  return [entryTable(body), more];
 }
 
-function facts({ summary }: Verified): HTMLElement {
-  const { root, hash, layout, entries, security_bits: bits, label } = summary;
+function factList({ facts }: Details): HTMLElement {
+  const { root, hash, layout, entries, security_bits: bits, label } = facts;
   const list = element("dl");
   const add = (name: string, value: Child): void => list.append(element("dt", name), element("dd", value));
-  add("Root", code(root));
+  add("Root", element("code", root));
   add("Scheme", `${hash}, ${layout} layout`);
   add("Entries", number(entries));
   add("Security", bits === null ? "the whole manifest, checked by its hash" : `${bits} bits`);
   if (label !== null) {
-    add("Label", code(label));
+    add("Label", element("code", label));
   }
   return list;
 }
 
-function tierTable(release: Verified): HTMLElement {
-  const { tiers, kinds } = release.summary;
-  const names = Object.keys(tiers) as Tier[];
-  const ofKind = (kind: Kind): HTMLElement =>
-    row("td", [`${kind}s`, ...names.map((tier: Tier): string => number(release.count(kind, tier)))]);
-  return element(
-    "table",
-    element("thead", row("th", ["", ...names])),
-    element("tbody", ...(Object.keys(kinds) as Kind[]).map(ofKind)),
-    element("tfoot", row("td", ["all", ...Object.values(tiers).map(number)])),
-  );
+function tierTable({ counts }: Details): HTMLElement {
+  const body = element("tbody");
+  for (const { tier, encodings, mechanisms } of counts) {
+    body.append(row("td", [tier, ...[encodings, mechanisms, encodings + mechanisms].map(number)]));
+  }
+  return element("table", element("thead", row("th", ["Tier", "Encodings", "Mechanisms", "All"])), body);
 }
 
-function answer(release: Verified, query: string): Child[] {
-  try {
-    const result = release.query(query);
-    switch (result.status) {
-      case "present":
-        return [element("p", "Present. These are all the matches."), entryTable(result.found)];
-      case "absent":
-        return [element("p", "Absent: the release has no such entry.")];
-      case "undisclosed":
-        return [element("p", "Undisclosed: the proof does not settle this.")];
-    }
-  } catch (error: unknown) {
-    if (error instanceof ConformanceError) {
-      return [element("p", escape(error.message))];
-    }
-    throw error;
-  }
+export function showVerdict({ tone, title, reason }: Statement): void {
+  byId("verdict").className = tone;
+  byId("verdict").replaceChildren(element("strong", title), element("p", reason));
 }
 
-function lookupBox(release: Verified): HTMLElement[] {
-  const input = element("input");
-  Object.assign(input, { placeholder: 'NAME, NAME :: "SCENARIO" or PREFIX*', ariaLabel: "Key", spellcheck: false });
-  const output = element("div");
-  input.addEventListener("input", (): void => {
-    output.replaceChildren(...(input.value.trim() === "" ? [] : answer(release, input.value)));
-  });
-  return [input, output];
+/** Shows all that is known of a release, with what broke first. */
+export function showDetails(checker: Checker, details: Details): void {
+  const { broken, disclosed } = details.lists;
+  const sections = [section("release", "Release", factList(details)), section("tiers", "Tiers", tierTable(details))];
+  if (broken.total > 0) {
+    const title = `${details.established ? "Broken" : "Not shown to be kept"} (${number(broken.total)})`;
+    const note = element("p", "These are as the earlier release had them.");
+    sections.unshift(section("broken", title, note, ...longList(checker, "broken", broken)));
+  }
+  if (disclosed.total > 0) {
+    const title = `Known entries (${number(disclosed.total)})`;
+    sections.push(section("disclosed", title, ...longList(checker, "disclosed", disclosed)));
+  }
+  byId("details").replaceChildren(...sections);
 }
 
-/** All that is known of a release, with what broke first. */
-export function details(release: Verified): HTMLElement[] {
-  const { broken, disclosed } = release.summary;
-  const sections = [section("release", "Release", facts(release)), section("tiers", "Tiers", tierTable(release))];
-  if (broken?.length) {
-    sections.unshift(section("broken", "Broken, as the earlier release had them", entryTable(broken)));
-  }
-  if (disclosed.length > 0) {
-    sections.push(
-      section("lookup", "Look up a key", ...lookupBox(release)),
-      section("disclosed", `Disclosed entries (${number(disclosed.length)})`, entryTable(disclosed)),
-    );
-  }
-  return sections;
+function paragraph({ tone, title, reason }: Statement): HTMLElement {
+  return Object.assign(element("p", element("strong", `${title}.`), ` ${reason}`), { className: tone });
+}
+
+function shortList({ title, rows }: Answer["tables"][number]): HTMLElement {
+  const { entries, total } = rows;
+  const part = entries.length < total ? `, the first ${entries.length} of ${number(total)}` : "";
+  const body = element("tbody", ...entries.map(entryRow));
+  return element("div", element("h3", `${title}${part}`), entryTable(body));
+}
+
+/** The sentences go where a screen reader announces them, and the tables below. */
+export function showAnswer({ statements, tables }: Answer): void {
+  byId("answer").replaceChildren(...statements.map(paragraph));
+  byId("matches").replaceChildren(...tables.map(shortList));
 }

@@ -29,8 +29,10 @@ impl From<Error> for Failure {
             Error::File(FileError::TooLarge { .. }) => "too-large",
             Error::File(_) | Error::Manifest(_) => "malformed",
             Error::WrongRoot { .. } => "wrong-root",
-            Error::WrongHash { .. } => "wrong-hash",
+            Error::WrongHash { .. } | Error::UnchosenHash(_) => "wrong-hash",
             Error::NoStabilityClaim => "no-stability-claim",
+            Error::OverLimit { .. } => "over-limit",
+            Error::Gap { .. } => "gap",
             _ => "invalid",
         };
         Self { code, message: error.to_string(), refusal: error.is_refusal(), entry: None }
@@ -46,6 +48,10 @@ impl From<Unmet> for Failure {
             Unmet::LowerTier(entry) => ("lower-tier", Some(entry)),
             Unmet::Present(entry) => ("present", Some(entry)),
             Unmet::Label(_) => ("wrong-label", None),
+            Unmet::Broken(entry) => ("broken", Some(entry)),
+            Unmet::NotShownKept(entry) => ("not-shown-kept", Some(entry)),
+            Unmet::NotEnforced(_) => ("not-enforced", None),
+            Unmet::StabilityUnchecked => ("stability-unchecked", None),
             _ => ("undisclosed", None),
         };
         Self { code, message, refusal, entry }

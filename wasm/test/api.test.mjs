@@ -15,7 +15,7 @@ const [good, broken] = [stable(), breaking()];
 const fails = (action, code, refusal) => assert.throws(action, { name: "ConformanceError", code, refusal });
 
 test("a summary is what the command prints", () => {
-  const { passed, requirements, ...printed } = run("verify", good.path, "--root", good.root);
+  const { passed, requirements, source, unchecked_breaks, ...printed } = run("verify", good.path, "--root", good.root);
   assert.deepEqual(verifyConformance(good.root, good.bytes).summary, printed);
   assert.equal(printed.stability, "unchecked");
   assert.equal(verifier.inspect(good.bytes).verified, false);
@@ -67,7 +67,7 @@ test("a break is thrown, and the caller chooses each hash", () => {
     },
   );
   fails(() => verifyStability(broken.oldRoot, broken.root, broken.bytes), "wrong-hash", false);
-  fails(() => verifyStability(good.oldRoot, root, broken.bytes), "wrong-root", true);
+  fails(() => verifyStability(good.oldRoot, root, broken.bytes), "wrong-root", false);
 });
 
 test("an exported manifest answers every lookup", () => {

@@ -1,13 +1,23 @@
-// Headless Chromium, from the CHROMIUM setting or the PATH.
+// Headless browsers, from the CHROMIUM and FIREFOX settings or the PATH. Neither can look up a host.
 
 import { execFileSync } from "node:child_process";
-import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 
-export async function launch() {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  after(() => browser.close());
-  return browser;
-}
+const find = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+
+const OPTIONS = {
+  chromium: () => ({
+    executablePath: process.env.CHROMIUM ?? find("chromium"),
+    pipe: true,
+    args: ["--no-sandbox", "--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  }),
+  firefox: () => ({
+    browser: "firefox",
+    executablePath: process.env.FIREFOX ?? find("firefox-esr"),
+    extraPrefsFirefox: { "network.dns.disabled": true, "network.proxy.type": 0 },
+  }),
+};
+
+export const BROWSERS = Object.keys(OPTIONS);
+export const launch = (name) => puppeteer.launch({ ...OPTIONS[name](), timeout: 120_000 });

@@ -6,6 +6,9 @@ import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
+import { buildSync } from "esbuild";
+import * as vite from "vite";
+
 import { checkout, scratch } from "../tools/command.mjs";
 import { MOST_GZIPPED_BYTES, gzippedBytes } from "../tools/size.mjs";
 import { launch } from "./browser.mjs";
@@ -37,15 +40,50 @@ test("the manual's example type-checks and runs in Node", () => {
   assert.equal(inProject("node", "client.js", good.oldRoot, good.root), "20 entries; pay::Card@v1 is delta\n");
 });
 
-test("a browser loads it with no bundler", async () => {
-  const page = await (await launch()).newPage();
-  writeFileSync(join(project, "index.html"), "");
-  await page.route("**/*", (route) => route.fulfill({ path: join(project, new URL(route.request().url()).pathname) }));
-  await page.goto("http://localhost/index.html");
-  const entries = await page.evaluate(async (root) => {
-    const { init, verifyConformance } = await import("/node_modules/conformance-verifier/dist/index.js");
-    await init();
-    return verifyConformance(root, await (await fetch("conformance.proof")).arrayBuffer()).summary.entries;
-  }, good.root);
-  assert.equal(entries, 20);
+test("a bundle for Node runs away from the package", () => {
+  const program = `
+    import { readFileSync } from "node:fs";
+    import { init, verifyConformance } from "conformance-verifier";
+    init(readFileSync("node_modules/conformance-verifier/dist/verifier.wasm")).then(() => {
+      console.log(verifyConformance("${good.root}", readFileSync("conformance.proof")).summary.entries);
+    });`;
+  writeFileSync(join(project, "program.js"), program);
+  for (const [format, outfile] of [["cjs", "out/bundle.cjs"], ["esm", "out/bundle.mjs"]]) {
+    buildSync({ absWorkingDir: project, entryPoints: ["program.js"], bundle: true, platform: "node", format, outfile });
+    assert.equal(inProject("node", outfile), "20\n");
+  }
+});
+
+test("a browser loads it", async (suite) => {
+  const browser = await launch("chromium");
+  suite.after(() => browser.close());
+  const writeSite = (specifier) => {
+    const script = `
+      import { init, verifyConformance } from "${specifier}";
+      const proof = fetch("/conformance.proof").then((response) => response.arrayBuffer());
+      globalThis.entries = init().then(async () => verifyConformance("${good.root}", await proof).summary.entries);`;
+    writeFileSync(join(project, "index.html"), `<script type="module">${script}</script>`);
+  };
+  const entriesFrom = async (server) => {
+    const tab = await browser.newPage();
+    try {
+      await tab.goto(server.resolvedUrls.local[0]);
+      return await tab.evaluate(() => globalThis.entries);
+    } finally {
+      await tab.close();
+      await server.close();
+    }
+  };
+  const [settings, local] = [{ root: project, logLevel: "error" }, { host: "127.0.0.1", port: 0 }];
+
+  await suite.test("from Vite's dev server", async () => {
+    writeSite("conformance-verifier");
+    const server = await vite.createServer({ ...settings, server: local });
+    assert.equal(await entriesFrom(await server.listen()), 20);
+  });
+  // This comes second, because `preview` puts the process in production mode.
+  await suite.test("with no bundler", async () => {
+    writeSite("/node_modules/conformance-verifier/dist/index.js");
+    assert.equal(await entriesFrom(await vite.preview({ ...settings, preview: local, build: { outDir: "." } })), 20);
+  });
 });

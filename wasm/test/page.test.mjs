@@ -1,93 +1,166 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
-import { run, scratch, snapshots } from "../tools/command.mjs";
-import { launch } from "./browser.mjs";
-import { MARKUP, breaking, damaged, line, stable } from "./releases.mjs";
+import { DEFAULT_LIMITS } from "conformance-verifier";
 
-const address = new URL("../verify.html", import.meta.url).href;
-const [good, broken, browser] = [stable(), breaking(), await launch()];
+import { prove, scratch, snapshots } from "../tools/command.mjs";
+import { BROWSERS, launch } from "./browser.mjs";
+import { withPage } from "./page.mjs";
+import * as releases from "./releases.mjs";
 
-/** Runs steps on the page, which must make no request, open no dialog and log no error. */
-function onPage(name, steps) {
-  test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 700 } });
-    const events = [];
-    page.on("request", (request) => events.push(request.url()));
-    page.on("dialog", (dialog) => events.push(dialog.message()) && dialog.dismiss());
-    page.on("console", (message) => events.push(message.text()));
-    page.on("pageerror", (error) => events.push(error.message));
-    await page.goto(address);
-    await steps(page);
-    if (process.env.SCREENSHOTS) {
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+const { MARKUP, damaged, exported, line, numbered } = releases;
+const [good, broken, [v0, v1, v2, v3]] = [releases.stable(), releases.breaking(), releases.history()];
+const large = exported("large", numbered(100_000, "07"));
+const manyListed = numbered(DEFAULT_LIMITS.maxListed + 1, "07");
+const overLimit = prove("many", snapshots("many", manyListed), "--disclose", "*", "--proof", "fast");
+
+const cases = {
+  async "an empty page explains itself"(page) {
+    await page.shows("#verdict.waiting", /Give a root and a file/);
+    await page.shows("#about", /signed tag.*downloads.*enforced/s);
+    const labels = await page.tab.$$eval("input, select", (all) => all.map((control) => control.labels.length));
+    assert.deepEqual(new Set(labels), new Set([1]));
+  },
+
+  async "each verdict has its own heading and look"(page) {
+    const colours = new Set();
+    const shows = async (tone, words) => {
+      await page.shows(`#verdict.${tone}`, words);
+      colours.add(await page.tab.$eval("#verdict strong", (heading) => getComputedStyle(heading).color));
+    };
+    await page.give(v3.proof);
+    await shows("root-only", new RegExp(`^Only the root.*151 breaks since ${v2.root}`));
+    await page.fill("#old-root", v2.root);
+    await shows("no", /^Not shown to be kept/);
+    await page.fill("#old-root", v0.root);
+    await shows("unsure", new RegExp(`starts from the earlier root ${v2.root}`));
+    await page.give(v3, { root: v0.root });
+    await shows("unsure", /^Could not tell.*Add the earlier release's manifest/);
+    await page.drop("#earlier .drop", v0.bytes);
+    await shows("no", /^Something broke.*151/);
+    await page.answers("shop::Type7@v1", /^It broke.*Present/);
+    await page.give(v2, v0);
+    await shows("yes", /^Nothing broke/);
+    assert.equal(colours.size, 4);
+  },
+
+  async "a chain of proofs may be chosen in any order"(page) {
+    await page.fill("#root", v2.root);
+    await page.choose("#file", v2.proof.path, v1.proof.path);
+    await page.shows("#verdict.unsure", /with its earlier root/);
+    await page.fill("#old-root", v0.root);
+    await page.shows("#verdict.yes", /Nothing broke/);
+    await page.tab.click("#chosen button");
+    await page.shows("#verdict.waiting", /Give a file/);
+  },
+
+  async "the same path is read again"(page) {
+    const path = join(scratch, "download.proof");
+    copyFileSync(good.path, path);
+    await page.give({ root: good.root, path }, { root: good.oldRoot });
+    await page.shows("#verdict.yes", /Nothing broke/);
+    // A real dialog reports a change only if the control holds another path.
+    assert.equal(await page.tab.$eval("#file", (input) => input.value), "");
+    writeFileSync(path, damaged(good.bytes));
+    await page.choose("#file", path);
+    await page.shows("#verdict.no", /^Refused.*download it again/);
+    assert.deepEqual(await page.texts("#details"), [""]);
+  },
+
+  async "lookups"(page) {
+    await page.give(good);
+    await page.shows("#tiers tbody tr", /^epsilon\d\d4$/);
+    await page.answers("pay::Card@v1", /^Present.*no others/);
+    const [name, , tier, fingerprint] = await page.texts("#matches td");
+    await page.answers(`${name}  tier=${tier}  ${fingerprint}`, /^It matches/);
+    await page.answers(`${name}  tier=epsilon  ${fingerprint}`, /^The tier is lower/);
+    await page.answers(line(name, "00"), /^The fingerprint differs/);
+    await page.answers("wire::*", /^Undisclosed/);
+    await page.answers((await page.texts("#disclosed td"))[0], /^Present.*may be more/);
+    for (const typo of ["pay::charge@v1 :: declined", "pay::charge@v1 :: “declined”", "pay::*@v1"]) {
+      await page.answers(typo, /^Could not tell.*NAME, NAME :: "SCENARIO" or PREFIX\*/);
     }
-    assert.deepEqual(events, [address]);
+    await page.answers("pay::Crad@v1", /^Absent/);
+    assert.equal((await page.texts("#matches td"))[0], "pay::Card@v1");
+  },
+
+  async "names full of markup"(page) {
+    await page.give(broken, { root: broken.oldRoot });
+    await page.shows("#verdict.unsure", /hemera-0\.3/);
+    await page.fill("#root", `Conformance-Root: ${broken.root} hemera-0.3`);
+    await page.shows("#verdict.no", /Not shown to be kept/);
+    await page.answers("<img*", /may have broken.*<img src/);
+    const shown = MARKUP.replace("\u202e", "\\u{202e}");
+    assert.deepEqual(await page.texts("#broken td"), [shown, "", "gamma", `h${"01".repeat(32)}`]);
+    assert.equal((await page.texts("#disclosed td"))[0], shown);
+    assert.deepEqual(await page.texts("#release dd:last-child"), [shown]);
+    assert.deepEqual(await page.texts("main img, main script"), []);
+  },
+
+  async "a line's hash does not outlive the line"(page) {
+    const hash = () => page.tab.$eval("#hash", (menu) => menu.value);
+    for (const next of [good.root, `Conformance-Root: ${good.root}`]) {
+      await page.fill("#root", `Conformance-Root: ${broken.root} hemera-0.3`);
+      assert.equal(await hash(), "hemera-0.3");
+      await page.fill("#root", next);
+      assert.equal(await hash(), "hemera-0.4");
+    }
+  },
+
+  async "mistakes get a way out"(page) {
+    await page.give({ root: good.oldRoot, path: good.path }, { root: good.root });
+    await page.shows("#verdict.no", /swapped/);
+    await page.give({ root: v0.root, path: v1.path }, { root: v1.root, path: v0.path });
+    await page.shows("#verdict.no", /swapped/);
+    await page.drop("h1", releases.NOT_FOUND_PAGE);
+    await page.shows("#verdict.no", /web page/);
+    const path = join(scratch, "huge");
+    writeFileSync(path, Buffer.alloc(30_000_000));
+    await page.choose("#file", path);
+    await page.shows("#verdict.no", /has 30,000,000/);
+  },
+
+  async "a proof over the limit is checked only on request"(page) {
+    await page.give(overLimit);
+    await page.shows("#verdict.unsure", /listed entries/);
+    await page.tab.click("#lift-limits");
+    await page.shows("#verdict.root-only", /Only the root/);
+  },
+
+  async "a phone with 151 breaks"(page) {
+    await page.tab.setViewport({ width: 390, height: 844 });
+    await page.give(v2, v0);
+    await page.shows("#verdict.yes", /Nothing broke/);
+    await page.answers("shop::Type7@v1", /^Present/);
+    await page.give(v3);
+    await page.fill("#old-root", v0.root);
+    await page.shows("#answer[role=status]", /^It broke/);
+    const [lookup, breaks] = await page.texts("h2");
+    assert.deepEqual([lookup, breaks], ["Look up a key or a snapshot line", "Broken (151)"]);
+    const rightEdges = await page.tab.$$eval("td, dd, code", (all) => all.map((it) => it.getBoundingClientRect().right));
+    assert.ok(Math.max(...rightEdges) <= 390);
+    await page.tab.click("#broken button");
+    await page.shows("#broken button", /51 left/);
+    assert.equal((await page.texts("#broken tbody tr")).length, 100);
+  },
+
+  async "100,000 entries are checked off the page's thread"(page) {
+    await page.tab.evaluate(() => delete globalThis.WebAssembly);
+    await page.give(large);
+    await page.shows("#disclosed button", /99,950 left/);
+    await page.answers("shop::*", /100,000 entries match/);
+    assert.equal((await page.texts("#matches tbody tr")).length, 50);
+  },
+};
+
+for (const name of BROWSERS) {
+  test(name, async (suite) => {
+    const browser = await launch(name);
+    suite.after(() => browser.close());
+    for (const [title, steps] of Object.entries(cases)) {
+      await suite.test(title, () => withPage(browser, `${name} ${title}`, steps));
+    }
   });
 }
-
-const shows = (page, tone, words) => page.locator(`#verdict.${tone}`, { hasText: words }).waitFor();
-const cells = (page, selector) => page.locator(`${selector} td`).allTextContents();
-
-async function drop(page, bytes) {
-  const dataTransfer = await page.evaluateHandle((base64) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], "dropped.proof"));
-    return transfer;
-  }, bytes.toString("base64"));
-  await page.dispatchEvent("#drop", "drop", { dataTransfer });
-}
-
-onPage("a good proof", async (page) => {
-  await drop(page, good.bytes);
-  await shows(page, "waiting", "Give a root.");
-  assert.equal(await page.textContent("#details"), "");
-  await page.fill("#root", good.root);
-  await shows(page, "yes", "Stability was not checked");
-  await page.fill("#old-root", good.oldRoot);
-  await shows(page, "yes", "every enforced entry was kept");
-  assert.deepEqual(await cells(page, "#tiers tfoot"), ["all", "1", "1", "8", "6", "4"]);
-  assert.ok((await cells(page, "#disclosed")).includes("pay::Card@v1"));
-  for (const [key, answer] of [["wire::*", /Undisclosed/], ["pay::Cash@v1", /Absent/], ["pay::R*", /pay::Refund/]]) {
-    await page.fill("#lookup input", key);
-    assert.match(await page.textContent("#lookup"), answer);
-  }
-});
-
-onPage("a damaged proof", async (page) => {
-  await page.fill("#root", good.root);
-  await page.setInputFiles("#file", good.path);
-  await shows(page, "yes", "Verified");
-  await page.fill("#root", good.root.slice(0, 20));
-  await shows(page, "unsure", "64");
-  await page.fill("#root", good.oldRoot);
-  await shows(page, "no", `not ${good.oldRoot}`);
-  await drop(page, damaged(good.bytes));
-  await page.fill("#root", good.root);
-  await shows(page, "no", "Refused");
-  assert.equal(await page.textContent("#details"), "");
-});
-
-onPage("names full of markup", async (page) => {
-  await page.setInputFiles("#file", broken.path);
-  await page.fill("#root", broken.root);
-  await shows(page, "unsure", "hemera-0.3");
-  await page.fill("#root", `Conformance-Root: ${broken.root} hemera-0.3`);
-  await page.fill("#old-root", broken.oldRoot);
-  await shows(page, "no", "Not stable");
-  const shown = MARKUP.replace("\u202e", "\\u{202e}");
-  assert.deepEqual(await cells(page, "#broken"), [shown, "", "gamma", `h${"01".repeat(32)}`]);
-  assert.equal((await cells(page, "#disclosed"))[0], shown);
-  assert.equal(await page.textContent("#release dd:last-child"), shown);
-  assert.equal(await page.locator("main img, main script").count(), 0);
-});
-
-onPage("a long exported manifest", async (page) => {
-  const [lines, path] = [Array.from({ length: 250 }, (_, at) => line(`type${at}`, "07")), join(scratch, "export")];
-  await page.fill("#root", run("manifest", "--snapshots", snapshots("long", lines), "--export", path).root);
-  await drop(page, readFileSync(path));
-  await page.click("text=Show more (50 left)");
-  assert.equal(await page.locator("#disclosed tbody tr").count(), 250);
-});

@@ -1,4 +1,4 @@
-// Builds verify.html: one file that holds the script, the style and the module, and works from disk.
+// Builds verify.html: one file that holds the script, its worker, the style and the module, and works from disk.
 
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -11,16 +11,27 @@ const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 /** @type {(text: string) => string} */
 const allow = (text) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
-const { outputFiles } = buildSync({
-  entryPoints: [path("page/main.ts")],
-  bundle: true,
-  format: "esm",
-  target: "es2022",
-  define: { MODULE: JSON.stringify(readFileSync(path("dist/verifier.wasm"), "base64")) },
-  absWorkingDir: path(""),
-  write: false,
-});
-const script = outputFiles.map((file) => file.text).join("");
+/**
+ * @param {string} entry
+ * @param {Record<string, string | number>} constants
+ * @returns {string}
+ */
+function bundle(entry, constants = {}) {
+  const literals = Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]);
+  const { outputFiles } = buildSync({
+    entryPoints: [path(entry)],
+    bundle: true,
+    target: "es2022",
+    define: Object.fromEntries(literals),
+    absWorkingDir: path(""),
+    write: false,
+  });
+  return outputFiles.map((file) => file.text).join("");
+}
+
+/** @type {typeof import("../js/node.js")} */
+const { refusedSize } = await import(new URL("../dist/node.js", import.meta.url).href);
+const script = bundle("page/main.ts", { WORKER_SCRIPT: bundle("page/worker/main.ts"), REFUSED_SIZE: refusedSize() });
 // A browser hashes the text with its line endings made LF.
 const style = readFileSync(path("page/style.css"), "utf8").replaceAll("\r\n", "\n");
 
@@ -28,10 +39,12 @@ const style = readFileSync(path("page/style.css"), "utf8").replaceAll("\r\n", "\
 const policy = [
   "default-src 'none'",
   `script-src ${allow(script)} 'wasm-unsafe-eval'`,
+  "worker-src blob:",
   `style-src ${allow(style)}`,
   "base-uri 'none'",
   "form-action 'none'",
   "require-trusted-types-for 'script'",
+  "trusted-types worker",
 ].join("; ");
 
 /** @type {Record<string, string>} */
