@@ -1,20 +1,23 @@
-//! `attach`: proves the snapshots of a tag, and stores the proof in git.
+//! `attach`: proves the snapshots of a tag, and stores the proof and the manifest in git.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use cargo_conformance::files::{check_destination, write_atomically};
+use anyhow::{Result, anyhow, ensure};
+use cargo_conformance::files::{check_destination, is_stdout, write_atomically};
 use cargo_conformance::gate::{ProofGateArgs, Vouched};
 use cargo_conformance::git::Git;
 use cargo_conformance::output::{Answer, Output, quote, tell};
 use cargo_conformance::proving::{DiscloseArgs, FormatArgs, Proved, SinceScheme, prove_checked};
 use cargo_conformance::snapshots::{Loaded, Origin, SchemeChoice, SourceArgs};
-use cargo_conformance::tags::{ProofRef, Remote, Stored, Tag, TagName, Trailer, require_checkout};
+use cargo_conformance::tags::{
+    Copies, Publication, Published, Remote, Tag, TagName, require_checkout, without_credentials,
+};
+use conformance_gate::release::{ReleaseFile, Trailer, proof_to_keep, require_room_for_breaks};
 use conformance_prover::Request;
-use conformance_verifier::inspect;
+use conformance_verifier::{MAX_LISTED, inspect};
 use serde::Serialize;
 
-/// Prove the snapshots of a tag, and store the proof in git under refs/conformance/TAG
+/// Prove the snapshots of a tag, and store the proof and the exported manifest in git
 ///
 /// In a workspace, the checkout must be the tag's and pass the gate. With --snapshots, a folder in the tag's tree is
 /// proved as it is, with no checkout and no cargo.
@@ -22,12 +25,15 @@ use serde::Serialize;
 pub struct Args {
     /// The tag
     tag: String,
-    /// Also push the proof to this remote
+    /// Also push both to this remote
     #[arg(long, value_name = "REMOTE")]
     push: Option<String>,
     /// Also write the proof to this file
     #[arg(short, long, alias = "out", value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write the exported manifest to this file
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
     /// Replace a different proof that the tag already has, here and on the remote
     #[arg(long)]
     force: bool,
@@ -48,60 +54,34 @@ pub struct Args {
     gate: ProofGateArgs,
 }
 
-/// What happened to the ref in one repository.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Change {
-    Created,
-    Unchanged,
-    Replaced,
-}
-
-impl Change {
-    fn between(old: Option<&Stored>, new: &Stored) -> Self {
-        old.map_or(Self::Created, |old| if old == new { Self::Unchanged } else { Self::Replaced })
-    }
-
-    fn name(self) -> &'static str {
-        ["created", "unchanged", "replaced"][self as usize]
-    }
-}
-
 #[derive(Serialize)]
 struct Attached<'a> {
     tag: &'a str,
     commit: &'a str,
-    r#ref: String,
     #[serde(flatten)]
     vouched: Vouched,
-    stored: Change,
-    pushed: Option<Change>,
+    #[serde(flatten)]
+    proof: Published,
+    /// The release's manifest, and then the earlier release's if that differs.
+    manifests: Vec<Published>,
+    export: Option<String>,
+    /// Why the proof says nothing of stability, although `--since` was given.
+    stability_omitted: Option<String>,
 }
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        self.output.as_deref().map(check_destination).transpose()?;
+        let assets = self.assets()?;
         let origin = self.source.origin()?;
         let git = origin.git()?;
-        let tag = Tag::require(&git, &TagName::new(&git, &self.tag)?)?;
-        let since = self.since.as_ref().map(|name| Tag::require(&git, &TagName::new(&git, name)?)).transpose()?;
+        let find_tag = |name: &str| Tag::require(&git, &TagName::new(&git, name)?);
+        let (tag, since) = (find_tag(&self.tag)?, self.since.as_deref().map(find_tag).transpose()?);
         if let Origin::Workspace(workspace) = &origin {
-            require_checkout(&git, &tag, workspace, self.output.as_deref())?;
+            require_checkout(&git, &tag, workspace, &assets)?;
         }
-
-        let place = ProofRef::new(&git, &tag.name);
-        let remote = self.push.as_deref().map(|name| Remote::new(name, &place));
-        let ours = place.current()?;
-        let theirs = remote.as_ref().map(|remote| proof_on(remote, &tag)).transpose()?.flatten();
-        let homes = [(&theirs, remote.as_ref().map(|it| format!("on {}", it.shown()))), (&ours, Some("here".into()))];
-        let mut existing = Vec::new();
-        for (stored, home) in homes.iter().filter_map(|(stored, home)| stored.as_ref().zip(home.as_ref())) {
-            let bytes = place.read(stored).unwrap_or_default();
-            if let Some(reason) = inspect(&bytes).ok().and_then(|claim| tag.disowns(claim.label.as_deref())) {
-                ensure!(self.force, "{reason}; restore the tag, or pass --force to replace the proof {home}");
-            }
-            existing.push((stored, home, bytes));
-        }
+        let remotes = self.remotes(&git, &tag)?;
+        let proofs = Copies::find(&git, tag.proof(), &remotes)?;
+        self.require_own_label(&tag, &proofs)?;
 
         let read = |tag: &Tag| origin.read_tree(&tag.tree(&git));
         let loaded = stated(&git, &tag, read(&tag)?.noted(out).load(self.scheme)?, "--hash and --layout")?;
@@ -109,70 +89,123 @@ impl Args {
             let loaded = self.since_scheme.load(&read(since)?.noted(out), self.scheme)?;
             stated(&git, since, loaded, "--since-hash and --since-layout")
         });
-        let earlier = earlier.transpose()?.map(|earlier| earlier.manifest);
-        let mut vouched = Vouched::default();
-        if let Origin::Workspace(workspace) = &origin {
-            ensure!(
-                origin.read()?.load(self.scheme)?.manifest == loaded.manifest,
-                "the snapshots in the checkout are not those of {}; git may be ignoring one of the files",
-                tag.name
-            );
-            let against = since.as_ref().map(|since| since.name.reference());
-            let Some(passed) = self.gate.run(workspace, against.as_deref(), out)? else { return Ok(Answer::No) };
-            vouched = passed;
-        }
+        let earlier = earlier.transpose()?;
+        let Some(vouched) = self.run_gate(&origin, &tag, since.as_ref(), &loaded, out)? else { return Ok(Answer::No) };
 
-        let (label, disclose) = (tag.label(), &self.disclose.disclose);
-        let request = Request { manifest: &loaded.manifest, since: earlier.as_ref(), disclose, label: Some(&label) };
-        let kept = existing
-            .iter()
-            .find_map(|(stored, _, bytes)| Some((*stored, Proved::reuse(&request, self.format, bytes)?)));
-        let rival = existing.iter().find(|(stored, ..)| kept.as_ref().is_none_or(|(kept, _)| kept != stored));
-        if let Some((stored, home, _)) = rival.filter(|_| !self.force) {
-            bail!(
-                "{} {home} already holds another proof ({}); give the options that it was made with, or pass --force \
-                 to replace it",
-                place.name(),
-                stored.id()
-            );
-        }
-        let (new, proved) = match kept {
-            Some((stored, proved)) => (stored.clone(), proved),
-            None => {
-                prove_checked(&request, self.format).and_then(|proved| Ok((place.write(&proved.bytes)?, proved)))?
-            }
+        let (label, manifest, disclose) = (tag.label().to_string(), &loaded.manifest, &self.disclose.disclose);
+        let since = earlier.as_ref().map(|earlier| &earlier.manifest);
+        let no_room = since.and_then(|since| require_room_for_breaks(since, manifest, disclose, MAX_LISTED).err());
+        let request = Request { manifest, since: since.filter(|_| no_room.is_none()), disclose, label: Some(&label) };
+        let kept = proof_to_keep(&proofs.held(), |bytes| Proved::reuse(&request, self.format, bytes), self.force);
+        let proved = match kept.map_err(|rival| anyhow!("{} {rival}", tag.proof().reference()))? {
+            Some(kept) => kept,
+            None => prove_checked(&request, self.format)?,
         };
 
-        if ours.as_ref() != Some(&new) {
-            place.set(&new, ours.as_ref())?;
+        // The earlier manifest establishes the breaks that the proof lists, and its own release may not have stored it.
+        let earlier = earlier.as_ref().filter(|earlier| earlier.root() != loaded.root());
+        let mut publications = Vec::new();
+        for release in [&loaded].into_iter().chain(earlier) {
+            let copies = Copies::find(&git, ReleaseFile::Manifest(release.root().digest), &remotes)?;
+            publications.push(copies.store(&release.manifest.encode())?);
         }
+        let manifests = publications.iter().map(Publication::published).collect();
+        let stored_proof = proofs.store(&proved.bytes)?;
+        let proof = stored_proof.published();
+        publications.push(stored_proof);
+
+        // The assets come before the push, since they are the way on if it is refused.
         self.output.as_ref().map(|path| write_atomically(path, &proved.bytes)).transpose()?;
-        if let Some(remote) = remote.as_ref().filter(|_| theirs.as_ref() != Some(&new)) {
-            remote.push(&new, theirs.as_ref())?;
-        }
+        self.export.as_ref().map(|path| write_atomically(path, &manifest.encode())).transpose()?;
+        Publication::push_all(&publications, &remotes)?;
 
         let attached = Attached {
             tag: tag.name.as_str(),
             commit: tag.commit.id(),
-            r#ref: place.name(),
             vouched,
-            stored: Change::between(ours.as_ref(), &new),
-            pushed: remote.as_ref().map(|_| Change::between(theirs.as_ref(), &new)),
+            proof,
+            manifests,
+            export: self.export.as_ref().map(|path| path.display().to_string()),
+            stability_omitted: no_room.map(|reason| reason.to_string()),
         };
-        self.report(out, &proved, &attached, remote.map(|remote| remote.shown()))?;
+        self.report(out, &proved, &attached)?;
         Ok(Answer::Yes)
     }
 
-    fn report(&self, out: &Output, proved: &Proved, attached: &Attached<'_>, remote: Option<String>) -> Result<()> {
+    /// The files to write, once it is known that they can be.
+    fn assets(&self) -> Result<Vec<&Path>> {
+        let assets: Vec<_> = self.output.iter().chain(&self.export).map(PathBuf::as_path).collect();
+        assets.iter().copied().try_for_each(check_destination)?;
+        if let [proof, manifest] = assets[..] {
+            let is_same_path = std::path::absolute(proof)? == std::path::absolute(manifest)?;
+            let is_same = is_same_path || (is_stdout(proof) && is_stdout(manifest));
+            ensure!(!is_same, "--output and --export name the same file; give each its own");
+        }
+        Ok(assets)
+    }
+
+    /// The repositories that `--push` reaches.
+    fn remotes<'a>(&self, git: &'a Git, tag: &Tag) -> Result<Vec<Remote<'a>>> {
+        let Some(name) = &self.push else { return Ok(Vec::new()) };
+        let remotes = Remote::ask_for_push(git, name)?;
+        for remote in &remotes {
+            remote.require_same_tag(tag)?;
+            if remote.tagged(&tag.name).is_none() {
+                let (remote, name) = (remote.shown(), &tag.name);
+                let push = format!("git push {} {}", quote(&remote), quote(&name.reference()));
+                tell("note", format_args!("{remote} does not have the tag {name} yet; to push it, run: {push}"));
+            }
+        }
+        Ok(remotes)
+    }
+
+    /// Refuses, before the gate is built, a tag that was moved after it got a proof.
+    fn require_own_label(&self, tag: &Tag, proofs: &Copies<'_>) -> Result<()> {
+        for held in proofs.held() {
+            let Ok(claim) = inspect(held.bytes) else { continue };
+            if let Err(reason) = tag.label().require(claim.label.as_deref()) {
+                ensure!(self.force, "{reason}; restore the tag, or pass --force to replace the proof {}", held.place);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the gate vouches for. If it fails, it has printed its report and there is nothing.
+    fn run_gate(
+        &self,
+        origin: &Origin,
+        tag: &Tag,
+        since: Option<&Tag>,
+        loaded: &Loaded,
+        out: &Output,
+    ) -> Result<Option<Vouched>> {
+        let Origin::Workspace(workspace) = origin else { return Ok(Some(Vouched::default())) };
+        ensure!(
+            origin.read()?.load(self.scheme)?.manifest == loaded.manifest,
+            "the snapshots in the checkout are not those of {}; git may be ignoring one of the files",
+            tag.name
+        );
+        let against = since.map(|since| since.name.reference());
+        self.gate.run(workspace, against.as_deref(), out)
+    }
+
+    fn report(&self, out: &Output, proved: &Proved, attached: &Attached<'_>) -> Result<()> {
+        let remote = self.push.as_deref().map(without_credentials);
         let mut command = vec![format!("cargo conformance verify --tag {}", quote(attached.tag))];
         command.extend(remote.iter().map(|remote| format!("--fetch {}", quote(remote))));
         command.extend(proved.verify_options().into_iter().filter(|option| !option.starts_with("--label")));
         if !out.is_json() {
             out.report(&(), |text| {
                 attached.vouched.write(text);
-                text.field("stored", format_args!("{}: {}", attached.r#ref, attached.stored.name()));
-                if let Some((remote, change)) = remote.zip(attached.pushed) {
-                    text.field("pushed", format_args!("{remote}: {}", change.name()));
+                for published in [&attached.proof].into_iter().chain(&attached.manifests) {
+                    text.field("stored", format_args!("{}: {}", published.r#ref, published.stored.name()));
+                    if let Some((remote, change)) = remote.as_ref().zip(published.pushed) {
+                        text.field("pushed", format_args!("{remote}: {}", change.name()));
+                    }
+                }
+                attached.export.iter().for_each(|file| text.field("manifest", format_args!("in {file}")));
+                if let Some(reason) = &attached.stability_omitted {
+                    text.field("stability", format_args!("NOT PROVED: {reason}"));
                 }
             })?;
         }
@@ -180,29 +213,15 @@ impl Args {
     }
 }
 
-/// The proof that the remote has for the tag, fetched.
-fn proof_on(remote: &Remote<'_>, tag: &Tag) -> Result<Option<Stored>> {
-    let offer = remote.offer()?;
-    remote.require_same_tag(&offer, tag)?;
-    if offer.tagged.is_none() {
-        let (remote, name) = (remote.shown(), &tag.name);
-        let push = format!("git push {} {}", quote(&remote), quote(&name.reference()));
-        tell("note", format_args!("{remote} does not have the tag {name} yet; to push it, run: {push}"));
-    }
-    offer.proof.iter().try_for_each(|proof| remote.fetch_proof(proof))?;
-    Ok(offer.proof)
-}
-
 /// Refuses a manifest whose root is not the one in the tag's message, since no client would accept its proof.
 fn stated(git: &Git, tag: &Tag, loaded: Loaded, options: &str) -> Result<Loaded> {
-    if let Some(trailer) = tag.stated_root(git)? {
-        let root = loaded.root();
+    if let Some(stated) = tag.stated_root(git)? {
+        let given = Trailer(loaded.root());
         ensure!(
-            trailer.states(root),
-            "the tag {} says `{trailer}`, but its snapshots give `{}`; correct the tag, or give the {options} \
+            stated == given,
+            "the tag {} says `{stated}`, but its snapshots give `{given}`; correct the tag, or give the {options} \
              that its root was made with",
-            tag.name,
-            Trailer::from(root)
+            tag.name
         );
     }
     Ok(loaded)

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::snapshots::{SchemeChoice, SourceArgs};
-use cargo_conformance::tags::Trailer;
+use conformance_gate::release::Trailer;
 
 /// Print the manifest root of the snapshots
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ impl Args {
             write_atomically(path, &manifest.encode())?;
         }
         if self.trailer {
-            let trailer = Trailer::from(root).to_string();
+            let trailer = Trailer(root).to_string();
             out.report(&serde_json::json!({ "root": root.digest, "trailer": trailer }), |text| text.line(&trailer))?;
         } else {
             out.report(&serde_json::json!({ "root": root.digest }), |text| text.line(root))?;

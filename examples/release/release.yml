@@ -1,4 +1,4 @@
-# Proves each release tag, pushes the proof to refs/conformance/TAG and adds it to the release.
+# Proves each release tag, pushes the proof and the manifest, and creates the release with both as assets.
 #
 # Copy this file to .github/workflows/ and attach-proof.sh to .github/. Set these repository variables:
 #
@@ -44,12 +44,29 @@ jobs:
           echo "$RUNNER_TEMP/$name" >> "$GITHUB_PATH"
 
       - name: Run the gate, prove and push
-        run: bash .github/attach-proof.sh "$GITHUB_REF_NAME" --output "$RUNNER_TEMP/conformance.proof"
+        run: |
+          bash .github/attach-proof.sh "$GITHUB_REF_NAME" \
+            --output "$RUNNER_TEMP/conformance.proof" --export "$RUNNER_TEMP/conformance.manifest"
 
-      - name: Add the proof to the release
+      # An immutable release takes no file once it is published, so the release is created with its files.
+      - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          gh release view "$GITHUB_REF_NAME" > /dev/null 2>&1 ||
-            gh release create "$GITHUB_REF_NAME" --verify-tag --notes-from-tag
-          gh release upload "$GITHUB_REF_NAME" "$RUNNER_TEMP/conformance.proof" --clobber
+          tag=$GITHUB_REF_NAME
+          files=("$RUNNER_TEMP/conformance.proof" "$RUNNER_TEMP/conformance.manifest")
+          if ! assets=$(gh release view "$tag" --json assets --jq '.assets[].name' 2> /dev/null); then
+            options=(--verify-tag --notes-from-tag)
+            [[ ${tag%%+*} != *-* ]] || options+=(--prerelease)
+            gh release create "$tag" "${files[@]}" "${options[@]}"
+            exit
+          fi
+          # The release is a draft, or this job ran before. Only a file that is missing or differs is uploaded.
+          for file in "${files[@]}"; do
+            name=$(basename "$file")
+            if grep --quiet --line-regexp --fixed-strings "$name" <<< "$assets" &&
+              gh release download "$tag" --pattern "$name" --output - | cmp --silent - "$file"; then
+              continue
+            fi
+            gh release upload "$tag" "$file" --clobber
+          done

@@ -33,6 +33,8 @@ pub mod ledger;
 #[cfg(feature = "ceremonies")]
 pub mod pins;
 #[cfg(feature = "ceremonies")]
+pub mod release;
+#[cfg(feature = "ceremonies")]
 pub mod report;
 #[cfg(feature = "ceremonies")]
 pub mod signers;

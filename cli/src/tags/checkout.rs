@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use conformance_gate::release::ReleaseFile;
 
 use super::Tag;
 use crate::files::is_draft;
@@ -15,8 +16,8 @@ const MOST_NAMED: usize = 10;
 /// Refuses a work tree that is not exactly the tag's commit.
 ///
 /// What attaching itself leaves behind does not count while it is untracked: cargo's build folder and lock file,
-/// `asset`, other `.proof` files, and the draft of a write that was interrupted.
-pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, asset: Option<&Path>) -> Result<()> {
+/// the `assets`, other `.proof` files, a `conformance.manifest`, and the draft of a write that was interrupted.
+pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, assets: &[&Path]) -> Result<()> {
     let head = git.commit("HEAD")?;
     ensure!(
         head == tag.commit,
@@ -28,11 +29,12 @@ pub fn require_checkout(git: &Git, tag: &Tag, workspace: &Workspace, asset: Opti
 
     let top = git.text(["rev-parse", "--show-toplevel"])?;
     let lock = workspace.root().join("Cargo.lock");
-    let products = [Some(workspace.metadata.target_directory.as_std_path()), Some(&lock), asset];
-    let products: Vec<_> = products.into_iter().flatten().filter_map(|path| path.canonicalize().ok()).collect();
+    let products = [workspace.metadata.target_directory.as_std_path(), &lock];
+    let products: Vec<_> = products.iter().chain(assets).filter_map(|path| path.canonicalize().ok()).collect();
     let top = Path::new(&top).canonicalize().with_context(|| format!("cannot find {top}"))?;
     let is_product = |path: &str| {
         path.ends_with(".proof")
+            || Path::new(path).ends_with(ReleaseFile::MANIFEST_NAME)
             || is_draft(Path::new(path))
             || products.iter().any(|product| top.join(path).starts_with(product))
     };

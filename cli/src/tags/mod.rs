@@ -1,18 +1,23 @@
-//! Proofs on git tags: the tag, the root that its signed message names, and where its proof is kept.
+//! Releases on git tags: the tag, the root that its signed message names, and the refs that hold its files.
 
 mod checkout;
+mod client;
+mod publish;
+mod question;
 mod remote;
+mod signed;
 mod store;
-mod trailer;
 mod verify;
 
 use anyhow::{Context, Result, ensure};
+use conformance_gate::release::{Label, ReleaseFile};
 
 pub use self::checkout::require_checkout;
-pub use self::remote::{Offer, Remote};
-pub use self::store::{ProofRef, Stored};
-pub use self::trailer::{Signed, Trailer};
-pub use self::verify::{TagArgs, TagVerdict};
+pub use self::publish::{Copies, Publication, Published};
+pub use self::remote::{Remote, without_credentials};
+pub use self::signed::Signed;
+pub use self::store::{FileRef, Stored};
+pub use self::verify::{Downloads, TagArgs};
 use crate::git::{Commit, Git, Tree};
 use crate::output::quote;
 
@@ -83,21 +88,14 @@ impl Tag {
         git.tree_of(self.commit.clone(), self.name.as_str())
     }
 
-    /// The label of this tag's proof: `TAG COMMIT`.
-    pub fn label(&self) -> String {
-        format!("{} {}", self.name, self.commit)
+    /// The label of this tag's proof.
+    pub fn label(&self) -> Label<'_> {
+        Label { tag: self.name.as_str(), commit: self.commit.id() }
     }
 
-    /// Why a proof with this label is not this tag's, if it is not.
-    pub fn disowns(&self, label: Option<&str>) -> Option<String> {
-        let Self { name, commit, .. } = self;
-        match label.and_then(|label| label.split_once(' ')) {
-            Some((tag, at)) if tag == name.0 && at == commit.id() => None,
-            Some((tag, at)) if tag == name.0 => {
-                Some(format!("the tag {name} was moved: its proof is for commit {at}, but it now names {commit}"))
-            }
-            _ => Some(format!("the proof is labelled `{}`, not `{}`", label.unwrap_or_default(), self.label())),
-        }
+    /// Its proof, as a file to store or find.
+    pub fn proof(&self) -> ReleaseFile {
+        ReleaseFile::Proof(self.name.to_string())
     }
 
     fn is_lightweight(&self) -> bool {

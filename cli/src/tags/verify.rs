@@ -1,122 +1,139 @@
-//! Checking a tag's proof against a root that does not come from the proof.
+//! `verify --tag`: checks a release against roots that do not come from its files.
 
-use anyhow::{Context, Result, bail, ensure};
-use conformance_manifest::{Digest, Root};
-use conformance_verifier::inspect;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use conformance_gate::release::Trailer;
+use conformance_manifest::Digest;
 use serde::Serialize;
 
-use super::{ProofRef, Remote, Stored, Tag, TagName};
+use super::client::Client;
+use super::question::Question;
+use super::{Signed, Tag};
 use crate::git::{Commit, Git};
-use crate::output::{Answer, Output, quote, tell};
+use crate::output::{Answer, Output, Text};
 use crate::verdict::{Demands, Verdict};
 
-/// The options of `verify` that name a tag.
+/// The options of `verify` that are about tags.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct TagArgs {
-    /// Check the proof attached to this tag; without --root, against the root in the tag's signed message
-    #[arg(long, conflicts_with = "file")]
+    /// Check the release with this tag; without --root, against the root in the tag's signed message
+    #[arg(long)]
     pub tag: Option<String>,
-    /// Fetch the tag's proof from this remote, and the tag if this clone lacks it
-    #[arg(long, value_name = "REMOTE", requires = "tag", conflicts_with = "file")]
+    /// Require that every enforced entry of the release with this signed tag was kept
+    #[arg(long, value_name = "TAG", requires = "tag", conflicts_with_all = ["since_root", "since_hash"])]
+    since: Option<String>,
+    /// Fetch the files that the question needs from this remote, and the tags that this clone lacks
+    #[arg(long, value_name = "REMOTE", requires = "tag")]
     fetch: Option<String>,
+    /// Require that each tag is signed by one of these: an SSH principal, or a key's whole fingerprint
+    #[arg(long, requires = "tag")]
+    signer: Vec<String>,
 }
 
-impl TagArgs {
-    /// Checks the tag, and prints the verdict.
-    pub fn run(self, root: Option<Digest>, demands: Demands, out: &Output) -> Result<Answer> {
-        let tag = self.tag.context("no tag was given; add --tag")?;
-        let git = Git::containing(std::path::Path::new("."))?;
-        TagVerdict::new(&git, &tag, self.fetch.as_deref(), root, demands)?.print(out)
-    }
+/// The files that a client downloaded, which stand in for the refs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Downloads<'a> {
+    /// The release's proof or manifest.
+    pub file: Option<&'a [u8]>,
+    /// The earlier release's manifest.
+    pub earlier: Option<&'a [u8]>,
 }
 
-/// The verdict on a tag's proof.
 #[derive(Clone, Debug, Serialize)]
-pub struct TagVerdict {
+struct TagReport {
     tag: String,
     commit: Commit,
     /// What git says of the tag's signature, if the root came from there.
     signature: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Report {
+    #[serde(flatten)]
+    tag: TagReport,
+    since_tag: Option<TagReport>,
+    /// Why the proof did not settle the question.
+    proof_gap: Option<String>,
     #[serde(flatten)]
     verdict: Verdict,
 }
 
-impl TagVerdict {
-    /// Finds the proof, here or on the remote `fetch`, and checks it against `root` or else the tag's signed root.
-    pub fn new(git: &Git, tag: &str, fetch: Option<&str>, root: Option<Digest>, mut demands: Demands) -> Result<Self> {
-        let name = TagName::new(git, tag)?;
-        let place = ProofRef::new(git, &name);
-        let remote = fetch.map(|remote| Remote::new(remote, &place));
-        let (tag, stored) = match &remote {
-            Some(remote) => fetched(remote, &place)?,
-            None => (Tag::require(git, &name)?, place.current()?),
-        };
-        let source = || remote.as_ref().map(Remote::shown).or(git.likely_remote()).unwrap_or_else(|| "REMOTE".into());
-
+impl TagArgs {
+    /// Checks the release against `root`, or else the tag's signed root, and prints the verdict.
+    pub fn run(
+        &self,
+        root: Option<Digest>,
+        files: Downloads<'_>,
+        mut demands: Demands,
+        out: &Output,
+    ) -> Result<Answer> {
+        let git = Git::containing(Path::new("."))?;
+        let client = Client::new(&git, self.fetch.as_deref())?;
+        let tag = client.tag(self.tag.as_deref().context("no --tag was given")?)?;
         let (root, signature) = match root {
-            Some(root) => (root, None),
-            None => {
-                let signed =
-                    tag.signed_root(git, source).context("--root was not given, and no signed tag gives one")?;
-                let (trailer, hash) = (signed.root, demands.hash.or(signed.root.hash).unwrap_or_default());
-                ensure!(trailer.states(Root { hash, digest: trailer.digest }), "{name} says `{trailer}`, not {hash}");
-                demands.hash = Some(hash);
-                (trailer.digest, Some(signed.signature))
+            Some(root) if self.signer.is_empty() => (root, None),
+            given => {
+                let Signed { root, signature } = self.signed(&client, &tag, "--root")?;
+                let hash = *demands.hash.get_or_insert(root.hash);
+                let is_same_root = given.is_none_or(|given| given == root.digest);
+                ensure!(is_same_root, "{} says `{}`, which is not the --root given", tag.name, Trailer(root));
+                ensure!(
+                    hash == root.hash,
+                    "{} says `{}`, not {hash}; if you know better, give --root too, and no --signer",
+                    tag.name,
+                    Trailer(root)
+                );
+                (root.digest, Some(signature))
             }
         };
-        let stored = stored.with_context(|| match &remote {
-            Some(_) => format!("{} has no proof for {name}; `cargo conformance attach` makes one", source()),
-            None => format!("this clone has no proof for {name}; to fetch it, add `--fetch {}`", quote(&source())),
-        })?;
+        let mut since_tag = None;
+        if let Some(name) = &self.since {
+            let earlier = client.tag(name)?;
+            let Signed { root, signature } = self.signed(&client, &earlier, "--since-root")?;
+            (demands.since_root, demands.since_hash) = (Some(root.digest), Some(root.hash));
+            since_tag = Some(TagReport::new(&earlier, Some(signature)));
+        }
+        let is_comparing = demands.since_root.is_some();
+        ensure!(is_comparing || files.earlier.is_none(), "--since-export needs its root; add --since or --since-root");
 
-        // Refusing on an unverified label is safe, and accepting rests on `judge`, which binds that same label.
-        let proof = place.read(&stored)?;
-        let refusal = match inspect(&proof) {
-            Ok(claim) => tag.disowns(claim.label.as_deref()),
-            Err(error) if error.is_refusal() => Some(error.to_string()),
-            Err(error) => return Err(error.into()),
-        };
-        let verdict = refusal.map_or_else(|| demands.judge(root, &proof), |reason| Ok(Verdict::refused(reason)))?;
-        Ok(Self { tag: name.to_string(), commit: tag.commit, signature, verdict })
+        let question = Question { client: &client, tag: &tag, root, demands: &demands, earlier: files.earlier };
+        let (verdict, gap) = question.answer(files.file)?;
+        let proof_gap = gap.map(|gap| gap.to_string());
+        let report = Report { tag: TagReport::new(&tag, signature), since_tag, proof_gap, verdict };
+        out.report(&report, |text| report.write(text))?;
+        Ok(report.verdict.answer())
     }
 
-    /// Prints the verdict as the command's result.
-    pub fn print(&self, out: &Output) -> Result<Answer> {
-        out.report(self, |text| {
-            text.field("tag", format_args!("{} at commit {}", self.tag, self.commit));
-            for (index, line) in self.signature.iter().flat_map(|signature| signature.lines()).enumerate() {
-                text.field(if index == 0 { "signature" } else { "" }, line);
-            }
-            self.verdict.write(text);
-        })?;
-        Ok(self.verdict.answer())
+    /// The tag's signed root. `option` is the other way to give it, unless a signer is required.
+    fn signed(&self, client: &Client<'_>, tag: &Tag, option: &str) -> Result<Signed> {
+        let signed = tag.signed_root(client.git, &self.signer, &client.remote_name());
+        if !self.signer.is_empty() {
+            return signed;
+        }
+        signed.with_context(|| format!("{option} was not given, and no signed tag gives one"))
     }
 }
 
-/// The tag, and the remote's proof. It creates the refs that this clone lacks, and moves none.
-fn fetched(remote: &Remote<'_>, place: &ProofRef<'_>) -> Result<(Tag, Option<Stored>)> {
-    let (git, name, offer) = (place.git, place.tag, remote.offer()?);
-    let tag = match (Tag::find(git, name)?, &offer.tagged) {
-        (Some(tag), _) => tag,
-        (None, Some(tagged)) => remote.fetch_tag(tagged).and_then(|()| Tag::require(git, name))?,
-        (None, None) => bail!("neither this clone nor {} has a tag {name}", remote.shown()),
-    };
-    remote.require_same_tag(&offer, &tag)?;
-    if let Some(offered) = &offer.proof {
-        remote.fetch_proof(offered)?;
-        match place.current()? {
-            None => place.set(offered, None)?,
-            Some(ours) if ours == *offered => {}
-            Some(_) => tell(
-                "warning",
-                format_args!(
-                    "checking the proof on {}; {} here holds another, which stays",
-                    remote.shown(),
-                    place.name()
-                ),
-            ),
+impl TagReport {
+    fn new(tag: &Tag, signature: Option<String>) -> Self {
+        Self { tag: tag.name.to_string(), commit: tag.commit.clone(), signature }
+    }
+
+    fn write(&self, field: &str, text: &mut Text) {
+        text.field(field, format_args!("{} at commit {}", self.tag, self.commit));
+        for (index, line) in self.signature.iter().flat_map(|signature| signature.lines()).enumerate() {
+            text.field(if index == 0 { "signature" } else { "" }, line);
         }
     }
-    Ok((tag, offer.proof))
+}
+
+impl Report {
+    fn write(&self, text: &mut Text) {
+        self.tag.write("tag", text);
+        self.since_tag.iter().for_each(|earlier| earlier.write("since tag", text));
+        self.proof_gap.iter().for_each(|gap| text.field("note", gap));
+        self.verdict.write(text);
+    }
 }

@@ -81,6 +81,11 @@ impl Verdict {
         }
     }
 
+    /// Whether the files say, of each requirement, if it is met.
+    pub fn settles_every_requirement(&self) -> bool {
+        matches!(&self.outcome, Outcome::Held { requirements, .. } if requirements.iter().all(|it| it.met.is_some()))
+    }
+
     /// The verdict on a file that shows nothing.
     pub fn refused(reason: impl ToString) -> Self {
         Self { passed: false, outcome: Outcome::Refused { verified: false, reason: reason.to_string() } }

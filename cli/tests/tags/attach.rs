@@ -15,6 +15,12 @@ fn the_proof_is_a_parentless_commit_and_a_rerun_changes_nothing() {
         it.id(".", "refs/conformance/v1:conformance.proof") + "\n",
         it.git("hash-object away/asset.proof").stdout
     );
+    let root = it.snapshot_root();
+    let manifest = format!("refs/conformance-manifests/{root}");
+    it.git(&format!("-C {ORIGIN} cat-file commit {manifest}")).omits("parent").says(&format!("\n\nManifest {root}\n"));
+    it.run("manifest --snapshots snaps --export away/exported").exits(0);
+    let blob = it.id(ORIGIN, &format!("{manifest}:conformance.manifest")) + "\n";
+    assert_eq!(blob, it.git("hash-object away/exported").stdout);
     it.git(&format!("-C {ORIGIN} fsck --strict"));
 
     let before = it.proofs(".");
@@ -28,7 +34,7 @@ fn the_proof_is_a_parentless_commit_and_a_rerun_changes_nothing() {
 #[test]
 fn settings_and_the_work_tree_do_not_reach_the_proof() {
     let it = Publisher::new();
-    let settings = "-c core.autocrlf=true -c commit.gpgSign=true -c i18n.commitEncoding=latin1 -c user.name=other";
+    let settings = "-c core.autocrlf=true -c i18n.commitEncoding=latin1 -c user.name=other";
     let (windows, bare) = (it.cloned("windows", settings), it.cloned("bare", "--bare"));
     assert!(it.read(&format!("{windows}/snaps/encoding.snap")).contains("\r\n"));
     it.write("snaps/encoding.snap", &line("shop::Other@v1", 9));

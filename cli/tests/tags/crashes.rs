@@ -24,6 +24,13 @@ fn is_new(it: &Publisher) -> [bool; 3] {
     })
 }
 
+/// A `PATH` that starts with the killing git.
+fn killing_path(it: &Publisher) -> String {
+    it.write("away/bin/git", KILLING_GIT);
+    fs::set_permissions(it.path("away/bin/git"), Permissions::from_mode(0o755)).unwrap();
+    format!("{}:{}", it.path("away/bin").display(), env::var("PATH").unwrap())
+}
+
 fn attached() -> Publisher {
     let it = Publisher::new();
     it.attach("v1 --push origin -o away/asset.proof").exits(0);
@@ -33,9 +40,7 @@ fn attached() -> Publisher {
 #[test]
 fn a_kill_after_any_write_leaves_whole_proofs_and_a_rerun_finishes() {
     let it = attached();
-    it.write("away/bin/git", KILLING_GIT);
-    fs::set_permissions(it.path("away/bin/git"), Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", it.path("away/bin").display(), env::var("PATH").unwrap());
+    let path = killing_path(&it);
     let steps = [("--no-filters", [false; 3]), ("-t commit", [false; 3]), ("update-ref", [true, false, false])];
     for (step, expected) in steps {
         let killed = Ran::of(it.attaching("", REPLACE).env("PATH", &path).env("AT", step));
@@ -44,6 +49,16 @@ fn a_kill_after_any_write_leaves_whole_proofs_and_a_rerun_finishes() {
     it.attach(REPLACE).exits(0);
     assert_eq!(is_new(&it), [true; 3]);
     it.git("fsck --strict");
+}
+
+#[test]
+fn a_kill_between_the_manifest_and_the_proof_is_finished_by_a_rerun() {
+    let it = Publisher::new();
+    let killed = Ran::of(it.attaching("", "v1 --push origin").env("PATH", killing_path(&it)).env("AT", "update-ref"));
+    assert_eq!((killed.code, it.proofs(".")), (None, String::new()));
+    it.run("verify --tag v1").exits(2);
+    it.attach("v1 --push origin").exits(0);
+    it.run_in(&it.cloned("client", ""), "verify --tag v1 --fetch origin --absent shop::Cart@v1").exits(0);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Proofs on tags, against real repositories: a publisher's, a bare remote and clients' clones.
+//! Releases on tags, against real repositories: a publisher's, a bare remote and clients' clones.
 
 mod attach;
 mod completions;
@@ -8,6 +8,11 @@ mod crashes;
 #[path = "../gate/project.rs"]
 mod project;
 mod publisher;
+mod questions;
+mod refusals;
+mod released;
 mod remotes;
 mod signed;
+mod story;
+mod workflow;
 mod workspace;

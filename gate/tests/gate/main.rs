@@ -5,4 +5,5 @@ mod ceremonies;
 mod conditions;
 mod json;
 mod record;
+mod release;
 mod settings;
