@@ -8,7 +8,7 @@ use conformance_hemera::{HashVersion, hash};
 use conformance_manifest::snapshot::Snapshot;
 use conformance_manifest::{Kind, Layout, Manifest, Query, Scheme, sample};
 use conformance_prover::{ProofFormat, Request, prove};
-use conformance_verifier::verify_conformance;
+use conformance_verifier::{compare_manifests, verify_conformance};
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
 const SEED: u64 = 1;
@@ -52,6 +52,20 @@ fn reading(criterion: &mut Criterion) {
             timer.iter(|| Manifest::decode(scheme.hash, black_box(&encoded)).unwrap());
         });
     }
+}
+
+/// Two large exports. Comparing them should take at most 1.5 times as long as hashing them.
+fn comparing(criterion: &mut Criterion) {
+    let earlier = sample::realistic(100_000, SEED);
+    let later = sample::successor(&earlier, 1000, SEED);
+    let [(old_root, old), (root, new)] = [earlier, later].map(|entries| {
+        let manifest = Manifest::new(Scheme::default(), entries).unwrap();
+        (manifest.root(), manifest.encode())
+    });
+    let mut group = criterion.benchmark_group("compare");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.bench_function("hash-only", |timer| timer.iter(|| [&old, &new].map(|file| hash(root.hash, black_box(file)))));
+    group.bench_function("manifests", |timer| timer.iter(|| compare_manifests(old_root, &old, root, black_box(&new))));
 }
 
 /// Adds `prove/NAME` and `verify/NAME`. Nothing is proved unless one of them is chosen.
@@ -133,7 +147,7 @@ fn disclosures(criterion: &mut Criterion) {
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    for benchmarks in [hashing, reading, proofs, disclosures] {
+    for benchmarks in [hashing, reading, comparing, proofs, disclosures] {
         benchmarks(&mut criterion);
     }
     criterion.final_summary();

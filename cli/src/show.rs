@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use cargo_conformance::output::{Answer, Output, tell};
 use cargo_conformance::snapshots::{Place, SourceArgs};
-use conformance_manifest::{Entry, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, Manifest, Query};
+use conformance_manifest::{Entry, Key, KeyError, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, Manifest, Query};
 use serde::Serialize;
 
 const MAX_SUGGESTIONS: usize = 5;
@@ -37,8 +37,16 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let snapshots = self.source.origin()?.read()?.noted(out);
         let manifest = snapshots.unhashed()?;
-        // Text that is not a key names no entry, but may be near one.
-        let found = self.name.parse::<Query>().map(|query| snapshots.find(&query)).unwrap_or_default();
+        let found = match self.name.parse::<Query>() {
+            Ok(query) => snapshots.find(&query),
+            // A recorded key is shown however odd it looks.
+            Err(typo @ KeyError::Mistyped(_)) => {
+                let found = Key::from_text(&self.name).map(|key| snapshots.find(&key.into()));
+                found.ok().filter(|found| !found.is_empty()).ok_or(typo)?
+            }
+            // Other text that is not a key names no entry, but may be near one.
+            Err(_) => Vec::new(),
+        };
         let mut entries: Vec<_> = found.into_iter().map(|(entry, place)| Found { entry, place }).collect();
         entries.sort_by(|a, b| a.entry.cmp(&b.entry));
         let suggestions = if entries.is_empty() { near(&self.name, &manifest) } else { Vec::new() };

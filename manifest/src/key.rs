@@ -73,7 +73,7 @@ pub enum KeyError {
     Space(char),
     /// The text looks like a mistake, which would otherwise be reported as absent.
     #[error(
-        "{0}. A key is NAME, NAME :: \"SCENARIO\" or PREFIX*; for a name that really looks like this, write \
+        "{0}. A key is NAME, NAME :: \"SCENARIO\" or PREFIX*; for a key that really looks like this, write \
          exact:\"NAME\" in place of NAME"
     )]
     Mistyped(Typo),

@@ -1,5 +1,6 @@
 //! What a client asks of a manifest: one key, one name or a name prefix.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::cmp::Ordering;
@@ -68,16 +69,17 @@ impl From<Key> for Query {
 /// As it is typed, with [`Escaped`] characters.
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = match self {
-            Self::Key(key) => key.name(),
-            Self::Name(name) | Self::Prefix(name) => name,
+        let (name, scenario) = match self {
+            Self::Key(key) => (key.name(), key.scenario()),
+            Self::Name(name) | Self::Prefix(name) => (&name[..], None),
         };
-        match str::from_utf8(name).ok().and_then(typo_in) {
+        let scenario_text = scenario.map(String::from_utf8_lossy);
+        match typo_in(&String::from_utf8_lossy(name), scenario_text.as_deref()) {
             Some(_) => write!(f, "exact:\"{}\"", Escaped(name)),
             None => Escaped(name).fmt(f),
         }?;
         match self {
-            Self::Key(key) => key.scenario().map_or(Ok(()), |scenario| write!(f, " :: \"{}\"", Escaped(scenario))),
+            Self::Key(_) => scenario.map_or(Ok(()), |scenario| write!(f, " :: \"{}\"", Escaped(scenario))),
             Self::Name(_) => Ok(()),
             Self::Prefix(_) => f.write_str("*"),
         }

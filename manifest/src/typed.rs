@@ -1,7 +1,7 @@
 //! Keys and queries as people type them.
 //!
 //! Nearly any text is a valid name, so a mistyped key would be looked up, not found, and reported as absent. Text that
-//! looks like a common mistake is refused instead. `exact:"NAME"` asks for a name that really looks so.
+//! looks like a common mistake is refused instead. `exact:"NAME"` asks for a key that really looks so.
 
 use alloc::vec::Vec;
 use core::str::FromStr;
@@ -37,8 +37,16 @@ pub enum Typo {
     Escape,
 }
 
-/// The mistake that a name or a prefix looks like, if any.
-pub(crate) fn typo_in(name: &str) -> Option<Typo> {
+/// The mistake that a key or a prefix looks like, if any.
+pub(crate) fn typo_in(name: &str, scenario: Option<&str>) -> Option<Typo> {
+    typo_in_name(name).or(match scenario {
+        Some(scenario) if scenario.ends_with('*') => Some(Typo::Wildcard),
+        Some(scenario) if scenario.contains(r"\u{") => Some(Typo::Escape),
+        _ => None,
+    })
+}
+
+fn typo_in_name(name: &str) -> Option<Typo> {
     let words: Vec<_> = name.split_whitespace().collect();
     let is_tier = |word: &&str| word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("tier="));
     let lost_exact_quotes = name.strip_prefix(EXACT).is_some_and(|rest| !rest.starts_with(':'));
@@ -85,8 +93,11 @@ impl<'a> Form<'a> {
             (None, Some(prefix)) => Self::Prefix(prefix),
             (None, None) => Self::Key { name: text, scenario: None },
         };
-        let (Self::Key { name, .. } | Self::Prefix(name)) = form;
-        typo_in(name).map_or(Ok(form), Err)
+        let typo = match form {
+            Self::Key { name, scenario } => typo_in(name, scenario),
+            Self::Prefix(prefix) => typo_in(prefix, None),
+        };
+        typo.map_or(Ok(form), Err)
     }
 
     /// Reads what follows the opening quote of `exact:"NAME"`.

@@ -108,7 +108,7 @@ impl Demands {
     }
 
     fn requirements(&self, release: &Verified) -> Vec<Requirement> {
-        let expect = self.expect.iter().map(|it| Requirement::new("expect", it, release.require(it).err()));
+        let expect = self.expect.iter().map(|it| Requirement::expect(it, release.require(it).err()));
         let absent = self.absent.iter().map(|it| Requirement::new("absent", it, release.require_absent(it).err()));
         let label = self.label.iter().map(|it| Requirement::new("label", it, release.require_label(it).err()));
         expect.chain(absent).chain(label).collect()

@@ -1,7 +1,7 @@
 //! The result of checking files, as text and as JSON.
 
 use anyhow::Result;
-use conformance_verifier::{Source, Stability, Summary, Unmet, Verified};
+use conformance_verifier::{Entry, Key, KeyError, Source, Stability, Summary, Unmet, Verified};
 use serde::Serialize;
 
 use crate::output::{Answer, Output, Text, counted};
@@ -44,6 +44,16 @@ pub(super) struct Requirement {
 }
 
 impl Requirement {
+    /// An `--expect`. A snapshot line may have any name, so one that lost its quotes shows only as a missing key.
+    pub(super) fn expect(entry: &Entry, unmet: Option<Unmet>) -> Self {
+        let is_absent = unmet == Some(Unmet::Absent);
+        let mut requirement = Self::new("expect", entry, unmet);
+        if is_absent && let Err(KeyError::Mistyped(typo)) = entry.key.text().parse::<Key>() {
+            requirement.reason = Some(format!("{}, and looks mistyped: {typo}", Unmet::Absent));
+        }
+        requirement
+    }
+
     pub(super) fn new(option: &'static str, value: impl ToString, unmet: Option<Unmet>) -> Self {
         let met = unmet.as_ref().map_or(Some(true), |unmet| unmet.is_refusal().then_some(false));
         Self { option, value: value.to_string(), met, reason: unmet.map(|unmet| unmet.to_string()) }

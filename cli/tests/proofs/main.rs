@@ -1,8 +1,10 @@
 //! Tests of `manifest`, `show`, `diff`, `prove`, `verify` and `inspect`, and of the verifier on real proofs.
 
+mod chains;
 mod clients;
 mod damage;
 mod disclosure;
+mod exports;
 #[cfg(unix)]
 mod input_output;
 #[cfg(unix)]

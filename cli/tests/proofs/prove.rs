@@ -15,7 +15,7 @@ fn verify_says_what_was_proved() {
         "kinds": { "encoding": 10, "mechanism": 10 },
         "tiers": { "alpha": 1, "beta": 1, "gamma": 8, "delta": 6, "epsilon": 4 },
         "security_bits": 127, "label": null, "disclosed": [], "requirements": [],
-        "stability": "unclaimed", "since": null, "broken": null,
+        "stability": "unclaimed", "since": null, "broken": null, "source": "proof", "unchecked_breaks": null,
     });
     assert_eq!(report, expected);
 }

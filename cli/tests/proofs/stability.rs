@@ -21,7 +21,7 @@ fn additions_promotions_and_churn_break_nothing() {
     assert_eq!((&report["stability"], &report["broken"]), (&json!("unchecked"), &json!(null)));
 
     project.run(&format!("verify --root {PREVIOUS_ROOT} --since-root {ROOT} proof")).exits(1).says("refused");
-    project.run(&format!("verify --root {ROOT} --since-root {ROOT} proof")).exits(1).says("earlier root");
+    project.run(&format!("verify --root {ROOT} --since-root {ROOT} proof")).exits(2).says(PREVIOUS_ROOT);
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn a_revision_is_read_from_git_and_each_break_is_listed_as_diff_lists_it() {
 
     let made = project.run("prove --snapshots new --since base --since-hash hemera-0.3 -o proof").exits(0);
     let verify = made.verify_args();
-    project.run(&verify).exits(1).says("3 of 18 enforced entries BROKEN");
+    project.run(&verify).exits(1).says("3 enforced entries NOT SHOWN TO BE KEPT");
     let broken = project.run(&format!("{verify} --json")).exits(1).json()["broken"].take();
     let names: Vec<_> = broken.as_array().unwrap().iter().map(|entry| &entry["name"]).collect();
     assert_eq!(names, ["pay::Card@v1", "pay::charge@v1", "shop::Money@v1"]);

@@ -76,7 +76,7 @@ fn queries_read_as_people_type_them() {
     assert_eq!(read(" vm::run@v1 "), Ok(Query::Name(b"vm::run@v1".into())));
     assert_eq!(read("vm::*"), Ok(Query::Prefix(b"vm::".into())));
     assert_eq!(read("*"), Ok(Query::Prefix(vec![])));
-    assert_eq!(read(r#"vm::run@v1::"*""#), Ok(Query::Key(Key::mechanism("vm::run@v1", "*").unwrap())));
+    assert_eq!(read(r#"vm::run@v1::"2*3""#), Ok(Query::Key(Key::mechanism("vm::run@v1", "2*3").unwrap())));
     assert_eq!(read(r#"vm::run@v1 :: "a*"#), Err(KeyError::Mistyped(Typo::StrayQuote)));
     assert_eq!(read("vm"), Err(KeyError::NameLength(2)));
 }

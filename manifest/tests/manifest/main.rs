@@ -5,6 +5,7 @@ mod keys;
 mod layouts;
 mod lookups;
 mod snapshots;
+mod typed;
 
 use conformance_manifest::{Digest, Entry, Layout, Manifest, Scheme, Tier};
 

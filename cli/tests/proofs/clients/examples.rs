@@ -1,5 +1,5 @@
-use conformance_verifier::{Digest, Entry, HashVersion, Key, Lookup, Root, StabilityError, Tier};
-use conformance_verifier::{verify_conformance, verify_manifest, verify_stability};
+use conformance_verifier::{Digest, Entry, HashVersion, Key, Limits, Lookup, Root, StabilityError, Tier};
+use conformance_verifier::{compare_manifests, verify_chain, verify_conformance, verify_manifest, verify_stability};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -47,6 +47,33 @@ pub fn accept_some_breaks(rollback_proof: &[u8]) -> Result {
         Err(StabilityError::Broken(broken)) if broken.entries().iter().all(|entry| entry.key != order.key) => Ok(()),
         Err(error) => Err(error.into()),
     }
+}
+
+pub fn compare_two_releases(release_manifest: &[u8], previous_manifest: &[u8]) -> Result {
+    let (from, to) = (ROOT.parse::<Digest>()?, PREVIOUS_ROOT.parse::<Digest>()?);
+    let rollback = match compare_manifests(from, release_manifest, to, previous_manifest) {
+        Ok(release) => release,
+        Err(StabilityError::Broken(broken)) => broken.release().clone(),
+        Err(error) => return Err(error.into()),
+    };
+    rollback.require_kept(&["shop::Order@v1".parse()?, "pay::Card@v1".parse()?])?;
+    assert!(rollback.require_kept(&["shop::Receipt@v1".parse()?]).is_err());
+    Ok(())
+}
+
+pub fn follow_a_chain(release_proof: &[u8], rollback_proof: &[u8]) -> Result {
+    let (from, to) = (PREVIOUS_ROOT.parse::<Digest>()?, ROOT.parse::<Digest>()?);
+    match verify_chain(from, to, &[release_proof, rollback_proof, release_proof]) {
+        Ok(_) => Ok(()),
+        Err(StabilityError::Broken(broken)) => Ok(broken.release().require_unbroken(&["shop::Order@v1".parse()?])?),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn set_limits(release_proof: &[u8]) -> Result {
+    let limits = Limits::default().with_max_bytes(1 << 20).with_max_listed(1000);
+    limits.verify_conformance(ROOT.parse::<Digest>()?, release_proof)?;
+    Ok(())
 }
 
 pub fn choose_the_hash(release_proof: &[u8]) -> Result {
