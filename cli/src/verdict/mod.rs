@@ -100,8 +100,9 @@ impl Demands {
             (Error::Manifest(cause), _) => format!(
                 "the file is neither a proof nor an exported manifest, or it is damaged ({cause}); download it again"
             ),
-            (Error::InChain { .. }, Error::File(FileError::NotAProof)) => {
-                format!("{error}; an earlier manifest goes after --since-export")
+            // It may be a good manifest, given in the wrong place.
+            (Error::InChain { cause, .. }, _) if **cause == Error::File(FileError::NotAProof) => {
+                return Err(anyhow!("{error}; an earlier manifest goes after --since-export"));
             }
             _ => error.to_string(),
         }))

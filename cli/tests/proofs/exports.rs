@@ -30,7 +30,9 @@ fn two_manifests_establish_what_broke() {
     let back = format!("verify --root {PREVIOUS_ROOT} --since-root {ROOT}");
     project.run(&format!("{back} --since-export new.manifest old.manifest")).exits(1).says("the release broke");
     project.run(&format!("{back} --since-export old.manifest old.manifest")).exits(1).says("the earlier manifest");
-    project.run(&format!("{back} old.manifest")).exits(2).says("--since-export");
+    for misplaced in ["old.manifest", "new.manifest old.manifest"] {
+        project.run(&format!("{back} {misplaced}")).exits(2).says("--since-export");
+    }
 }
 
 #[test]
