@@ -12,8 +12,8 @@ const NO_ANSWER: Answer = { statements: [], tables: [] };
 const onChange = (): void => void update({ liftLimits: false });
 const root = new RootField("root", "hash", onChange);
 const oldRoot = new RootField("old-root", "old-hash", onChange);
-const file = new FileField("file", "chosen", onChange);
-const oldFile = new FileField("old-file", "old-chosen", onChange);
+const file = new FileField("file", "chosen", onFileChange);
+const oldFile = new FileField("old-file", "old-chosen", onFileChange);
 const key = byId<HTMLInputElement>("key");
 
 /** The worker for the inputs as they are now. */
@@ -76,6 +76,12 @@ async function update({ liftLimits }: Pick<Inputs, "liftLimits">): Promise<void>
       showVerdict(couldNotTell(sentence(error)));
     }
   }
+}
+
+/** On a phone, the verdict would otherwise appear below the screen. */
+async function onFileChange(): Promise<void> {
+  await update({ liftLimits: false });
+  byId("verdict").scrollIntoView({ block: "nearest" });
 }
 
 async function lookUp(): Promise<void> {

@@ -4,13 +4,14 @@ import { execFileSync } from "node:child_process";
 
 import puppeteer from "puppeteer-core";
 
+const NO_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
 const find = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
 const OPTIONS = {
   chromium: () => ({
     executablePath: process.env.CHROMIUM ?? find("chromium"),
     pipe: true,
-    args: ["--no-sandbox", "--disable-gpu", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    args: ["--no-sandbox", "--disable-gpu", "--no-proxy-server", NO_HOSTS],
   }),
   firefox: () => ({
     browser: "firefox",

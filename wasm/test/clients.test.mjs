@@ -5,22 +5,13 @@ import test from "node:test";
 
 import * as verifier from "conformance-verifier";
 
-import { NOT_FOUND_PAGE, damaged, exported, history, lookalikes, numbered } from "./releases.mjs";
+import { NOT_FOUND_PAGE, damaged, exported, history, lookalikes, numbered, thrownBy } from "./releases.mjs";
 
 const { compareManifests, verifyAny, verifyChain, verifyManifest, verifyStability } = verifier;
 const [v0, v1, v2, v3] = history();
 const fails = (action, code, refusal, message = /./) => assert.throws(action, { code, refusal, message });
 const compare = (old, later, limits) => compareManifests(old.root, old.bytes, later.root, later.bytes, limits);
 const chain = (old, ...steps) => verifyChain(old.root, steps.at(-1).root, steps.map(({ proof }) => proof.bytes));
-
-function thrownBy(action) {
-  try {
-    action();
-  } catch (error) {
-    return error;
-  }
-  assert.fail("nothing was thrown");
-}
 
 test("two manifests establish a break", () => {
   assert.equal(compare(v0, v2).summary.stability, "kept");
@@ -81,8 +72,7 @@ test("a mistyped key is an error that shows the three forms", () => {
 });
 
 test("the byte ff differs from the characters \\xff", () => {
-  const bytes = lookalikes();
-  const [root] = /h[0-9a-f]{64}/.exec(thrownBy(() => verifyManifest(v0.root, bytes)).message);
+  const { root, bytes } = lookalikes();
   const release = verifyManifest(root, bytes);
   const [characters, byte] = release.summary.disclosed;
   assert.deepEqual([characters.key_bytes, byte.key_bytes.at(-1)], [undefined, 0xff]);

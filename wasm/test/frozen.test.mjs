@@ -22,7 +22,8 @@ for (const name of names) {
   test(name, () => {
     const [path, bytes] = [join(folder, name), readFileSync(join(folder, name))];
     const claim = run("inspect", path);
-    const { passed, requirements, source, unchecked_breaks, ...native } = run("verify", path, "--root", claim.root, "--hash", claim.hash);
+    const printed = run("verify", path, "--root", claim.root, "--hash", claim.hash);
+    const { passed, requirements, source, unchecked_breaks, ...native } = printed;
     assert.deepEqual(verifyConformance(rootOf(claim), bytes).summary, native);
     assert.throws(() => verifyConformance(rootOf(claim), damaged(bytes)), { refusal: true });
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 
@@ -12,6 +12,7 @@ import * as releases from "./releases.mjs";
 
 const { MARKUP, damaged, exported, line, numbered } = releases;
 const [good, broken, [v0, v1, v2, v3]] = [releases.stable(), releases.breaking(), releases.history()];
+const lookalikes = releases.lookalikes();
 const large = exported("large", numbered(100_000, "07"));
 const manyListed = numbered(DEFAULT_LIMITS.maxListed + 1, "07");
 const overLimit = prove("many", snapshots("many", manyListed), "--disclose", "*", "--proof", "fast");
@@ -77,8 +78,11 @@ const cases = {
     await page.answers(`${name}  tier=${tier}  ${fingerprint}`, /^It matches/);
     await page.answers(`${name}  tier=epsilon  ${fingerprint}`, /^The tier is lower/);
     await page.answers(line(name, "00"), /^The fingerprint differs/);
+    const mechanisms = readFileSync(join(releases.example, "mechanism.snap"), "utf8");
+    await page.answers(/^pay::.*/m.exec(mechanisms)[0], /^It matches/);
     await page.answers("wire::*", /^Undisclosed/);
-    await page.answers((await page.texts("#disclosed td"))[0], /^Present.*may be more/);
+    const lastDisclosed = (await page.texts("#disclosed td:first-child")).at(-1);
+    await page.answers(lastDisclosed, /^Present.*may be more/);
     for (const typo of ["pay::charge@v1 :: declined", "pay::charge@v1 :: “declined”", "pay::*@v1"]) {
       await page.answers(typo, /^Could not tell.*NAME, NAME :: "SCENARIO" or PREFIX\*/);
     }
@@ -92,11 +96,20 @@ const cases = {
     await page.fill("#root", `Conformance-Root: ${broken.root} hemera-0.3`);
     await page.shows("#verdict.no", /Not shown to be kept/);
     await page.answers("<img*", /may have broken.*<img src/);
+    await page.answers(line(MARKUP, "01"), /may have broken.*The fingerprint differs/);
     const shown = MARKUP.replace("\u202e", "\\u{202e}");
     assert.deepEqual(await page.texts("#broken td"), [shown, "", "gamma", `h${"01".repeat(32)}`]);
     assert.equal((await page.texts("#disclosed td"))[0], shown);
     assert.deepEqual(await page.texts("#release dd:last-child"), [shown]);
     assert.deepEqual(await page.texts("main img, main script"), []);
+  },
+
+  async "a name that is not UTF-8 is marked"(page) {
+    const { root, bytes } = lookalikes;
+    await page.fill("#root", root);
+    await page.drop("h1", bytes);
+    await page.shows("#verdict.root-only", /Only the root/);
+    assert.deepEqual(await page.texts("#disclosed td:first-child"), ["name\\xff", "name\\xff (not UTF-8)"]);
   },
 
   async "a line's hash does not outlive the line"(page) {
@@ -139,8 +152,8 @@ const cases = {
     await page.shows("#answer[role=status]", /^It broke/);
     const [lookup, breaks] = await page.texts("h2");
     assert.deepEqual([lookup, breaks], ["Look up a key or a snapshot line", "Broken (151)"]);
-    const rightEdges = await page.tab.$$eval("td, dd, code", (all) => all.map((it) => it.getBoundingClientRect().right));
-    assert.ok(Math.max(...rightEdges) <= 390);
+    const rightEdge = (all) => Math.max(...all.map((element) => element.getBoundingClientRect().right));
+    assert.ok((await page.tab.$$eval("td, dd, code", rightEdge)) <= 390);
     await page.tab.click("#broken button");
     await page.shows("#broken button", /51 left/);
     assert.equal((await page.texts("#broken tbody tr")).length, 100);

@@ -3,6 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { verifyManifest } from "conformance-verifier";
+
 import { checkout, prove, run, scratch, snapshots } from "../tools/command.mjs";
 
 export const MARKUP = "<img src=x onerror=alert(1)></code><script>alert(2)</script>&amp;\u202e@v1";
@@ -46,9 +48,20 @@ export function history() {
 
 /** A manifest with two names that read alike: one ends in the byte ff, and one in the characters \xff. */
 export function lookalikes() {
-  const { bytes } = exported("lookalikes", [line("name\\xff", "01"), line("name~", "02")]);
+  const { bytes, root } = exported("lookalikes", [line("name\\xff", "01"), line("name~", "02")]);
   bytes[bytes.indexOf("name~") + 4] = 0xff;
-  return bytes;
+  // No snapshot file can hold that byte, so the root comes from the refusal of the edited manifest.
+  const { message } = thrownBy(() => verifyManifest(root, bytes));
+  return { bytes, root: /h[0-9a-f]{64}/.exec(message)[0] };
+}
+
+export function thrownBy(action) {
+  try {
+    action();
+  } catch (error) {
+    return error;
+  }
+  throw new Error("nothing was thrown");
 }
 
 export function damaged(bytes, at = bytes.length >> 1) {

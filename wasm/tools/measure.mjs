@@ -13,7 +13,7 @@ const [proof, root] = [readFileSync(file), { digest, hash: /** @type {import("..
 
 const times = Array.from({ length: Number(rounds) }, () => {
   const start = performance.now();
-  verifyConformance(root, proof).free();
+  verifyConformance(root, proof, { maxListed: Infinity }).free();
   return performance.now() - start;
 });
 

@@ -92,8 +92,8 @@ async function verify(inputs: Inputs, files: readonly OpenFile[], limits: FileLi
   }
   const release = verifier.verifyAny(root, file.bytes, limits);
   const advice = file.claim === null ? "Add the earlier release's manifest" : "Give both releases' manifests";
-  const reason = `The file holds for this root, but is about one release. ${advice}, or a proof since the earlier root.`;
-  return { ...couldNotTell(reason), release };
+  const cause = "The file holds for this root, but is about one release.";
+  return { ...couldNotTell(`${cause} ${advice}, or a proof since the earlier root.`), release };
 }
 
 /** Whether one of the release's files is for the root that was given as the earlier one. */
