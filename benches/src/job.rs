@@ -47,7 +47,7 @@ impl Job for OurJob {
         let format = self.case.format;
         let on_phase = |phase: Phase| on_phase(&format!("{phase:?}").to_lowercase());
         Ok(match input {
-            Input::Message { hash, message, .. } => prove_sponge(format, *hash, message, on_phase).1,
+            Input::Message { hash, message, .. } => prove_sponge(format, *hash, message, on_phase)?.1,
             Input::Manifest { manifest, since } => prove_as(format, &request(manifest, since), on_phase)?.bytes,
         })
     }

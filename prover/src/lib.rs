@@ -24,9 +24,10 @@ mod trace;
 mod vectors;
 
 pub use conformance_circuits::ProofFormat;
-use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError};
+use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError, engine};
 use conformance_manifest::{Digest, HashVersion, Root};
 pub use field::PathError as VectorPathError;
+use field::Trace;
 pub use phase::Phase;
 pub use request::{Request, memory_needed, statement};
 pub use vectors::vector_path;
@@ -42,6 +43,7 @@ pub struct Proof {
 
 /// Why there is no proof.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ProveError {
     /// The request is over a limit.
     #[error(transparent)]
@@ -68,7 +70,9 @@ pub fn prove_as(
     vectors::apply_setting()?;
     on_phase(Phase::Hash);
     let mut statement = request.unhashed()?;
-    let witness = trace::witness(request, &statement, || on_phase(Phase::Trace));
+    // Building the circuit's constraints, which are kept, need not wait for the roots.
+    let fill = || trace::witness(request, &statement, || on_phase(Phase::Trace));
+    let (witness, _) = rayon::join(fill, || Circuit::unhashed(format, &statement));
     let claims = [&mut statement.manifest].into_iter().chain(statement.since.as_mut().map(|since| &mut since.manifest));
     for (claim, chain) in claims.zip(&witness.chains) {
         claim.root.digest = chain.digest().expect("a sponge has a last state");
@@ -76,8 +80,7 @@ pub fn prove_as(
     let chains = witness.chains.clone();
     let circuit =
         Circuit::new(format, &statement, &chains).expect("the statement is checked and the chains end in its roots");
-    let proof = stark::prove(&circuit, &witness.traces(&circuit), &mut on_phase)
-        .map_err(|stark::Unbalanced| ProveError::Unbalanced)?;
+    let proof = prove_tables(&circuit, witness.traces(&circuit), on_phase)?;
     let file = ProofFile { format, statement, chains, proof };
     Ok(Proof { bytes: file.encode(), statement: file.statement })
 }
@@ -92,12 +95,23 @@ pub fn prove_sponge(
     hash: HashVersion,
     message: &[u8],
     mut on_phase: impl FnMut(Phase) + Send,
-) -> (Digest, Vec<u8>) {
+) -> Result<(Digest, Vec<u8>), ProveError> {
+    vectors::apply_setting()?;
     on_phase(Phase::Hash);
     let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));
     let digest = chain.digest().expect("a sponge has a last state");
     let circuit =
         Circuit::sponge(format, Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
-    let proof = stark::prove(&circuit, &traces, &mut on_phase).expect("the bare sponge has no lookups");
-    (digest, SpongeProof { format, chain, proof }.encode())
+    let proof = prove_tables(&circuit, traces, on_phase)?;
+    Ok((digest, SpongeProof { format, chain, proof }.encode()))
+}
+
+/// Runs the protocol on a thread of the pool, so that its many short loops need wake no other.
+fn prove_tables(
+    circuit: &Circuit,
+    traces: Vec<Trace>,
+    mut on_phase: impl FnMut(Phase) + Send,
+) -> Result<engine::Proof, ProveError> {
+    let proof = rayon::scope(|_| stark::prove(circuit, &traces, &mut on_phase));
+    proof.map_err(|stark::Unbalanced| ProveError::Unbalanced)
 }

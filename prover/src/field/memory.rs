@@ -54,3 +54,20 @@ pub fn tabulate<V: Vector, T: Pod + Send>(count: usize, value: impl Fn(usize) ->
     });
     values
 }
+
+/// Asks for the cache line that lies `index` values from the start of `values`, wherever that is.
+///
+/// The CPU fetches ahead by itself only along a long run. A loop over short runs far apart calls
+/// this for the next one, so that it arrives during the arithmetic on this one.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn prefetch<T>(values: &[T], index: usize) {
+    let address = values.as_ptr().wrapping_add(index);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, which is a hint and is safe at any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -120,7 +120,7 @@ fn the_bare_sponge_proves_its_own_digest_and_length() {
     for (hash, other) in [(HashVersion::V0_3, HashVersion::V0_4), (HashVersion::V0_4, HashVersion::V0_3)] {
         for length in [0, 55, 56, 63, 16 * 56 - 1, 16 * 56] {
             let message = vec![0xff; length];
-            let (digest, proof) = prove_sponge(ProofFormat::default(), hash, &message, |_| {});
+            let (digest, proof) = prove_sponge(ProofFormat::default(), hash, &message, |_| {}).unwrap();
             assert_eq!(digest, Root::of(hash, &message).digest);
             assert_eq!(verify_sponge(hash, digest, length, &proof), Ok(()));
             assert!(verify_sponge(hash, digest, length + 1, &proof).is_err());

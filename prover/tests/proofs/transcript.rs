@@ -89,7 +89,7 @@ fn a_proof_of_the_bare_sponge_is_no_proof_of_a_manifest_nor_the_reverse() {
     let manifest = manifest(Scheme::default(), sample::realistic(2, 1));
     let (root, bytes) = (manifest.root(), manifest.encode());
     let whole = ProofFile::decode(&prove(&Request::new(&manifest), |_| {}).unwrap().bytes).unwrap();
-    let (_, bare) = prove_sponge(whole.format, root.hash, &bytes, |_| {});
+    let (_, bare) = prove_sponge(whole.format, root.hash, &bytes, |_| {}).unwrap();
     assert_eq!(verify_sponge(root.hash, root.digest, bytes.len(), &bare), Ok(()));
     assert!(!holds(&bare));
 

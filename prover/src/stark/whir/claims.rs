@@ -19,7 +19,7 @@ use p3_field::PrimeCharacteristicRing;
 
 use super::product::{Quadratic, add_multiple};
 use super::stack::Stack;
-use crate::field::{Ext, Vector, dot, inlined, kernel, parallel, zeros};
+use crate::field::{Ext, Vector, dot, inlined, kernel, parallel, prefetch, zeros};
 
 /// A weighting, and its dot products with the slots that the first fold needs.
 pub struct Weighting<V> {
@@ -48,11 +48,15 @@ impl<V: Vector> Weighting<V> {
         let run = RUN.min(slot_len);
         let add_run = |sums: &mut Vec<Ext<V>>, index: usize| {
             let weights = &weights[index * run / V::LANES..];
-            for (sum, slot) in sums.iter_mut().zip(&needed) {
+            for (at, (sum, slot)) in sums.iter_mut().zip(&needed).enumerate() {
+                let to_next_slot = needed.get(at + 1).map_or(0, |next| (next - slot) * slot_len);
                 let start = slot * slot_len + index * run;
                 for (offset, cells) in stack.runs(start..start + run) {
                     let weights = &weights[offset / V::LANES..];
-                    let term = inlined!(|at: usize| (weights[at], V::load(&cells[at * V::LANES..])));
+                    let term = inlined!(|at: usize| {
+                        prefetch(cells, to_next_slot + at * V::LANES);
+                        (weights[at], V::load(&cells[at * V::LANES..]))
+                    });
                     kernel!(V, *sum = dot(*sum, cells.len() / V::LANES, term));
                 }
             }

@@ -2,20 +2,16 @@
 //!
 //! Column c holds a polynomial's values on a subgroup: row r has the value at g^r, where g is the
 //! subgroup's generator. The matrix is many times larger than its polynomials, so it is never
-//! held whole. One coset at a time is computed, hashed and forgotten, and the few rows that the
+//! held whole. One [coset] at a time is computed, hashed and forgotten, and the few rows that the
 //! verifier asks for are [computed again](super::rows).
 
 use conformance_air::F;
-use p3_blake3::Blake3;
-use p3_symmetric::CryptographicHasher;
 
 use super::ntt::Twiddles;
-use super::rows;
 use super::tree::{Commitment, Digest, Paths, Tree};
-use crate::field::{Vector, Workspace, kernel, parallel, zeros};
+use super::{coset, rows};
+use crate::field::{Vector, Workspace, parallel, zeros};
 
-/// The rows that go through the transform's last levels together, and are then hashed.
-const BLOCK_ROWS: usize = 64;
 /// Small cosets are computed several at a time, in at most this much memory.
 const SMALL_COSETS_BYTES: usize = 8 << 20;
 
@@ -35,8 +31,8 @@ pub struct Shape {
 impl Shape {
     /// The cells from one column of a coset to the next. The gap keeps them off each other's cache
     /// sets.
-    fn stride(self) -> usize {
-        self.length + BLOCK_ROWS
+    pub fn stride(self) -> usize {
+        self.length + 8
     }
 
     /// The cosets that are computed at once, which is a power of two.
@@ -82,7 +78,7 @@ impl<'a, V: Vector> Codeword<'a, V> {
         let leaves_of_shares = leaves.chunks_exact_mut(shape.height / shares);
         parallel::for_each(rooms.zip(leaves_of_shares).enumerate(), 1, |(share, (room, leaves))| {
             let cosets = (share * cosets_per_share..).zip(leaves.chunks_exact_mut(shape.length));
-            cosets.for_each(|(coset, leaves)| matrix.hash_coset(coset, room, leaves));
+            cosets.for_each(|(coset, leaves)| coset::hash(&matrix, coset, room, leaves));
         });
         Self { matrix, tree: Tree::new(leaves) }
     }
@@ -97,79 +93,4 @@ impl<'a, V: Vector> Codeword<'a, V> {
         drop(self.tree);
         (rows::compute(&self.matrix, rows), paths)
     }
-}
-
-impl<V: Vector> Matrix<'_, V> {
-    /// Writes the hash of each row of a coset.
-    ///
-    /// The first levels of the transform work down each column. The last ones work across the
-    /// columns, on a block of rows that then stays in cache until it is hashed.
-    fn hash_coset(&self, coset: usize, room: &mut [V], leaves: &mut [Digest]) {
-        /// The cells that are worth a task of their own.
-        const TASK_CELLS: usize = 1 << 14;
-        let shape = self.shape;
-        let rows = BLOCK_ROWS.min(shape.length);
-        let blocks = shape.length / rows;
-
-        let columns = room.chunks_exact_mut(shape.stride() / V::LANES).enumerate();
-        parallel::for_each(columns, TASK_CELLS.div_ceil(shape.length), |(column, values)| {
-            let values = &mut values[..shape.length / V::LANES];
-            (self.read_column)(column, values);
-            self.twiddles.split(values, coset, blocks.ilog2() as usize);
-        });
-
-        let row_vectors = shape.filled.div_ceil(V::LANES);
-        let scratch = || (vec![V::zero(); rows * row_vectors], vec![[0; 8]; rows * shape.width]);
-        let leaves = leaves.chunks_exact_mut(rows).enumerate();
-        parallel::fold(leaves, 8, scratch, |(values, words), (block, leaves)| {
-            transpose(shape, &room[block * rows / V::LANES..], values);
-            self.twiddles.split(values, coset * blocks + block, rows.ilog2() as usize);
-            serialize(shape, values, words);
-            Blake3.hash_many(words.as_flattened(), leaves);
-        });
-    }
-}
-
-/// Fills `rows`, whose lanes are consecutive columns, from the first cells of each of `columns`.
-fn transpose<V: Vector>(shape: Shape, columns: &[V], rows: &mut [V]) {
-    kernel!(V, {
-        let (stride, row_vectors) = (shape.stride() / V::LANES, shape.filled.div_ceil(V::LANES));
-        for across in 0..row_vectors {
-            for (down, rows) in rows.chunks_exact_mut(V::LANES * row_vectors).enumerate() {
-                let mut square = [V::zero(); 8];
-                for (lane, vector) in square[..V::LANES].iter_mut().enumerate() {
-                    let column = across * V::LANES + lane;
-                    if column < shape.filled {
-                        *vector = columns[column * stride + down];
-                    }
-                }
-                // Each perfect shuffle moves one bit of the row's index into the lane's.
-                for _ in 0..V::LANES.ilog2() {
-                    let before = square;
-                    for at in 0..V::LANES / 2 {
-                        [square[2 * at], square[2 * at + 1]] = before[at].interleave(before[at + V::LANES / 2]);
-                    }
-                }
-                for (row, &vector) in square[..V::LANES].iter().enumerate() {
-                    rows[row * row_vectors + across] = vector;
-                }
-            }
-        }
-    });
-}
-
-/// Writes rows as the engine hashes them. The words of the unfilled columns stay zero.
-fn serialize<V: Vector>(shape: Shape, rows: &[V], words: &mut [[u8; 8]]) {
-    kernel!(V, {
-        let rows = rows.chunks_exact(shape.filled.div_ceil(V::LANES));
-        for (row, words) in rows.zip(words.chunks_exact_mut(shape.width)) {
-            let whole_vectors = shape.width / V::LANES;
-            for (vector, words) in row.iter().zip(words.chunks_exact_mut(V::LANES)) {
-                vector.write_bytes(words);
-            }
-            if let Some(last) = row.get(whole_vectors) {
-                last.write_bytes(&mut words[whole_vectors * V::LANES..]);
-            }
-        }
-    });
 }

@@ -12,6 +12,7 @@
 mod claims;
 mod codeword;
 mod columns;
+mod coset;
 mod ntt;
 mod product;
 mod queries;

@@ -5,7 +5,7 @@
 
 use conformance_air::F;
 use conformance_circuits::engine::EF;
-use p3_field::{Field, PrimeCharacteristicRing};
+use p3_field::{PrimeCharacteristicRing, PrimeField64};
 
 use super::polynomial::Polynomial;
 use super::sevenths;
@@ -97,6 +97,7 @@ pub struct Round(pub [EF; SUMS]);
 impl Round {
     pub fn at(&self, x: EF) -> EF {
         const BINOMIALS: [u8; sevenths::SUMS] = [1, 7, 21, 35, 35, 21, 7, 1];
+        const SIXTH: F = F::new(F::ORDER_U64 - F::ORDER_U64 / 6);
         let mut powers = EF::ZERO;
         for ((&sum, binomial), x_power) in self.0.iter().zip(BINOMIALS).zip(x.powers()) {
             powers = powers * (EF::ONE - x) + sum * F::from_u8(binomial) * x_power;
@@ -107,7 +108,7 @@ impl Round {
         let first = zero - minus_one;
         let second = one - zero.double() + minus_one;
         let third = two - minus_one + (zero - one) * F::from_u8(3);
-        let inner = second.halve() + (x - EF::ONE) * third * F::from_u8(6).inverse();
+        let inner = second.halve() + (x - EF::ONE) * third * SIXTH;
         powers + minus_one + (x + EF::ONE) * (first + x * inner)
     }
 
