@@ -15,7 +15,8 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::{Pod, Zeroable, must_cast};
 use conformance_air::F;
 
-use super::vector::{CARRY, ORDER, Vector, word};
+use super::inlined;
+use super::vector::{CARRY, ORDER, Vector, plain_butterflies, word};
 
 /// Whether this CPU has the instructions.
 pub fn is_available() -> bool {
@@ -70,6 +71,17 @@ fn reduce_carried(Limbs { low, middle, high }: Limbs) -> Avx512 {
         let first_word = _mm512_or_si512(low, _mm512_slli_epi64::<52>(middle));
         let carries = _mm512_mul_epu32(_mm512_srli_epi64::<12>(middle), splat(CARRY));
         let negative = _mm512_add_epi64(_mm512_srli_epi64::<44>(middle), _mm512_slli_epi64::<8>(high));
+        Avx512(add_small(sub_small(first_word, negative), carries))
+    }
+}
+
+/// `value * 2^48`.
+#[inline(always)]
+fn times_fourth_root(value: __m512i) -> Avx512 {
+    unsafe {
+        let first_word = _mm512_slli_epi64::<48>(value);
+        let carries = _mm512_mul_epu32(_mm512_srli_epi64::<16>(value), splat(CARRY));
+        let negative = _mm512_srli_epi64::<48>(value);
         Avx512(add_small(sub_small(first_word, negative), carries))
     }
 }
@@ -136,13 +148,8 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
-    fn times_fourth_root(self) -> Self {
-        unsafe {
-            let first_word = _mm512_slli_epi64::<48>(self.0);
-            let carries = _mm512_mul_epu32(_mm512_srli_epi64::<16>(self.0), splat(CARRY));
-            let negative = _mm512_srli_epi64::<48>(self.0);
-            Self(add_small(sub_small(first_word, negative), carries))
-        }
+    fn butterflies(quarters: [&mut [Self]; 4], twiddles: [Self; 3]) {
+        plain_butterflies(quarters, twiddles, inlined!(|value: Self| times_fourth_root(value.0)));
     }
 
     #[inline(always)]

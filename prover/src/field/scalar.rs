@@ -10,7 +10,7 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 use conformance_air::F;
 
-use super::vector::{CARRY, ORDER, Vector, word};
+use super::vector::{CARRY, ORDER, Vector, plain_butterflies, word};
 
 /// One field element.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -111,8 +111,8 @@ impl Vector for Scalar {
     }
 
     #[inline(always)]
-    fn times_fourth_root(self) -> Self {
-        reduce(u128::from(self.0) << 48, 0)
+    fn butterflies(quarters: [&mut [Self]; 4], twiddles: [Self; 3]) {
+        plain_butterflies(quarters, twiddles, |value| reduce(u128::from(value.0) << 48, 0));
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! Each vector type that this CPU has, against the library's plain field arithmetic.
 
+use std::array::from_fn;
+
 use conformance_air::F;
 use conformance_circuits::engine::EF;
 use p3_field::{BasedVectorSpace, PrimeCharacteristicRing, PrimeField64, TwoAdicField};
@@ -54,16 +56,22 @@ macro_rules! on_every_path {
         }
     )*};
 }
-on_every_path!(base_arithmetic_is_plain, the_longest_sums_are_plain, extension_arithmetic_is_plain, eq_is_plain);
+on_every_path!(
+    base_arithmetic_is_plain,
+    butterflies_are_plain,
+    the_longest_sums_are_plain,
+    extension_arithmetic_is_plain,
+    eq_is_plain
+);
 
 fn base_arithmetic_is_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
     for _ in 0..20_000 {
         let [a, b, c] = [(); 3].map(|()| V::from_fn(|_| cell(rng)));
         let sum = V::reduce(V::add_product(c.unreduced(), a, b));
-        let got = [a + b, a - b, a * b, sum, a.times_fourth_root()];
+        let got = [a + b, a - b, a * b, sum];
         for lane in 0..V::LANES {
             let [x, y, z] = [a, b, c].map(|vector| vector.lanes()[lane]);
-            let expected = [x + y, x - y, x * y, x * y + z, x * F::two_adic_generator(2)];
+            let expected = [x + y, x - y, x * y, x * y + z];
             assert_eq!(got.map(|vector| vector.lanes()[lane]), expected);
             assert_eq!(word(a.canonical().lanes()[lane]), x.as_canonical_u64());
             let [first, second] = a.interleave(b);
@@ -72,8 +80,23 @@ fn base_arithmetic_is_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
     }
 }
 
+fn butterflies_are_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
+    for _ in 0..500 {
+        let inputs: [[V; 20]; 4] = from_fn(|_| from_fn(|_| V::from_fn(|_| cell(rng))));
+        let (mut outputs, twiddles) = (inputs, [(); 3].map(|()| cell(rng)));
+        V::butterflies(outputs.each_mut().map(|quarter| &mut quarter[..]), twiddles.map(V::splat));
+        for at in 0..20 * V::LANES {
+            let [a, b, c, d] = inputs.each_ref().map(|quarter| all_lanes(quarter)[at]);
+            let (b, c, d) = (b * twiddles[0], c * twiddles[1], d * twiddles[2]);
+            let rotated = (b - d) * F::two_adic_generator(2);
+            let expected = [a + c + b + d, a + c - b - d, a - c + rotated, a - c - rotated];
+            assert_eq!(outputs.each_ref().map(|quarter| all_lanes(quarter)[at]), expected);
+        }
+    }
+}
+
 fn the_longest_sums_are_plain<V: Vector>(_: &mut Xoshiro256PlusPlus) {
-    // The last pair makes the cross products' low limbs as large as they can be.
+    // The last word makes the cross products' low limbs as large as they can be.
     for a in EDGES.into_iter().chain([0x001f_ffff_ffff_ffff]).map(F::new) {
         for b in EDGES.into_iter().chain([0x001f_ffff_ffff_ffff]).map(F::new) {
             let add = |sum, _| V::add_product(sum, V::splat(a), V::splat(b));
@@ -87,7 +110,7 @@ fn extension_arithmetic_is_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
     let (a, b) = (elements(rng, 3000 * V::LANES), elements(rng, 3000 * V::LANES));
     let (packed_a, packed_b) = (pack::<V>(&a), pack::<V>(&b));
     for (x, y) in packed_a.iter().zip(&packed_b) {
-        let products = std::array::from_fn(|at| x.karatsuba_factors()[at] * y.karatsuba_factors()[at]);
+        let products = from_fn(|at| x.karatsuba_factors()[at] * y.karatsuba_factors()[at]);
         let karatsuba = Ext::from_karatsuba_products(products);
         let got = [*x + *y, *x - *y, *x * *y, karatsuba, x.square(), x.plus(*y, y.0[1])];
         for lane in 0..V::LANES {

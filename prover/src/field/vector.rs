@@ -39,8 +39,13 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
     /// The lanes of `self` and `other` in turn, across two vectors.
     fn interleave(self, other: Self) -> [Self; 2];
 
-    /// `self` times 2^48, which is the field's fourth root of unity.
-    fn times_fourth_root(self) -> Self;
+    /// The butterflies of a radix-4 transform. With i = 2^48 as the fourth root of unity, and once
+    /// b, c and d are multiplied by their twiddles, each a, b, c and d become
+    ///
+    /// ```text
+    /// (a + c) + (b + d),  (a + c) - (b + d),  (a - c) + i (b - d),  (a - c) - i (b - d)
+    /// ```
+    fn butterflies(quarters: [&mut [Self]; 4], twiddles: [Self; 3]);
 
     /// A sum that starts at `self`.
     fn unreduced(self) -> Self::Unreduced;
@@ -94,6 +99,28 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
     #[inline(always)]
     fn lanes_mut(&mut self) -> &mut [F] {
         as_cells_mut(bytemuck::cast_slice_mut(std::slice::from_mut(self)))
+    }
+}
+
+/// [`Vector::butterflies`], from sums and products that are each reduced.
+#[inline(always)]
+pub fn plain_butterflies<V: Vector>([a, b, c, d]: [&mut [V]; 4], twiddles: [V; 3], times_i: impl Fn(V) -> V) {
+    const RUN: usize = 16;
+    let first_half = a.chunks_mut(RUN).zip(b.chunks_mut(RUN));
+    let second_half = c.chunks_mut(RUN).zip(d.chunks_mut(RUN));
+    for ((a, b), (c, d)) in first_half.zip(second_half) {
+        // In one loop each step would wait for the last. Short loops give the CPU other work.
+        for ((b, c), d) in b.iter_mut().zip(&mut *c).zip(&mut *d) {
+            (*b, *c, *d) = (*b * twiddles[0], *c * twiddles[1], *d * twiddles[2]);
+        }
+        for (((a, b), c), d) in a.iter_mut().zip(&mut *b).zip(&mut *c).zip(&mut *d) {
+            (*b, *d) = (*b + *d, times_i(*b - *d));
+            (*a, *c) = (*a + *c, *a - *c);
+        }
+        for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
+            (*a, *b) = (*a + *b, *a - *b);
+            (*c, *d) = (*c + *d, *c - *d);
+        }
     }
 }
 

@@ -23,9 +23,6 @@ const CACHED_BYTES: usize = 32 << 10;
 /// The bytes from which a block is worth sharing between threads.
 const SHARED_BYTES: usize = 2 << 20;
 
-/// The vectors of each quarter that go through one step of a split before the next.
-const RUN: usize = 16;
-
 /// The twiddle of each block.
 ///
 /// It is a product of one root of unity for each bit of the block's index, so two short tables
@@ -110,26 +107,11 @@ impl Twiddles {
 
     /// Two levels in one pass, with three products where two single levels take four.
     #[inline(always)]
-    fn split_twice<V: Vector>(&self, [a, b, c, d]: [&mut [V]; 4], block: usize) {
+    fn split_twice<V: Vector>(&self, quarters: [&mut [V]; 4], block: usize) {
         // The halves have the twiddles w and w times the fourth root of unity. The block's is w^2.
         let w = self.of(2 * block);
         let square = w * w;
-        let (w, square, cube) = (V::splat(w), V::splat(square), V::splat(square * w));
-        let (ab, cd) = (a.chunks_mut(RUN).zip(b.chunks_mut(RUN)), c.chunks_mut(RUN).zip(d.chunks_mut(RUN)));
-        for ((a, b), (c, d)) in ab.zip(cd) {
-            // In one loop each step would wait for the last. Short loops give the CPU other work.
-            for ((b, c), d) in b.iter_mut().zip(&mut *c).zip(&mut *d) {
-                (*b, *c, *d) = (*b * w, *c * square, *d * cube);
-            }
-            for (((a, b), c), d) in a.iter_mut().zip(&mut *b).zip(&mut *c).zip(&mut *d) {
-                (*b, *d) = (*b + *d, (*b - *d).times_fourth_root());
-                (*a, *c) = (*a + *c, *a - *c);
-            }
-            for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
-                (*a, *b) = (*a + *b, *a - *b);
-                (*c, *d) = (*c + *d, *c - *d);
-            }
-        }
+        V::butterflies(quarters, [V::splat(w), V::splat(square), V::splat(square * w)]);
     }
 }
 
