@@ -8,6 +8,8 @@ use rayon::prelude::*;
 
 use super::{Vector, kernel, parallel};
 
+/// The cells in a cache line.
+pub const LINE_CELLS: usize = 8;
 /// The bytes that are worth a task of their own.
 const TASK_BYTES: usize = 1 << 16;
 

@@ -28,7 +28,7 @@ mod vector;
 
 pub use eq::{SplitEq, eq, eq_table};
 pub use extension::{Ext, Factor, Sum, dot, pack, unpack};
-pub use memory::{Workspace, prefetch, tabulate, zeros};
+pub use memory::{LINE_CELLS, Workspace, prefetch, tabulate, zeros};
 pub use path::{Path, PathError, Task};
 pub use scalar::Scalar;
 pub use trace::{Trace, pieces, touch_pages};

@@ -4,7 +4,7 @@ use conformance_air::{F, Id, Input, Node, Table};
 use conformance_hemera::rounds::seventh;
 use p3_field::PrimeCharacteristicRing;
 
-use crate::field::{Trace, Vector, inlined, kernel, load_all};
+use crate::field::{LINE_CELLS, Trace, Vector, inlined, kernel, load_all};
 
 /// The rows in a tile. Each step is decoded once for all of them.
 pub const TILE_ROWS: usize = 64;
@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
 
     /// The vectors from one step's values to the next's. The gap spreads them over the cache.
     const fn stride<V: Vector>() -> usize {
-        tile_len::<V>() + 8 / V::LANES
+        tile_len::<V>() + LINE_CELLS / V::LANES
     }
 
     /// Where in a tile a wanted node's values start.

@@ -91,12 +91,12 @@ fn workspace_bytes(circuit: &Circuit) -> usize {
     sumchecks.max(whir::Memory::of(circuit).workspace)
 }
 
-/// The bytes in use at the peak: the cells, and the larger of what the steps hold beside them.
+/// The bytes in use at the peak.
+///
+/// The workspace is freed before the opening, but an allocator need not use it again for that.
 pub fn memory(circuit: &Circuit) -> u64 {
-    let commitment = whir::Memory::of(circuit);
-    let before_opening = commitment.tree + workspace_bytes(circuit);
-    let peak = size_of::<F>() * circuit.cells() + before_opening.max(commitment.opening);
-    // Measured: each thread's scratch, and what the allocator holds on to between steps.
+    let tables = size_of::<F>() * circuit.cells() + workspace_bytes(circuit) + whir::Memory::of(circuit).opening;
+    // Measured: each thread's scratch, and what rounding to large pages adds.
     let scratch = rayon::current_num_threads() * (4 << 20);
-    (peak + scratch + peak.min(64 << 20) + peak / 16) as u64
+    (tables + scratch + (64 << 20) + tables / 32) as u64
 }

@@ -14,6 +14,8 @@
 //! each weighting with the slots at the same place in every part. This is the small-value sumcheck
 //! of Bagad, Dao, Domb and Thaler, <https://eprint.iacr.org/2025/1117>.
 
+use std::collections::BTreeMap;
+
 use conformance_circuits::engine::EF;
 use p3_field::PrimeCharacteristicRing;
 
@@ -25,8 +27,8 @@ use crate::field::{Ext, Vector, dot, inlined, kernel, parallel, prefetch, zeros}
 pub struct Weighting<V> {
     weights: Vec<Ext<V>>,
     slots_per_part: usize,
-    /// By slot. It is zero for a slot in the padding, or at a place that no claim is about.
-    dots: Vec<EF>,
+    /// For each place in a part that some claim is about, the dot product there in each filled part.
+    dots: BTreeMap<usize, Vec<EF>>,
     /// Each slot that is claimed so far, with the claim's factor in the combination.
     claims: Vec<(usize, EF)>,
 }
@@ -63,16 +65,18 @@ impl<V: Vector> Weighting<V> {
         };
         let shares = parallel::fold(0..slot_len / run, 1, || vec![Ext::zero(); needed.len()], add_run);
 
-        let mut dots = EF::zero_vec(stack.filled_parts() * slots_per_part);
-        for share in shares {
-            needed.iter().zip(share).for_each(|(&slot, dot)| dots[slot] += dot.sum_lanes());
+        let mut dots = BTreeMap::<usize, Vec<EF>>::new();
+        for (at, slot) in needed.iter().enumerate() {
+            let dot = shares.iter().map(|sums| sums[at].sum_lanes()).sum();
+            dots.entry(slot % slots_per_part).or_default().push(dot);
         }
         Self { weights, slots_per_part, dots, claims: Vec::new() }
     }
 
-    /// Its dot product with one of the slots that it was made for.
+    /// Its dot product with one of the slots that it was made for. The padding has zero.
     pub fn dot(&self, slot: usize) -> EF {
-        self.dots.get(slot).copied().unwrap_or_default()
+        let (part, place) = (slot / self.slots_per_part, slot % self.slots_per_part);
+        self.dots[&place].get(part).copied().unwrap_or_default()
     }
 
     /// Puts the claim about a slot into the combination.
@@ -90,7 +94,7 @@ impl PartProducts {
             let mut row = EF::zero_vec(parts);
             for Weighting { slots_per_part, dots, claims, .. } in weightings {
                 for &(slot, factor) in claims.iter().filter(|(slot, _)| slot / slots_per_part == part) {
-                    let same_place = dots[slot % slots_per_part..].iter().step_by(*slots_per_part);
+                    let same_place = &dots[&(slot % slots_per_part)];
                     row.iter_mut().zip(same_place).for_each(|(entry, &dot)| *entry += factor * dot);
                 }
             }

@@ -10,7 +10,7 @@ use conformance_air::F;
 use super::ntt::Twiddles;
 use super::tree::{Commitment, Digest, Paths, Tree};
 use super::{coset, rows};
-use crate::field::{Vector, Workspace, parallel, zeros};
+use crate::field::{LINE_CELLS, Vector, Workspace, parallel, zeros};
 
 /// Small cosets are computed several at a time, in at most this much memory.
 const SMALL_COSETS_BYTES: usize = 8 << 20;
@@ -32,7 +32,7 @@ impl Shape {
     /// The cells from one column of a coset to the next. The gap keeps them off each other's cache
     /// sets.
     pub fn stride(self) -> usize {
-        self.length + 8
+        self.length + LINE_CELLS
     }
 
     /// The cosets that are computed at once, which is a power of two.

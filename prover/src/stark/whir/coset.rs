@@ -11,14 +11,12 @@ use p3_symmetric::CryptographicHasher;
 
 use super::codeword::{Matrix, Shape};
 use super::tree::Digest;
-use crate::field::{Vector, kernel, parallel, prefetch};
+use crate::field::{LINE_CELLS, Vector, kernel, parallel, prefetch};
 
 const STRIP_ROWS: usize = 1024;
 const BLOCK_ROWS: usize = 64;
 /// The cells that are worth a task of their own.
 const TASK_CELLS: usize = 1 << 14;
-/// The cells in a cache line.
-const LINE_CELLS: usize = 8;
 
 /// Writes the hash of each row of a coset. `room` holds its columns meanwhile.
 pub fn hash<V: Vector>(matrix: &Matrix<'_, V>, coset: usize, room: &mut [V], leaves: &mut [Digest]) {

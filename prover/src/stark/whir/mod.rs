@@ -151,9 +151,7 @@ fn first_shape(circuit: &Circuit, whir: &Whir) -> Shape {
 pub struct Memory {
     /// Of the workspace, while committing.
     pub workspace: usize,
-    /// From then until it is opened.
-    pub tree: usize,
-    /// At the peak of the opening, that tree included.
+    /// At the peak of the opening, the first tree included.
     pub opening: usize,
 }
 
@@ -169,6 +167,6 @@ impl Memory {
         let tables = (3 + whir.commitment_ood_samples()) * first.length * size_of::<EF>();
         let columns_at_once = rayon::current_num_threads().min(first.filled);
         let opening = two_trees + tables + columns_at_once * first.length * size_of::<F>();
-        Self { workspace: first.workspace_bytes(), tree: trees[0], opening }
+        Self { workspace: first.workspace_bytes(), opening }
     }
 }
