@@ -1,9 +1,10 @@
 //! The cells of one table, and filling them from several threads.
 
-use super::parallel;
 use conformance_air::{Column, F};
 use conformance_circuits::log_heights;
 use p3_field::PrimeCharacteristicRing;
+
+use super::parallel;
 
 /// The cells of one table.
 #[derive(Clone, Debug)]
@@ -23,37 +24,29 @@ impl Trace {
 
     /// Tables whose first `rows` rows are written by `fill`, which gets each as zeros.
     pub fn from_rows(rows: usize, width: usize, fill: impl Fn(usize, &mut [F]) + Sync) -> Vec<Self> {
-        /// Rows are staged so that each column is written some cache lines at a time.
-        const STAGED: usize = 32;
         let mut traces = Self::holding(rows, width);
-        parallel::for_each(Self::pieces(&mut traces).into_iter(), 1, |(first, mut columns)| {
+        let pieces = Self::pieces(&mut traces).into_iter();
+        parallel::for_each(pieces, 1, |(first, mut columns)| {
             touch_pages(first, &mut columns);
-            let (mut staged, end) = (F::zero_vec(STAGED * width), rows.min(first + columns[0].len()));
-            for start in (first..end).step_by(STAGED) {
-                let count = STAGED.min(end - start);
-                staged.fill(F::ZERO);
-                (start..end).zip(staged.chunks_exact_mut(width)).for_each(|(index, row)| fill(index, row));
-                for (column, cells) in columns.iter_mut().enumerate() {
-                    let cells = &mut cells[start - first..][..count];
-                    cells.iter_mut().zip(staged.chunks_exact(width)).for_each(|(cell, row)| *cell = row[column]);
-                }
-            }
+            let count = rows.saturating_sub(first).min(columns[0].len());
+            fill_piece(&mut columns, count, |at, row| fill(first + at, row));
         });
         traces
     }
 
-    /// Cuts tables into runs of rows. Each comes with its first row, counted through all the tables.
+    /// Cuts tables into runs of rows. Each comes with its first row, counted through them all.
     pub fn pieces(traces: &mut [Self]) -> Vec<(usize, Vec<&mut [F]>)> {
         /// A page of each column.
         const ROWS: usize = 512;
-        let mut next = 0;
-        let all = traces.iter_mut().flat_map(|trace| pieces(&mut trace.cells, 1 << trace.log_height, ROWS));
-        all.map(|columns| {
-            let first = next;
-            next += columns[0].len();
-            (first, columns)
-        })
-        .collect()
+        let (mut all, mut first) = (Vec::new(), 0);
+        for trace in traces {
+            for columns in pieces(&mut trace.cells, 1 << trace.log_height, ROWS) {
+                let rows = columns[0].len();
+                all.push((first, columns));
+                first += rows;
+            }
+        }
+        all
     }
 
     /// One column.
@@ -62,10 +55,31 @@ impl Trace {
     }
 }
 
+/// Writes the first `rows` rows of some columns.
+fn fill_piece(columns: &mut [&mut [F]], rows: usize, fill: impl Fn(usize, &mut [F])) {
+    /// Rows are staged so that each column is written some cache lines at a time.
+    const STAGED: usize = 32;
+    let width = columns.len();
+    let mut staged = F::zero_vec(STAGED * width);
+    for start in (0..rows).step_by(STAGED) {
+        let end = rows.min(start + STAGED);
+        staged.fill(F::ZERO);
+        for (index, row) in (start..end).zip(staged.chunks_exact_mut(width)) {
+            fill(index, row);
+        }
+        for (column, cells) in columns.iter_mut().enumerate() {
+            for (cell, row) in cells[start..end].iter_mut().zip(staged.chunks_exact(width)) {
+                *cell = row[column];
+            }
+        }
+    }
+}
+
 /// Cuts columns of `height` values, lying end to end, into runs of `rows` rows.
 pub fn pieces<T>(values: &mut [T], height: usize, rows: usize) -> Vec<Vec<&mut [T]>> {
     let width = values.len() / height;
-    let mut pieces: Vec<Vec<&mut [T]>> = (0..height.div_ceil(rows)).map(|_| Vec::with_capacity(width)).collect();
+    let count = height.div_ceil(rows);
+    let mut pieces: Vec<Vec<&mut [T]>> = (0..count).map(|_| Vec::with_capacity(width)).collect();
     for column in values.chunks_exact_mut(height) {
         pieces.iter_mut().zip(column.chunks_mut(rows)).for_each(|(piece, run)| piece.push(run));
     }

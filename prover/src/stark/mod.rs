@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | Commit | [`whir`] | A Merkle root that fixes every cell |
 //! | Lookups | [`lookups`] | The buses balance, if one claim about the lookups' fractions holds |
-//! | Zerocheck | [`zerocheck`] | That claim and all constraints hold, if one about each column does |
+//! | Zerocheck | [`zerocheck`] | That and all constraints hold, if a claim about each column does |
 //! | Open | [`whir`] | The columns are as claimed |
 //!
 //! It follows `p3_multi_stark::prove`. Every message goes through the engine's own transcript
@@ -29,7 +29,7 @@ use whir::{Commitment, Committed};
 use crate::field::{Path, Task, Trace, Vector, Workspace};
 use crate::phase::Phase;
 
-/// Proves that the traces satisfy the circuit. If they break a constraint, the proof will not verify.
+/// Proves that the traces satisfy the circuit. If they do not, the proof will not verify.
 pub fn prove(circuit: &Circuit, traces: &[Trace], on_phase: &mut dyn FnMut(Phase)) -> Result<Proof, Unbalanced> {
     Path::current().run(Prover { circuit, traces, on_phase })
 }
@@ -96,7 +96,8 @@ fn workspace_bytes(circuit: &Circuit) -> usize {
 /// The workspace is freed before the opening, but an allocator need not use it again for that.
 pub fn memory(circuit: &Circuit) -> u64 {
     let tables = size_of::<F>() * circuit.cells() + workspace_bytes(circuit) + whir::Memory::of(circuit).opening;
-    // Measured: each thread's scratch, and what rounding to large pages adds.
-    let scratch = rayon::current_num_threads() * (4 << 20);
-    (tables + scratch + (64 << 20) + tables / 32) as u64
+    // Measured: each thread's scratch, and what the allocator's large pages add.
+    let scratch = rayon::current_num_threads() * tables.min(4 << 20);
+    let rounding = (16 * tables).min(64 << 20) + tables / 32;
+    (tables + scratch + rounding) as u64
 }

@@ -1,4 +1,5 @@
-//! A manifest's entries as the text and tail tables see them: where each stands, and how it follows the one before.
+//! A manifest's entries as the text and tail tables see them: where each stands, and how it
+//! follows the one before.
 
 use conformance_air::bus::{Class, Side};
 use conformance_air::tail::TAIL_BYTES;

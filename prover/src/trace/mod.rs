@@ -30,7 +30,7 @@ pub struct Witness {
     letters: Letters,
 }
 
-/// Hashes the manifests and fills their tables. `hashed` is called when the later one's root is known.
+/// Hashes the manifests and fills their tables. `hashed` is called once the later root is known.
 pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce() + Send) -> Witness {
     let hash = |manifest: &Manifest, side: Side, hashed: Box<dyn FnOnce() + Send + '_>| {
         sponge::traces(manifest.scheme().hash, &manifest.encode(), Some(side), hashed)
@@ -40,14 +40,16 @@ pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce
         let (later, earlier) = rayon::join(|| hash(request.manifest, Side::Later, Box::new(hashed)), earlier);
         once(later).chain(earlier)
     };
-    let lists = || lists(request, statement).iter().map(|list| (list.traces(), list.letters())).collect::<Vec<_>>();
+    let fill = |list: &List<'_>| rayon::join(|| list.traces(), || list.letters());
+    let lists = || lists(request, statement).iter().map(fill).collect::<Vec<_>>();
     let (sponges, lists) = rayon::join(sponges, lists);
 
     let mut witness = Witness { chains: Vec::new(), private: Vec::new(), letters: [[0; 256]; _] };
     for ((sponge, chain), (entries, letters)) in sponges.zip(lists) {
         witness.chains.push(chain);
         witness.private.extend(sponge.into_iter().chain(entries));
-        witness.letters.as_flattened_mut().iter_mut().zip(letters.as_flattened()).for_each(|(sum, uses)| *sum += uses);
+        let totals = witness.letters.as_flattened_mut();
+        totals.iter_mut().zip(letters.as_flattened()).for_each(|(total, uses)| *total += uses);
     }
     witness
 }
@@ -55,15 +57,16 @@ pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce
 /// Each manifest's entries, with what is asked of them.
 fn lists<'a>(request: &Request<'a>, statement: &Statement) -> Vec<List<'a>> {
     let list = |manifest: &'a Manifest, side: Side, listed: &[Listed]| {
-        let mut list = List::new(manifest.scheme().layout, side, manifest.entries().iter().map(Record::from));
+        let records = manifest.entries().iter().map(Record::from);
+        let mut list = List::new(manifest.scheme().layout, side, records);
         listed.iter().for_each(|listed| list.items[listed.position as usize].asked += 1);
         list
     };
     let mut later = list(request.manifest, Side::Later, &statement.disclosed);
     let Some((old, since)) = request.since.zip(statement.since.as_ref()) else { return vec![later] };
     let mut earlier = list(old, Side::Earlier, &since.broken);
-    for ((item, entry), target) in earlier.items.iter_mut().zip(old.entries()).zip(counterparts(old, request.manifest))
-    {
+    let targets = counterparts(old, request.manifest);
+    for ((item, entry), target) in earlier.items.iter_mut().zip(old.entries()).zip(targets) {
         let Some(target) = target else { continue };
         let new = &request.manifest.entries()[target as usize];
         if entry.tier.is_enforced() && new.keeps(entry) {
@@ -82,9 +85,8 @@ impl Witness {
             let Role::Public(bus) = table.role else { return private.next() };
             let mut cells = table.known.concat();
             if bus == Bus::Alphabet {
-                cells.extend(
-                    public::letters().map(|(class, value)| -F::new(self.letters[class as usize][value as usize])),
-                );
+                let uses = |(class, value): (Class, u8)| self.letters[class as usize][value as usize];
+                cells.extend(public::letters().map(|letter| -F::new(uses(letter))));
                 cells.resize(table.cells(), F::ZERO);
             }
             Some(Trace { log_height: table.log_height, cells })

@@ -56,7 +56,7 @@ impl Permutations<'_, '_> {
 
 /// One lane of the state, in [`ROWS`] rows.
 ///
-/// Each operation is a kernel of its own, since the round functions use some within closures of theirs.
+/// Each operation is a kernel of its own, since the round functions use some within closures.
 #[derive(Clone, Copy)]
 struct Lane<V, const N: usize>([V; N]);
 

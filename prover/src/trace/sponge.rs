@@ -22,6 +22,7 @@ pub fn traces(
 ) -> (Vec<Trace>, Chain) {
     let (columns, blocks) = (&Columns::new(hash), block_count(message.len()));
     let mut traces = Trace::holding(blocks, columns.names.len());
+    // Where there are two tables, the last row of the first.
     let joint = (traces.len() > 1).then(|| (1 << traces[0].log_height) - 1);
     let output = |mut input: State| {
         permute(hash, &mut input);
@@ -34,8 +35,8 @@ pub fn traces(
             cells[columns.block][at] = F::from_usize(row);
             cells[columns.done][at] = F::from_bool(row + 1 >= blocks || Some(row) == joint);
             // The bare sponge checks its padding in every row from the last block on.
-            let words =
-                if row < blocks || side.is_none() { block(message, row.min(blocks - 1)) } else { [F::ZERO; RATE] };
+            let has_words = row < blocks || side.is_none();
+            let words = if has_words { block(message, row.min(blocks - 1)) } else { [F::ZERO; RATE] };
             columns.words.iter().zip(words).for_each(|(&column, word)| cells[column][at] = word);
         }
         path.run(Permutations { hash, columns, inputs, cells });

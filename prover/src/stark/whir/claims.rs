@@ -27,7 +27,7 @@ use crate::field::{Ext, Vector, dot, inlined, kernel, parallel, prefetch, zeros}
 pub struct Weighting<V> {
     weights: Vec<Ext<V>>,
     slots_per_part: usize,
-    /// For each place in a part that some claim is about, the dot product there in each filled part.
+    /// For each place in a part that a claim is about, the dot product there in each filled part.
     dots: BTreeMap<usize, Vec<EF>>,
     /// Each slot that is claimed so far, with the claim's factor in the combination.
     claims: Vec<(usize, EF)>,

@@ -7,7 +7,7 @@
 //! the sum over the tables and their rows x of eq(tau, x) * polynomial(row x)
 //! ```
 //!
-//! This is HyperPlonk's zerocheck (Chen, Bünz, Boneh and Zhang, <https://eprint.iacr.org/2022/1355>),
+//! This is HyperPlonk's zerocheck (Chen et al., <https://eprint.iacr.org/2022/1355>),
 //! with the messages of `p3_multi_stark::zerocheck`. The lookups' claim about their leaves is also
 //! a sum of this form, at a point that tau ends in. So their counts and fields join the polynomial,
 //! and one sumcheck shows both. It leaves a claim about each column at one point.
