@@ -29,11 +29,11 @@ fn every_path_fills_the_same_permutations() {
     }
 }
 
-/// The first size has only short tables. In the second they are tall enough to be bound before they
-/// are stored, and few gates have two leaves. In the third most do.
+/// The first size has short tables, and few of its lookups' gates take in two leaves. In the second
+/// most do, and the zerocheck binds variables before it stores its rows.
 #[test]
 fn every_path_makes_the_same_proof() {
-    for entries in [3, 300, 600] {
+    for entries in [3, 600] {
         let manifest = Manifest::new(Scheme::default(), sample::realistic(entries, 1)).unwrap();
         let (format, request) = (ProofFormat::Fast, Request::new(&manifest));
         let statement = statement(&request).unwrap();

@@ -11,7 +11,8 @@ use p3_util::reverse_bits_len;
 use super::codeword::Matrix;
 use crate::field::{Vector, kernel, parallel};
 
-/// The sums that an evaluation keeps going at once, so that none waits for its last product.
+/// The sums that an evaluation keeps going at once, so that none waits for its last product. Each
+/// lane of each sum takes its own share of the coefficients.
 const CHAINS: usize = 4;
 /// The products that each sum takes between reductions.
 const RUN: usize = 32;

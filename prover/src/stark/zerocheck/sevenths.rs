@@ -47,8 +47,8 @@ pub fn of_cells<V: Vector>(weights: &[(EF, Id)], low: &[V], high: &[V]) -> [Ext<
             for (at, &(weight, _)) in weights.iter().enumerate() {
                 let powers = Powers::new(low[RUN * run + at], high[RUN * run + at]);
                 cubes[at] = powers.cubes;
-                for side in 0..2 {
-                    let Ext(weighted) = Ext::splat(weight).times(powers.fourths[side]);
+                for (side, &fourth) in powers.fourths.iter().enumerate() {
+                    let Ext(weighted) = Ext::splat(weight).times(fourth);
                     [fourths[0][side][at], fourths[1][side][at], fourths[2][side][at]] = weighted;
                 }
             }
