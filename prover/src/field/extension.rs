@@ -1,4 +1,4 @@
-//! Vectors of the cubic extension field F[x] / (x^3 - x - 1), and sums of their products.
+//! Vectors of the cubic extension field, in which x^3 = x + 1, and sums of their products.
 
 use std::ops::{Add, Mul, Sub};
 

@@ -1,4 +1,4 @@
-//! The GKR protocol for the circuit that sums the fractions: section 3 of Papini and Haböck.
+//! The GKR protocol for the circuit that sums the fractions, as in Papini and Haböck.
 //!
 //! The prover sends the sum's denominator, and the verifier takes its numerator to be zero. From
 //! the top down, each layer's [sumcheck](super::sumcheck) then turns a claim about its outputs into

@@ -11,8 +11,8 @@
 //! ```
 //!
 //! and W, which is as long as the stack, is never written out: M follows from the dot products of
-//! each weighting with the slots at the same place in every part. This is the small-value sumcheck
-//! of Bagad, Dao, Domb and Thaler, <https://eprint.iacr.org/2025/1117>.
+//! each weighting with the slots at the same place in every part. The idea is that of the
+//! small-value sumcheck, <https://eprint.iacr.org/2025/1117>.
 
 use std::collections::BTreeMap;
 

@@ -1,8 +1,7 @@
 //! The number theoretic transform: a polynomial's values on a subgroup, from its coefficients.
 //!
-//! It is Cooley and Tukey's, seen as taking remainders (Bernstein, "Multidigit multiplication for
-//! mathematicians", section 7). Block b of any level holds the polynomial modulo x^2n - w^2, where
-//! w is the block's twiddle. With `low` and `high` as its halves, it splits into
+//! It is Cooley and Tukey's, seen as taking remainders. Block b of any level holds the polynomial
+//! modulo x^2n - w^2, where w is its twiddle. With `low` and `high` as its halves, it splits into
 //!
 //! ```text
 //! block 2b     = low + w * high    (the remainder modulo x^n - w)

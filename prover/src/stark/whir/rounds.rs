@@ -1,5 +1,4 @@
-//! WHIR's rounds after the first fold: the main loop of Construction 5.1 in the paper, in the order
-//! of `p3_whir`'s prover.
+//! WHIR's rounds after the first fold: the paper's main loop, in the order of `p3_whir`'s prover.
 //!
 //! A round commits to the folded polynomial, and answers out-of-domain samples of it. It then
 //! opens rows of the codeword before, from which the verifier computes values of that polynomial.
