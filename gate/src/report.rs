@@ -85,7 +85,10 @@ impl Report {
         let fixes: Option<Vec<_>> = changes.iter().map(|it| it.fix.as_ref().filter(blesses_one_key)).collect();
         let fixes = fixes.filter(|fixes| fixes.len() > 1)?;
         let tier = |it: &Finding| it.old.iter().chain(&it.new).map(|state| state.tier).max();
-        let (_, strongest) = changes.iter().zip(&fixes).max_by_key(|(it, fix)| (tier(it), fix.options.len()))?;
+        let (_, strongest) = changes
+            .iter()
+            .zip(&fixes)
+            .max_by_key(|(it, fix)| (tier(it), it.code != Code::Unrecorded, fix.options.len()))?;
 
         let packages: BTreeSet<_> = changes.iter().flat_map(|finding| &finding.package).collect();
         let mut options: Vec<_> = packages.into_iter().flat_map(|package| ["-p".into(), package.clone()]).collect();
@@ -93,7 +96,7 @@ impl Report {
             options.push("--new".into());
         }
         // Each of these commands starts with its own `-p PACKAGE`.
-        options.extend(strongest.options.iter().skip(2).cloned());
+        options.extend(strongest.options.iter().skip(2).filter(|option| *option != "--new").cloned());
         Some(Fix { subcommand: Subcommand::Bless, options, key: None })
     }
 }

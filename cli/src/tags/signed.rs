@@ -55,7 +55,10 @@ impl Tag {
         command.args(["verify-tag", option, &self.object]);
         let output = Git::output(command, &[])?;
         let said = String::from_utf8_lossy(&output.stderr).trim().to_string();
-        ensure!(output.status.success(), "git does not verify a signature on the tag {}:\n{said}", self.name);
+        let advice = "to trust the publisher's SSH key, put `NAME KEY` in a file and run: \
+                      git config gpg.ssh.allowedSignersFile FILE\nfor an OpenPGP key, import it and pass --signer";
+        let name = &self.name;
+        ensure!(output.status.success(), "git does not verify a signature on the tag {name}:\n{said}\n{advice}");
         Ok((String::from_utf8_lossy(&output.stdout).into_owned(), said))
     }
 }

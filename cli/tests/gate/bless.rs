@@ -35,6 +35,7 @@ fn findings_have_a_place_a_code_and_a_command_in_every_format() {
         json!([["stale", ENCODINGS, 6], ["drift", ENCODINGS, 9], ["unrecorded", ENCODINGS, null]])
     );
     assert_eq!(report["findings"][1]["fix"], "cargo conformance bless -p a --tier=gamma a::Moved");
+    assert!(report["findings"][2]["fix"].as_str().unwrap().contains(" --new "));
     assert_eq!(report["findings"][1]["bytes"]["new"], "31 32");
     let annotated = Ran::of(project.command(crate::project::COMMAND, "check").env("GITHUB_ACTIONS", "true"))
         .says(&format!("\n::error file={ENCODINGS},line=9,title=drift::a::Moved (gamma) has drifted%0A"))

@@ -125,6 +125,9 @@ fn describe(package: &str, difference: &Difference<'_>, observed: &Observed) -> 
         _ if !checked => Some("run `cargo conformance check` where that holds, or give it `--target`".into()),
         _ => None,
     };
+    let mut fix = Fix::bless(Some(package), tier, difference.needs_signature(), Some(key));
+    // A name takes in the entries that are recorded under it too, and this command must not break those.
+    fix.options.extend((code == Code::Unrecorded).then(|| "--new".into()));
     Finding {
         key: Some(key.clone()),
         line: recorded.map(|recorded| recorded.line),
@@ -132,7 +135,7 @@ fn describe(package: &str, difference: &Difference<'_>, observed: &Observed) -> 
         old: old.filter(|_| checked).cloned(),
         new: difference.now().cloned(),
         help,
-        fix: checked.then(|| Fix::bless(Some(package), tier, difference.needs_signature(), Some(key))),
+        fix: checked.then_some(fix),
         ..Finding::new(code, severity, format!("{} ({tier}) {what}", key.text()))
     }
 }

@@ -11,6 +11,7 @@ use conformance_manifest::{Entry, Key, Query};
 pub use self::file::{Pin, PinFile};
 use crate::finding::{Code, Finding, Fix, Severity, Subcommand};
 use crate::record::{Records, State};
+use crate::wire::is_vector;
 
 /// One version of a dependency, with the snapshots that its package ships.
 #[derive(Clone, Debug)]
@@ -141,7 +142,9 @@ impl PinFile {
         let more = if others > 0 { format!(", and broke {others} more of that name") } else { String::new() };
         let message =
             format!("{name} {} {what} {key} ({tier}), which was pinned at {version}{more}", dependency.version);
-        let whole_name = Key::from_bytes(pinned.key.name(), None).ok().filter(|_| others > 0);
+        // A vector that breaks is replaced by others of its name, which must be pinned in its place.
+        let takes_whole_name = others > 0 || is_vector(&pinned.key);
+        let whole_name = Key::from_bytes(pinned.key.name(), None).ok().filter(|_| takes_whole_name);
         let state = |entry: &Entry| State { tier: entry.tier, fingerprint: entry.fingerprint, condition: None };
         Finding {
             key: Some(pinned.key.clone()),

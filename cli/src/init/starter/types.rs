@@ -29,6 +29,8 @@ pub struct Declared {
     is_generic: bool,
     /// Every word of its declaration.
     words: BTreeSet<String>,
+    /// The words of its fields' types. A variant that only shares a type's name does not hold that type.
+    held: BTreeSet<String>,
 }
 
 /// The types of one target.
@@ -72,7 +74,7 @@ impl Types {
         let is_usable = |it: &&Declared| it.derives_serde && !it.is_generic && it.home.is_some();
         let usable: Vec<_> = self.all.iter().filter(is_usable).filter(|it| !checked.contains(&it.name)).collect();
         let is_inside =
-            |inner: &Declared| usable.iter().any(|it| it.name != inner.name && it.words.contains(&inner.name));
+            |inner: &Declared| usable.iter().any(|it| it.name != inner.name && it.held.contains(&inner.name));
         let outermost: Vec<_> = usable.iter().copied().filter(|it| !is_inside(it)).collect();
         if outermost.is_empty() { usable } else { outermost }
     }
@@ -86,7 +88,7 @@ impl Types {
     fn names_that_check(&self) -> BTreeSet<String> {
         let mut names = self.hand_written.clone();
         loop {
-            let checks = |it: &&Declared| it.has_serde_attribute(&CHECKS) || !it.words.is_disjoint(&names);
+            let checks = |it: &&Declared| it.has_serde_attribute(&CHECKS) || !it.held.is_disjoint(&names);
             let mut found = self.all.iter().filter(|it| !names.contains(&it.name)).filter(checks);
             let Some(next) = found.next() else { return names };
             names.insert(next.name.clone());
@@ -158,7 +160,15 @@ impl Types {
             derived.extend(traits);
         }
         let (derives_serde, is_generic) = (derived.len() == 2, !generics.params.is_empty());
-        self.all.push(Declared { name, home, conditions, derives_serde, is_generic, words: words(item) });
+        self.all.push(Declared {
+            name,
+            home,
+            conditions,
+            derives_serde,
+            is_generic,
+            words: words(item),
+            held: held_by(item),
+        });
     }
 }
 
@@ -189,6 +199,16 @@ fn first_argument(attribute: &Attribute) -> Option<String> {
     Some(arguments.first()?.to_token_stream().to_string())
 }
 
+fn held_by(item: &Item) -> BTreeSet<String> {
+    let fields: Vec<_> = match item {
+        Item::Struct(it) => it.fields.iter().collect(),
+        Item::Enum(it) => it.variants.iter().flat_map(|variant| &variant.fields).collect(),
+        _ => Vec::new(),
+    };
+    let is_on_the_wire = |field: &&syn::Field| !field.attrs.iter().any(|it| words(it).contains("skip"));
+    fields.into_iter().filter(is_on_the_wire).flat_map(|field| words(&field.ty)).collect()
+}
+
 fn words(code: &impl ToTokens) -> BTreeSet<String> {
     fn collect(tokens: TokenStream, words: &mut BTreeSet<String>) {
         for token in tokens {
@@ -202,4 +222,18 @@ fn words(code: &impl ToTokens) -> BTreeSet<String> {
     let mut words = BTreeSet::new();
     collect(code.to_token_stream(), &mut words);
     words
+}
+
+#[test]
+fn a_type_is_inside_another_only_as_a_field_that_is_written() {
+    let root = tempfile::NamedTempFile::new().unwrap();
+    let types = [
+        "enum Event { Output, Moved(Point), Cached(#[serde(skip)] Cache) }",
+        "struct Output(u8);",
+        "struct Point(u8);",
+        "struct Cache(u8);",
+    ];
+    fs::write(&root, types.map(|it| format!("#[derive(Serialize, Deserialize)] {it}")).concat()).unwrap();
+    let types = Types::read(root.path());
+    assert_eq!(types.top_level().iter().map(|it| &it.name).collect::<Vec<_>>(), ["Event", "Output", "Cache"]);
 }

@@ -1,5 +1,6 @@
 //! Runs the commands and the examples of `docs/clients.md`.
 
+#[rustfmt::skip]
 mod examples;
 
 use crate::project::{CHECKOUT, Project};
