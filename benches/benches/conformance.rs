@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use conformance_benches::{Case, Circuit, Engine, Input, Size};
+use conformance_benches::{Case, CircuitKind, Engine, Input, Size};
 use conformance_hemera::{HashVersion, hash};
 use conformance_manifest::snapshot::Snapshot;
 use conformance_manifest::{Kind, Layout, Manifest, Query, Scheme, sample};
@@ -110,14 +110,14 @@ fn proofs(criterion: &mut Criterion) {
         let sponge = Case {
             engine: Engine::Whir,
             format: ProofFormat::default(),
-            circuit: Circuit::Sponge,
+            circuit: CircuitKind::Sponge,
             size: Size::Permutations(PERMUTATIONS),
             scheme: Scheme { hash, layout: Layout::default() },
             seed: SEED,
         };
         for format in ProofFormat::ALL {
             for size in ENTRIES.map(Size::Entries) {
-                for circuit in [Circuit::Manifest, Circuit::Stability] {
+                for circuit in [CircuitKind::Manifest, CircuitKind::Stability] {
                     case(criterion, Case { format, circuit, size, ..sponge });
                 }
             }
@@ -133,7 +133,7 @@ fn proofs(criterion: &mut Criterion) {
 fn disclosures(criterion: &mut Criterion) {
     let (size, scheme) = (Size::Entries(ENTRIES[1]), Scheme::default());
     let case =
-        Case { engine: Engine::Whir, format: ProofFormat::Small, circuit: Circuit::Manifest, size, scheme, seed: SEED };
+        Case { engine: Engine::Whir, format: ProofFormat::Small, circuit: CircuitKind::Manifest, size, scheme, seed: SEED };
     let Ok(Input::Manifest { manifest, .. }) = case.input() else { unreachable!("the case is of a manifest") };
     let root = manifest.root();
     for count in [0, 5, 1000] {

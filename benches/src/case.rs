@@ -37,7 +37,7 @@ pub enum Engine {
 /// What is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Circuit {
+pub enum CircuitKind {
     /// A root is that of a well-formed, sorted manifest
     Manifest,
     /// That of two roots, and which enforced entries changed between them
@@ -56,7 +56,7 @@ impl fmt::Display for Engine {
     }
 }
 
-impl fmt::Display for Circuit {
+impl fmt::Display for CircuitKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_name(self, f)
     }
@@ -88,7 +88,7 @@ pub struct Case {
     /// The format of our prover. A peer ignores it.
     pub format: ProofFormat,
     /// What is proved.
-    pub circuit: Circuit,
+    pub circuit: CircuitKind,
     /// How large the input is.
     pub size: Size,
     /// The hash, and the layout of any manifest.
@@ -100,11 +100,11 @@ pub struct Case {
 impl Case {
     /// Generates the input.
     pub fn input(&self) -> Result<Input, BenchError> {
-        if self.engine != Engine::Whir && self.circuit != Circuit::Sponge {
+        if self.engine != Engine::Whir && self.circuit != CircuitKind::Sponge {
             return Err(BenchError::OnlySponge(self.engine));
         }
         match self.size {
-            Size::Permutations(_) if self.circuit != Circuit::Sponge => Err(BenchError::NeedsEntries(self.circuit)),
+            Size::Permutations(_) if self.circuit != CircuitKind::Sponge => Err(BenchError::NeedsEntries(self.circuit)),
             Size::Permutations(count @ 1..=MAX_PERMUTATIONS) => {
                 let mut message = vec![0; (count - 1) * BLOCK_BYTES];
                 Xoshiro256PlusPlus::seed_from_u64(self.seed).fill_bytes(&mut message);
@@ -120,12 +120,12 @@ impl Case {
         let sorted = |entries| Manifest::new(self.scheme, entries).map_err(|_| BenchError::OutOfRange(self.size));
         let manifest = sorted(sample::realistic(count, self.seed))?;
         Ok(match self.circuit {
-            Circuit::Manifest => Input::Manifest { manifest, since: None },
-            Circuit::Stability => {
+            CircuitKind::Manifest => Input::Manifest { manifest, since: None },
+            CircuitKind::Stability => {
                 let since = sorted(sample::successor(manifest.entries(), EDITS, self.seed))?;
                 Input::Manifest { manifest, since: Some(since) }
             }
-            Circuit::Sponge => {
+            CircuitKind::Sponge => {
                 Input::Message { hash: self.scheme.hash, message: manifest.encode(), entries: Some(count) }
             }
         })

@@ -5,7 +5,7 @@ use conformance_manifest::{Manifest, Root};
 use conformance_prover::{Phase, ProofFormat, Request, memory_needed, prove_as, prove_sponge};
 use conformance_verifier::{StabilityError, verify_conformance, verify_stability};
 
-use crate::{BenchError, Case, Circuit, Engine, Facts, Input};
+use crate::{BenchError, Case, CircuitKind, Engine, Facts, Input};
 
 /// A case that is ready to be timed.
 pub trait Job: Send + Sync {
@@ -54,7 +54,7 @@ impl Job for OurJob {
 
     fn verify(&self, proof: &[u8]) -> Result<(), BenchError> {
         let (hash, Facts { digest, since, bytes, .. }) = (self.case.scheme.hash, self.facts);
-        if self.case.circuit == Circuit::Sponge {
+        if self.case.circuit == CircuitKind::Sponge {
             return verify_sponge(hash, digest, bytes, proof).map_err(refused);
         }
         let root = |digest| Root { hash, digest };

@@ -6,7 +6,7 @@ mod job;
 #[cfg(feature = "peers")]
 mod peer;
 
-pub use case::{Case, Circuit, Engine, Facts, Input, MAX_PERMUTATIONS, Size};
+pub use case::{Case, CircuitKind, Engine, Facts, Input, MAX_PERMUTATIONS, Size};
 pub use job::Job;
 
 /// Why a case cannot be measured.
@@ -18,7 +18,7 @@ pub enum BenchError {
     OnlySponge(Engine),
     /// A manifest was sized in permutations.
     #[error("the {0} circuit is sized in entries, not in permutations")]
-    NeedsEntries(Circuit),
+    NeedsEntries(CircuitKind),
     /// The size is zero or past the limit.
     #[error("{0} is out of range: an input takes 1 to {MAX_PERMUTATIONS} permutations, about 240,000 entries")]
     OutOfRange(Size),

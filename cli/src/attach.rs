@@ -8,7 +8,7 @@ use cargo_conformance::gate::{ProofGateArgs, Vouched};
 use cargo_conformance::git::Git;
 use cargo_conformance::output::{Answer, Output, quote, tell};
 use cargo_conformance::proving::{DiscloseArgs, FormatArgs, Proved, SinceScheme, prove_checked};
-use cargo_conformance::snapshots::{Loaded, Origin, SchemeChoice, SourceArgs};
+use cargo_conformance::snapshots::{LoadedManifest, Origin, SchemeChoice, SourceArgs};
 use cargo_conformance::tags::{
     Copies, Publication, Published, Remote, Tag, TagName, require_checkout, without_credentials,
 };
@@ -176,7 +176,7 @@ impl Args {
         origin: &Origin,
         tag: &Tag,
         since: Option<&Tag>,
-        loaded: &Loaded,
+        loaded: &LoadedManifest,
         out: &Output,
     ) -> Result<Option<Vouched>> {
         let Origin::Workspace(workspace) = origin else { return Ok(Some(Vouched::default())) };
@@ -214,7 +214,7 @@ impl Args {
 }
 
 /// Refuses a manifest whose root is not the one in the tag's message, since no client would accept its proof.
-fn stated(git: &Git, tag: &Tag, loaded: Loaded, options: &str) -> Result<Loaded> {
+fn stated(git: &Git, tag: &Tag, loaded: LoadedManifest, options: &str) -> Result<LoadedManifest> {
     if let Some(stated) = tag.stated_root(git)? {
         let given = Trailer(loaded.root());
         ensure!(

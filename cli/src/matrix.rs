@@ -8,7 +8,7 @@ use cargo_conformance::cargo::Selection;
 use cargo_conformance::output::{Answer, Output, Text, counted};
 use cargo_conformance::snapshots::name_unread;
 use cargo_conformance::workspace::{Workspace, snapshot_folder};
-use conformance_gate::corpus::{Disposition, MATRIX_FILE, Matrix, Record, cell_key};
+use conformance_gate::corpus::{Disposition, MATRIX_FILE, Matrix, RefusalRecord, cell_key};
 use conformance_manifest::{Escaped, Key};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -52,7 +52,7 @@ impl Args {
 }
 
 fn describe(package: &str, matrix: &Matrix) -> Value {
-    let record = |Record { fingerprint: it, issue, by_design, .. }: &Record| json!({ "code": it.code, "kind": it.kind, "artifact": it.artifact, "issue": issue, "byDesign": by_design });
+    let record = |RefusalRecord { fingerprint: it, issue, by_design, .. }: &RefusalRecord| json!({ "code": it.code, "kind": it.kind, "artifact": it.artifact, "issue": issue, "byDesign": by_design });
     let cells = matrix.rows.iter().flat_map(|(vector, row)| {
         row.cells.iter().map(move |(surface, cell)| {
             json!({

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::files::{is_stdout, read_up_to};
 use crate::output::{Output, Progress, counted, quote, tell};
-use crate::snapshots::{Loaded, SchemeChoice, Snapshots};
+use crate::snapshots::{LoadedManifest, SchemeChoice, Snapshots};
 use crate::verdict::even_if_broken;
 use crate::{memory, summary};
 
@@ -66,7 +66,7 @@ impl SinceScheme {
     }
 
     /// The earlier manifest. `later` is what the options say of the later one.
-    pub fn load(&self, snapshots: &Snapshots, later: SchemeChoice) -> Result<Loaded> {
+    pub fn load(&self, snapshots: &Snapshots, later: SchemeChoice) -> Result<LoadedManifest> {
         let options = SchemeChoice { hash: self.since_hash, layout: self.since_layout };
         let origin = &snapshots.origin;
         ensure!(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use cargo_conformance::output::{Answer, Output, tell};
-use cargo_conformance::snapshots::{Place, SourceArgs};
+use cargo_conformance::snapshots::{FileLine, SourceArgs};
 use conformance_manifest::{Entry, Key, KeyError, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, Manifest, Query};
 use serde::Serialize;
 
@@ -30,7 +30,7 @@ struct Found {
     #[serde(flatten)]
     entry: Entry,
     #[serde(flatten)]
-    place: Place,
+    place: FileLine,
 }
 
 impl Args {

@@ -67,7 +67,7 @@ pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
         };
         let items = quote! {
             impl #parameters #ident #arguments #bounds {
-                fn #method(run: &mut #gate::Run<'_>) {
+                fn #method(run: &mut #gate::Recorder<'_>) {
                     run.encoding(#version);
                 }
             }

@@ -38,7 +38,7 @@ pub fn implement(root: &TokenStream, generics: &Generics, self_type: TokenStream
 /// Writes `value` to `out` by the standard rules.
 pub fn canonical(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
     let other_format = other_format::reason(input);
-    let fields = Walk { root, writes_bytes: true }.value(input)?;
+    let fields = FieldVisitor { root, writes_bytes: true }.value(input)?;
     Ok(quote! {
         let other_format = #other_format;
         #fields
@@ -50,7 +50,7 @@ pub fn users_format(root: &TokenStream, input: &DeriveInput, function: &Expr) ->
     let inspect = if matches!(input.data, Data::Union(_)) || is_packed(input) {
         quote!(out.unreadable::<Self>())
     } else {
-        let fields = Walk { root, writes_bytes: false }.value(input)?;
+        let fields = FieldVisitor { root, writes_bytes: false }.value(input)?;
         quote! {
             let other_format = ::core::option::Option::None;
             #fields
@@ -67,13 +67,13 @@ fn is_packed(input: &DeriveInput) -> bool {
 }
 
 /// Generates the code that visits each field of `value`.
-struct Walk<'a> {
+struct FieldVisitor<'a> {
     root: &'a TokenStream,
     /// Whether the visit gives the entry's bytes, so that each field needs an encoding.
     writes_bytes: bool,
 }
 
-impl Walk<'_> {
+impl FieldVisitor<'_> {
     fn value(&self, input: &DeriveInput) -> Result<TokenStream> {
         let variants = match &input.data {
             Data::Struct(data) => {

@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use crate::options::Options;
 use crate::paths;
 
-/// Registers `run`, a `fn(&mut Run)`, after the helper `items`. Reports point at `span`.
+/// Registers `run`, a `fn(&mut Recorder)`, after the helper `items`. Reports point at `span`.
 pub fn submit(options: &Options, span: Span, items: TokenStream, run: TokenStream) -> TokenStream {
     let condition = options.cfg.as_ref().map(|cfg| quote!(#[cfg(#cfg)]));
     let text = options.cfg.as_ref().map(ToString::to_string).unwrap_or_default();
@@ -19,7 +19,7 @@ pub fn submit(options: &Options, span: Span, items: TokenStream, run: TokenStrea
         #[cfg(test)]
         #condition
         const _: () = {
-            use #gate::{Source as ConformanceSource, submit as conformance_submit};
+            use #gate::{Registration as ConformanceSource, submit as conformance_submit};
             use ::core as conformance_core;
             #items
             conformance_submit! {

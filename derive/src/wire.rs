@@ -12,11 +12,11 @@ use crate::registration::submit;
 
 pub struct Wire {
     codec: Options,
-    lines: Vec<Line>,
+    lines: Vec<TypeLine>,
 }
 
 /// `"NAME" => Type, OPTIONS;`
-struct Line {
+struct TypeLine {
     name: LitStr,
     carried: Type,
     options: Options,
@@ -37,7 +37,7 @@ impl Parse for Wire {
             if input.peek(LitStr) {
                 return Err(input.error("end the line before this one with `;`"));
             }
-            lines.push(Line { name, carried, options: options(input, &["examples", "tier", "cfg"])? });
+            lines.push(TypeLine { name, carried, options: options(input, &["examples", "tier", "cfg"])? });
         }
         Ok(Self { codec, lines })
     }
@@ -62,8 +62,8 @@ pub fn register(Wire { codec, lines }: Wire) -> Result<TokenStream> {
     lines.into_iter().map(|line| register_line(&codec, encode, decode, line)).collect()
 }
 
-fn register_line(codec: &Options, encode: &Expr, decode: &Expr, line: Line) -> Result<TokenStream> {
-    let Line { name, carried, mut options } = line;
+fn register_line(codec: &Options, encode: &Expr, decode: &Expr, line: TypeLine) -> Result<TokenStream> {
+    let TypeLine { name, carried, mut options } = line;
     options.tier = options.tier.or_else(|| codec.tier.clone());
     options.cfg = match (&codec.cfg, options.cfg) {
         (Some(outer), Some(inner)) => Some(quote!(all(#outer, #inner))),
@@ -87,8 +87,8 @@ fn register_line(codec: &Options, encode: &Expr, decode: &Expr, line: Line) -> R
     };
     let run = quote! {
         |conformance_run| {
-            let conformance_probe = &&<conformance_wire::Probe<#carried> as ::core::default::Default>::default();
-            conformance_run.wire(conformance_wire::Registration::<#carried> {
+            let conformance_probe = &&<conformance_wire::Abilities<#carried> as ::core::default::Default>::default();
+            conformance_run.wire(conformance_wire::WireRegistration::<#carried> {
                 name: #name,
                 tier: #tier,
                 encode: |conformance_value| conformance_wire::Encoded::into_bytes(#encode),

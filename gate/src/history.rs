@@ -21,7 +21,7 @@ pub struct Commit {
 
 /// Why a commit's ledger cannot be read.
 #[derive(Debug, thiserror::Error)]
-pub enum Unreadable {
+pub enum LedgerError {
     /// The commit itself is malformed. Nobody can mend it, so between the base and the head it is passed over.
     #[error(transparent)]
     Broken(Cause),
@@ -48,7 +48,7 @@ pub trait History {
     fn commits_since(&self, base: &str) -> Result<Vec<Commit>, Cause>;
 
     /// What the workspace records in a commit.
-    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable>;
+    fn ledger(&self, commit: &str) -> Result<Ledger, LedgerError>;
 
     /// Visits every version of a snapshot or approvals file in `commit` and its ancestors, wherever it was.
     fn visit_records(&self, commit: &str, visit: &mut dyn FnMut(&[u8])) -> Result<(), Cause>;
@@ -76,8 +76,8 @@ impl<T> Timeline<T> {
         }
         let read = |id: &str| match history.ledger(id) {
             Ok(ledger) => Ok(Some(Rc::new(fact_of(&ledger)))),
-            Err(Unreadable::Broken(_)) => Ok(None),
-            Err(Unreadable::NotFetched(cause)) => Err(cause),
+            Err(LedgerError::Broken(_)) => Ok(None),
+            Err(LedgerError::NotFetched(cause)) => Err(cause),
         };
         let in_range: BTreeSet<_> = commits.iter().map(|commit| commit.id.as_str()).collect();
         let parents = commits.iter().flat_map(|commit| &commit.parents).map(String::as_str);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use conformance_manifest::{Entry, HashVersion, Key, Layout, Manifest, ManifestError, Scheme};
 
 use crate::error::GateError;
-use crate::record::{Chain, Confirmation, RecordFile, Signature, State, read_file};
+use crate::record::{SignatureChain, Confirmation, RecordFile, Signature, State, read_file};
 use crate::signers::{self, Signers};
 
 /// The file, from the workspace's root, for approvals and signatures that belong to no crate.
@@ -34,7 +34,7 @@ impl SharedRecords {
 
 /// An entry and where it is.
 #[derive(Clone, Debug)]
-pub(crate) struct Placed {
+pub(crate) struct LocatedEntry {
     pub state: State,
     pub file: PathBuf,
     pub line: usize,
@@ -43,11 +43,11 @@ pub(crate) struct Placed {
 /// The entries, approvals, signatures and signers of one revision.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
-    pub(crate) entries: BTreeMap<Key, Placed>,
+    pub(crate) entries: BTreeMap<Key, LocatedEntry>,
     pub(crate) approvals: BTreeSet<String>,
     pub(crate) confirmations: BTreeSet<Confirmation>,
     /// The signatures, by the text of their key.
-    pub(crate) chains: BTreeMap<String, Chain>,
+    pub(crate) chains: BTreeMap<String, SignatureChain>,
     pub(crate) signers: Option<Signers>,
     /// The signers of other workspaces of that revision, which have since become part of this one.
     pub(crate) absorbed_signers: Vec<Signers>,
@@ -75,7 +75,7 @@ impl Ledger {
     pub fn add_file(&mut self, file: &RecordFile) {
         for (key, recorded) in &file.entries {
             if self.state(key).is_none_or(|first| first.tier < recorded.state.tier) {
-                let placed = Placed { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
+                let placed = LocatedEntry { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
                 self.entries.insert(key.clone(), placed);
             }
         }
@@ -120,7 +120,7 @@ impl Ledger {
 
     /// Refuses entries that would not fit in a manifest, and so could never be proved.
     pub(crate) fn require_provable(&self, hash: HashVersion, layout: Layout) -> Result<(), GateError> {
-        let entry = |(key, Placed { state, .. }): (&Key, &Placed)| Entry {
+        let entry = |(key, LocatedEntry { state, .. }): (&Key, &LocatedEntry)| Entry {
             key: key.clone(),
             tier: state.tier,
             fingerprint: state.fingerprint,

@@ -30,7 +30,7 @@ pub const PROTOCOL: &[u8] = b"conformance log 1";
 
 /// What an event is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tag {
+pub enum EventKind {
     /// The protocol, then each active cfg.
     Start,
     /// A registration begins: its location and condition.
@@ -53,7 +53,7 @@ pub enum Tag {
     Replay,
 }
 
-impl Tag {
+impl EventKind {
     const ALL: [Self; 10] = [
         Self::Start,
         Self::Source,
@@ -81,7 +81,7 @@ impl Writer {
     }
 
     /// Adds an event, which is written at the next flush.
-    pub fn push(&mut self, tag: Tag, fields: &[&[u8]]) {
+    pub fn push(&mut self, tag: EventKind, fields: &[&[u8]]) {
         self.pending.u8(tag as u8);
         self.pending.varint(fields.len() as u64);
         fields.iter().for_each(|field| self.pending.bytes(field));
@@ -94,7 +94,7 @@ impl Writer {
 }
 
 /// The events of a log, up to the first that is cut short.
-pub fn events(mut rest: &[u8]) -> impl Iterator<Item = (Tag, Vec<&[u8]>)> {
+pub fn events(mut rest: &[u8]) -> impl Iterator<Item = (EventKind, Vec<&[u8]>)> {
     std::iter::from_fn(move || {
         let (&tag, after) = rest.split_first()?;
         let (count, mut after) = varint::decode(after).ok()?;
@@ -106,6 +106,6 @@ pub fn events(mut rest: &[u8]) -> impl Iterator<Item = (Tag, Vec<&[u8]>)> {
             after = tail;
         }
         rest = after;
-        Some((*Tag::ALL.get(usize::from(tag))?, fields))
+        Some((*EventKind::ALL.get(usize::from(tag))?, fields))
     })
 }

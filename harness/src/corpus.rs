@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use conformance_encoding::Tier;
-use conformance_gate::corpus::{Allowance, Cell, Policy, Table, gap, scenario};
+use conformance_gate::corpus::{Allowance, Cell, Policy, CorpusResults, gap, scenario};
 pub use conformance_gate::corpus::{Loaded, Outcome, Refusal};
 use conformance_gate::finding::Code;
 
-use crate::Run;
+use crate::Recorder;
 use crate::run::worker::last_panic;
 
 /// The codes that the corpus expects, by vector and surface.
@@ -21,7 +21,7 @@ type Expectations = BTreeMap<(String, String), Vec<&'static str>>;
 type Rest<'a, M> = &'a mut dyn FnMut(&mut Session<'_, '_>, &str, Option<M>);
 
 /// Takes each vector through the surfaces so far, and then through the rest.
-type Walk<M> = Box<dyn FnOnce(&mut Session<'_, '_>, Rest<'_, M>)>;
+type Traversal<M> = Box<dyn FnOnce(&mut Session<'_, '_>, Rest<'_, M>)>;
 
 /// Vectors, the surfaces that each runs through in order, and the rules for their refusals.
 ///
@@ -35,12 +35,12 @@ type Walk<M> = Box<dyn FnOnce(&mut Session<'_, '_>, Rest<'_, M>)>;
 ///     .surface("byte", |&n| if n < 256 { Ok(()) } else { Err(Refusal::new("too-large", n.to_string())) });
 /// ```
 pub struct Corpus<M> {
-    declared: Declared,
-    walk: Walk<M>,
+    declared: Declarations,
+    walk: Traversal<M>,
 }
 
 #[derive(Default)]
-struct Declared {
+struct Declarations {
     version: String,
     surfaces: Vec<String>,
     expected: Expectations,
@@ -68,7 +68,7 @@ impl<M: 'static> Corpus<M> {
     }
 
     fn start(version: String, walk: impl FnOnce(&mut Session<'_, '_>, Rest<'_, M>) + 'static) -> Self {
-        Self { declared: Declared { version, ..Declared::default() }, walk: Box::new(walk) }
+        Self { declared: Declarations { version, ..Declarations::default() }, walk: Box::new(walk) }
     }
 
     /// Adds a column, in which `step` fills a cell and says what the next column gets.
@@ -79,7 +79,7 @@ impl<M: 'static> Corpus<M> {
     ) -> Corpus<N> {
         let Self { mut declared, walk } = self;
         declared.surfaces.push(surface.into());
-        let walk: Walk<N> = Box::new(move |session, rest| {
+        let walk: Traversal<N> = Box::new(move |session, rest| {
             walk(session, &mut |session, vector, model| {
                 let next = step(session, vector, model);
                 rest(session, vector, next);
@@ -147,8 +147,8 @@ impl<M: 'static> Corpus<M> {
 
 /// A corpus being run.
 struct Session<'a, 'run> {
-    run: &'a mut Run<'run>,
-    table: Table,
+    run: &'a mut Recorder<'run>,
+    table: CorpusResults,
     /// Those whose cell has not run yet.
     expected: Expectations,
 }
@@ -156,7 +156,7 @@ struct Session<'a, 'run> {
 impl Session<'_, '_> {
     /// Fills the vector's next cell. It runs as an entry, so that a hang or a crash names it.
     fn cell<M>(&mut self, vector: &str, model: Option<&M>, surface: impl FnOnce(&M) -> Outcome) {
-        let Table { name, tier, surfaces, rows, .. } = &mut self.table;
+        let CorpusResults { name, tier, surfaces, rows, .. } = &mut self.table;
         let row = rows.entry(vector.into()).or_default();
         // A vector that is named twice starts again, and so repeats its keys.
         let column = &surfaces[row.len() % surfaces.len()];
@@ -171,14 +171,14 @@ impl Session<'_, '_> {
     }
 }
 
-impl Run<'_> {
+impl Recorder<'_> {
     #[doc(hidden)]
     pub fn corpus<M>(&mut self, name: &str, tier: Tier, corpus: Corpus<M>) {
-        let Declared { version, surfaces, expected, policy } = corpus.declared;
+        let Declarations { version, surfaces, expected, policy } = corpus.declared;
         if let Some(surface) = surfaces.iter().find(|surface| surface.is_empty() || surface.contains('/')) {
             return self.fault(Code::BadKey, &format!("{name}: a surface needs a name without `/`, not {surface:?}"));
         }
-        let table = Table { name: name.into(), tier, version, surfaces, rows: BTreeMap::new(), policy };
+        let table = CorpusResults { name: name.into(), tier, version, surfaces, rows: BTreeMap::new(), policy };
         let mut session = Session { run: self, table, expected };
         (corpus.walk)(&mut session, &mut |_, _, _| {});
         let Session { table, expected, .. } = session;

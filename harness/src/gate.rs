@@ -8,7 +8,7 @@ use std::{env, io};
 
 use conformance_gate::compare::compare;
 use conformance_gate::finding::{Code, Severity};
-use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, Tag, WORKER_VARIABLE, Writer, log_path};
+use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, EventKind, WORKER_VARIABLE, Writer, log_path};
 use conformance_gate::observe::Observed;
 use conformance_gate::project::Member;
 use conformance_gate::wire::summarise;
@@ -50,7 +50,7 @@ macro_rules! gate {
 
             #[test]
             fn snapshots_hold() {
-                $crate::gate::Gate {
+                $crate::gate::CrateUnderTest {
                     package: ::core::env!("CARGO_PKG_NAME"),
                     built_in: ::core::env!("CARGO_MANIFEST_DIR"),
                     crate_cfgs: &$crate::crate_cfgs!(),
@@ -65,7 +65,7 @@ macro_rules! gate {
 
 /// What `gate!` knows about the crate under test.
 #[doc(hidden)]
-pub struct Gate {
+pub struct CrateUnderTest {
     pub package: &'static str,
     pub built_in: &'static str,
     pub crate_cfgs: &'static [&'static str],
@@ -73,7 +73,7 @@ pub struct Gate {
     pub timeout_seconds: u64,
 }
 
-impl Gate {
+impl CrateUnderTest {
     /// The body of the test.
     pub fn test(&self) {
         match self.failures() {
@@ -130,16 +130,16 @@ impl Gate {
                 .status()?;
             let events = fs::read(&log)?;
             let last = conformance_gate::log::events(&events).last();
-            let finished = conformance_gate::log::events(&events).filter(|(tag, _)| *tag == Tag::Pass).count();
+            let finished = conformance_gate::log::events(&events).filter(|(tag, _)| *tag == EventKind::Pass).count();
             if finished == passes {
                 continue;
             }
-            if !matches!(last, Some((Tag::Fault, _))) {
+            if !matches!(last, Some((EventKind::Fault, _))) {
                 let printed = String::from_utf8_lossy(&fs::read(&stderr)?).into_owned();
                 let last_words = printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
                 let message = format!("ended the process ({status}): {last_words}");
                 let mut writer = Writer::append(&log)?;
-                writer.push(Tag::Fault, &[Code::Crashed.name().as_bytes(), message.as_bytes()]);
+                writer.push(EventKind::Fault, &[Code::Crashed.name().as_bytes(), message.as_bytes()]);
                 writer.flush()?;
             }
             break;

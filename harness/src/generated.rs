@@ -3,7 +3,7 @@
 pub use conformance_encoding as encoding;
 pub use inventory::submit;
 
-pub use crate::run::{Run, Source, Version};
+pub use crate::run::{Recorder, Registration, Version};
 pub use crate::wire::expansion as wire;
 #[cfg(feature = "nox")]
 pub use crate::{nox, nox_executor};

@@ -27,5 +27,5 @@ pub use conformance_encoding::*;
 pub use {
     conformance_derive::crate_cfgs,
     inventory,
-    run::{Run, Source, Version},
+    run::{Recorder, Registration, Version},
 };

@@ -16,7 +16,7 @@ pub(crate) fn hash(folder: &Path, own: &Records) -> io::Result<HashVersion> {
     let Some(metadata) = cargo_metadata(folder)? else {
         return fingerprint_hash(None, [own]).map_err(io::Error::other);
     };
-    let workspace = Workspace::parse(&metadata).map_err(io::Error::other)?;
+    let workspace = WorkspaceRoot::parse(&metadata).map_err(io::Error::other)?;
     let chosen = workspace.settings()?.hash;
     // A member whose files cannot be read fails its own gate.
     let folders = workspace.members.iter().filter_map(|member| member.file.parent());
@@ -36,25 +36,25 @@ fn cargo_metadata(folder: &Path) -> io::Result<Option<String>> {
 }
 
 /// A `metadata` table, and the `Cargo.toml` that has it.
-struct Table<'a> {
+struct Metadata<'a> {
     file: PathBuf,
     metadata: &'a str,
 }
 
-struct Workspace<'a> {
-    top: Table<'a>,
-    members: Vec<Table<'a>>,
+struct WorkspaceRoot<'a> {
+    top: Metadata<'a>,
+    members: Vec<Metadata<'a>>,
 }
 
-impl<'a> Workspace<'a> {
+impl<'a> WorkspaceRoot<'a> {
     fn parse(metadata: &'a str) -> Result<Self, JsonError> {
         let fields = Json::parse(metadata)?.fields()?;
         let root = PathBuf::from(fields.required("workspace_root")?.string()?);
-        let top = Table { file: root.join("Cargo.toml"), metadata: fields.required("metadata")?.text() };
+        let top = Metadata { file: root.join("Cargo.toml"), metadata: fields.required("metadata")?.text() };
         let members = fields.required("packages")?.items(|package| {
             let fields = package.fields()?;
             let file = fields.required("manifest_path")?.string()?.into();
-            Ok(Table { file, metadata: fields.required("metadata")?.text() })
+            Ok(Metadata { file, metadata: fields.required("metadata")?.text() })
         })?;
         Ok(Self { top, members })
     }

@@ -46,7 +46,7 @@ impl fmt::Display for Entry {
 /// An entry in formats that people read.
 #[cfg(feature = "serde")]
 #[derive(Serialize, Deserialize)]
-struct Readable<K> {
+struct ReadableEntry<K> {
     #[cfg_attr(feature = "serde", serde(flatten))]
     key: K,
     tier: Tier,
@@ -59,7 +59,7 @@ impl Serialize for Entry {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (key, tier, fingerprint) = (&self.key, self.tier, self.fingerprint);
         if serializer.is_human_readable() {
-            Readable { key, tier, fingerprint }.serialize(serializer)
+            ReadableEntry { key, tier, fingerprint }.serialize(serializer)
         } else {
             (key, tier, fingerprint).serialize(serializer)
         }
@@ -70,7 +70,7 @@ impl Serialize for Entry {
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            Readable::deserialize(deserializer).map(|Readable { key, tier, fingerprint }| Self {
+            ReadableEntry::deserialize(deserializer).map(|ReadableEntry { key, tier, fingerprint }| Self {
                 key,
                 tier,
                 fingerprint,

@@ -206,7 +206,7 @@ impl fmt::Debug for Key {
 /// A key in formats that people read.
 #[cfg(feature = "serde")]
 #[derive(Serialize, Deserialize)]
-struct Readable {
+struct ReadableKey {
     name: String,
     scenario: Option<String>,
     /// [`Key::joined`], for a key that is not UTF-8. Its escapes could also be another key's own characters.
@@ -225,7 +225,7 @@ impl Serialize for Key {
         }
         let text = |bytes| str::from_utf8(bytes).map_or_else(|_| Escaped(bytes).to_string(), String::from);
         let key_bytes = str::from_utf8(&self.joined).is_err().then(|| self.joined.to_vec());
-        Readable { name: text(self.name()), scenario: self.scenario().map(text), key_bytes }.serialize(serializer)
+        ReadableKey { name: text(self.name()), scenario: self.scenario().map(text), key_bytes }.serialize(serializer)
     }
 }
 
@@ -238,7 +238,7 @@ impl<'de> Deserialize<'de> for Key {
             Self::from_bytes(parts.next().unwrap_or_default(), parts.next())
         };
         let key = if deserializer.is_human_readable() {
-            let Readable { name, scenario, key_bytes } = Readable::deserialize(deserializer)?;
+            let ReadableKey { name, scenario, key_bytes } = ReadableKey::deserialize(deserializer)?;
             let from_text = || Self::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes));
             key_bytes.map_or_else(from_text, from_joined)
         } else {

@@ -13,12 +13,12 @@ use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::output::{Answer, Output, Progress, tell};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
-use conformance_benches::{BenchError, Case, Circuit, Engine, Size};
+use conformance_benches::{BenchError, Case, CircuitKind, Engine, Size};
 use conformance_manifest::{HashVersion, Layout, Scheme};
 use conformance_prover::ProofFormat;
 use itertools::{Itertools, iproduct};
 
-use self::outcome::{Outcome, Report};
+use self::outcome::{Measurement, Report};
 
 const DEFAULT_ENTRIES: usize = 10_000;
 const DEFAULT_PERMUTATIONS: usize = 1 << 14;
@@ -37,7 +37,7 @@ pub struct Args {
     permutations: Vec<usize>,
     /// What to prove [default: manifest, or sponge with --permutations or a peer]
     #[arg(long, num_args = 1.., value_delimiter = ',')]
-    circuit: Vec<Circuit>,
+    circuit: Vec<CircuitKind>,
     /// Who proves; the peers prove only the sponge
     #[arg(long, num_args = 1.., value_delimiter = ',', default_value = "whir")]
     engine: Vec<Engine>,
@@ -102,16 +102,16 @@ impl Args {
     fn cases(&self) -> Result<Vec<(Case, usize)>> {
         let engines = if self.all_engines { Engine::value_variants() } else { &self.engine };
         let peer = engines.iter().copied().find(|&engine| engine != Engine::Whir);
-        let implied = if peer.is_some() || !self.permutations.is_empty() { Circuit::Sponge } else { Circuit::Manifest };
+        let implied = if peer.is_some() || !self.permutations.is_empty() { CircuitKind::Sponge } else { CircuitKind::Manifest };
         let circuits = given_or(self.circuit.clone(), implied);
         if let Some(peer) = peer {
-            ensure!(circuits.contains(&Circuit::Sponge), BenchError::OnlySponge(peer));
+            ensure!(circuits.contains(&CircuitKind::Sponge), BenchError::OnlySponge(peer));
         }
 
         let entries = self.entries.iter().copied().map(Size::Entries);
         let sizes = entries.chain(self.permutations.iter().copied().map(Size::Permutations)).collect();
         let sizes = match circuits[..] {
-            [Circuit::Sponge] => given_or(sizes, Size::Permutations(DEFAULT_PERMUTATIONS)),
+            [CircuitKind::Sponge] => given_or(sizes, Size::Permutations(DEFAULT_PERMUTATIONS)),
             _ => given_or(sizes, Size::Entries(DEFAULT_ENTRIES)),
         };
         let threads = given_or(self.threads.clone(), rayon::current_num_threads());
@@ -123,7 +123,7 @@ impl Args {
         let provers = iproduct!(engines.iter().copied(), formats.iter().copied())
             .filter(|&(engine, format)| engine == Engine::Whir || format == formats[0]);
         let cases = iproduct!(sizes, &self.hash, &self.layout, circuits, provers, threads)
-            .filter(|&(.., circuit, (engine, _), _)| engine == Engine::Whir || circuit == Circuit::Sponge)
+            .filter(|&(.., circuit, (engine, _), _)| engine == Engine::Whir || circuit == CircuitKind::Sponge)
             .map(|(size, &hash, &layout, circuit, (engine, format), threads)| {
                 (Case { engine, format, circuit, size, scheme: Scheme { hash, layout }, seed: self.seed }, threads)
             });
@@ -131,7 +131,7 @@ impl Args {
     }
 
     /// Every input is checked before the first proof. The cases take turns, so that a busy spell slows them alike.
-    fn measure(&self, cases: &[(Case, usize)]) -> Result<Vec<Outcome>> {
+    fn measure(&self, cases: &[(Case, usize)]) -> Result<Vec<Measurement>> {
         let mut progress = Progress::default();
         progress.show("generating inputs");
         let facts: Vec<_> = cases.iter().map(|&(case, _)| worker::describe(case)).try_collect()?;
@@ -149,7 +149,7 @@ impl Args {
             runs[index].push(worker::run(case, facts[index], threads)?);
         }
         let outcomes = cases.iter().zip(facts).zip(runs);
-        Ok(outcomes.map(|((&(case, threads), facts), runs)| Outcome::new(case, threads, facts, runs)).collect())
+        Ok(outcomes.map(|((&(case, threads), facts), runs)| Measurement::new(case, threads, facts, runs)).collect())
     }
 }
 

@@ -1,12 +1,12 @@
 //! The figures of a benchmark, which are also its JSON.
 
-use conformance_benches::{Case, Circuit, Engine, Facts};
+use conformance_benches::{Case, CircuitKind, Engine, Facts};
 use conformance_manifest::{Digest, HashVersion, Layout};
 use itertools::Itertools;
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use super::worker::{PhaseTime, Run};
+use super::worker::{PhaseTime, TimedProof};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -16,11 +16,11 @@ pub struct Report {
     pub debug_build: bool,
     pub seed: u64,
     pub runs: usize,
-    pub results: Vec<Outcome>,
+    pub results: Vec<Measurement>,
 }
 
 impl Report {
-    pub fn new(seed: u64, runs: usize, results: Vec<Outcome>) -> Self {
+    pub fn new(seed: u64, runs: usize, results: Vec<Measurement>) -> Self {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
         let brand = system.iter().flat_map(System::cpus).map(|cpu| cpu.brand().trim()).find(|brand| !brand.is_empty());
         Self {
@@ -45,11 +45,11 @@ impl Report {
 
 /// One case over all its runs.
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct Measurement {
     pub engine: Engine,
     /// The name of our proof's format.
     pub proof: Option<&'static str>,
-    pub circuit: Circuit,
+    pub circuit: CircuitKind,
     pub hash: HashVersion,
     pub layout: Option<Layout>,
     pub threads: usize,
@@ -74,12 +74,12 @@ pub struct Outcome {
     pub security_bits: usize,
 }
 
-impl Outcome {
-    pub fn new(case: Case, threads: usize, facts: Facts, mut runs: Vec<Run>) -> Self {
+impl Measurement {
+    pub fn new(case: Case, threads: usize, facts: Facts, mut runs: Vec<TimedProof>) -> Self {
         let prove_seconds_each = runs.iter().map(|run| run.proving.seconds).collect();
         runs.sort_by(|a, b| a.proving.seconds.total_cmp(&b.proving.seconds));
         let [fastest, middle, slowest] = [0, runs.len() / 2, runs.len() - 1].map(|rank| &runs[rank].proving);
-        let median_of = |figure: fn(&Run) -> f64| median(runs.iter().map(figure).collect());
+        let median_of = |figure: fn(&TimedProof) -> f64| median(runs.iter().map(figure).collect());
         Self {
             engine: case.engine,
             proof: (case.engine == Engine::Whir).then(|| case.format.name()),

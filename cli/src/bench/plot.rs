@@ -5,7 +5,7 @@ use itertools::Itertools;
 use svg::node::element::{Circle, Group, Line, Polyline, Rectangle, Text, Title};
 use svg::{Document, Node};
 
-use super::outcome::{Outcome, Report};
+use super::outcome::{Measurement, Report};
 use super::units::{bytes, count, duration};
 
 const PANEL_WIDTH: f64 = 460.0;
@@ -18,7 +18,7 @@ const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00
 
 struct Panel {
     title: &'static str,
-    figure: fn(&Outcome) -> Option<f64>,
+    figure: fn(&Measurement) -> Option<f64>,
     format: fn(f64) -> String,
 }
 
@@ -35,10 +35,10 @@ struct Series<'a> {
     name: String,
     colour: &'static str,
     dashed: bool,
-    outcomes: Vec<&'a Outcome>,
+    outcomes: Vec<&'a Measurement>,
 }
 
-fn traits(outcome: &Outcome) -> [String; 5] {
+fn traits(outcome: &Measurement) -> [String; 5] {
     [
         outcome.proof.map_or_else(|| outcome.engine.to_string(), |format| format!("ours, {format}")),
         format!("{} circuit", outcome.circuit),
@@ -49,7 +49,7 @@ fn traits(outcome: &Outcome) -> [String; 5] {
 }
 
 /// The traits that all cases share, and the series, each named by its other traits.
-fn series(outcomes: &[Outcome]) -> (String, Vec<Series<'_>>) {
+fn series(outcomes: &[Measurement]) -> (String, Vec<Series<'_>>) {
     let kinds = outcomes.iter().map(traits).unique().collect_vec();
     let words = |kind: &[String; 5], shared: bool| {
         let chosen = (0..kind.len()).filter(|&at| kinds.iter().map(|kind| &kind[at]).all_equal() == shared);
@@ -67,7 +67,7 @@ fn series(outcomes: &[Outcome]) -> (String, Vec<Series<'_>>) {
 pub fn draw(report: &Report) -> String {
     let (mut heading, series) = series(&report.results);
     let unit = if report.results[0].entries.is_some() { "entries" } else { "permutations" };
-    let only_size = report.results.iter().map(Outcome::size).all_equal_value().ok();
+    let only_size = report.results.iter().map(Measurement::size).all_equal_value().ok();
     if let Some(size) = only_size {
         heading = [format!("{} {unit}", count(size as f64)), heading].iter().filter(|part| !part.is_empty()).join(", ");
     }

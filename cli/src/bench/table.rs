@@ -3,7 +3,7 @@
 use cargo_conformance::output::Text;
 use itertools::Itertools;
 
-use super::outcome::{Outcome, Report};
+use super::outcome::{Measurement, Report};
 use super::units::{bytes, count, duration};
 
 const MOST_COLUMNS: usize = 6;
@@ -21,8 +21,8 @@ pub fn write(report: &Report, text: &mut Text) {
     }
 }
 
-fn columns(outcomes: &[Outcome], text: &mut Text) {
-    let mut row = |name: &str, cell: &dyn Fn(&Outcome) -> Option<String>| {
+fn columns(outcomes: &[Measurement], text: &mut Text) {
+    let mut row = |name: &str, cell: &dyn Fn(&Measurement) -> Option<String>| {
         let cells = outcomes.iter().map(cell).collect_vec();
         if cells.iter().any(Option::is_some) {
             let cells = cells.iter().map(|cell| format!("{:>12}", cell.as_deref().unwrap_or("-"))).join("");

@@ -18,7 +18,7 @@ use super::outcome::median;
 const REPEATED_VERIFICATIONS: usize = 9;
 
 #[derive(Serialize, Deserialize)]
-enum Step {
+enum WorkerTask {
     Describe(Case),
     Prove { case: Case, facts: Facts, threads: usize },
     Verify { case: Case, facts: Facts, threads: usize, proof: String },
@@ -49,22 +49,22 @@ pub struct Verifying {
 
 /// One timed proof, which has been verified.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Run {
+pub struct TimedProof {
     pub proving: Proving,
     pub verifying: Verifying,
 }
 
 /// Generates a case's input, hashes it, and refuses it if memory is short or its engine cannot run.
 pub fn describe(case: Case) -> Result<Facts> {
-    ask(&Step::Describe(case))
+    ask(&WorkerTask::Describe(case))
 }
 
-pub fn run(case: Case, facts: Facts, threads: usize) -> Result<Run> {
-    ask(&Step::Prove { case, facts, threads })
+pub fn run(case: Case, facts: Facts, threads: usize) -> Result<TimedProof> {
+    ask(&WorkerTask::Prove { case, facts, threads })
         .with_context(|| format!("cannot measure {} on {} at {}", case.circuit, case.engine, case.size))
 }
 
-fn ask<T: DeserializeOwned>(step: &Step) -> Result<T> {
+fn ask<T: DeserializeOwned>(step: &WorkerTask) -> Result<T> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["bench", "--worker", "--json"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().context("cannot start a process to measure in")?;
@@ -87,20 +87,20 @@ pub fn serve(out: &Output) -> Result<Answer> {
         anyhow::Ok(case.job(facts)?)
     };
     match serde_json::from_reader(io::stdin().lock())? {
-        Step::Describe(case) => {
+        WorkerTask::Describe(case) => {
             let input = case.input()?;
             input.memory_needed(case.format).map(memory::require).transpose()?;
             let facts = input.facts();
             case.job(facts)?;
             out.report(&facts, |_| {})
         }
-        Step::Prove { case, facts, threads } => {
+        WorkerTask::Prove { case, facts, threads } => {
             let (proving, proof) = prove(case, &*start(case, facts, threads)?)?;
             // A child's peak memory starts at its parent's, so no proof goes back to the first process.
-            let verifying = ask(&Step::Verify { case, facts, threads, proof })?;
-            out.report(&Run { proving, verifying }, |_| {})
+            let verifying = ask(&WorkerTask::Verify { case, facts, threads, proof })?;
+            out.report(&TimedProof { proving, verifying }, |_| {})
         }
-        Step::Verify { case, facts, threads, proof } => {
+        WorkerTask::Verify { case, facts, threads, proof } => {
             out.report(&verify(&*start(case, facts, threads)?, &hex::decode(proof)?)?, |_| {})
         }
     }?;

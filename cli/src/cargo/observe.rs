@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use conformance_gate::build::features::Feature;
 use conformance_gate::build::merge::merge;
 use conformance_gate::build::plan::{FeatureChoice, choices, needs};
-use conformance_gate::build::shipped::{self, NEUTRAL_KEY, Review, SHIPPED_FILE};
+use conformance_gate::build::shipped::{self, NEUTRAL_KEY, FeatureAudit, SHIPPED_FILE};
 use conformance_gate::compare::differences;
 use conformance_gate::finding::{Code, Finding, Severity};
 use conformance_gate::observe::Observed;
@@ -66,7 +66,7 @@ pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, 
 }
 
 /// The builds of one member, and what they gave.
-struct Run<'a> {
+struct MemberBuilds<'a> {
     gated: Gated<'a>,
     /// The features of its first build.
     choice: FeatureChoice,
@@ -79,7 +79,7 @@ struct Run<'a> {
 }
 
 /// Finds out which features each member would get that it does not ship with.
-fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Result<Vec<Run<'a>>> {
+fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Result<Vec<MemberBuilds<'a>>> {
     let together = gated.iter().any(Gated::has_features).then(|| cargo.tested_features(gated, &shared(gated, choice)));
     let together = together.transpose()?.unwrap_or_default();
     let plan_one = |member: &Gated<'a>| {
@@ -92,7 +92,7 @@ fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Re
                 (from_others, test_only) = (shipped.added(&alone, &together), shipped.added(&shipped, &alone));
             }
         }
-        Ok(Run { gated: *member, choice, from_others, test_only, observed: Observed::default(), findings: Vec::new() })
+        Ok(MemberBuilds { gated: *member, choice, from_others, test_only, observed: Observed::default(), findings: Vec::new() })
     };
     gated.par_iter().map(plan_one).collect()
 }
@@ -107,7 +107,7 @@ fn shared(members: &[Gated<'_>], choice: &FeatureChoice) -> FeatureChoice {
 }
 
 /// Builds the members in one call, except that one which would get features from the others is built alone.
-fn run_first_builds(cargo: Cargo<'_>, runs: &mut [Run<'_>], choice: &FeatureChoice, hash: HashVersion) -> Result<()> {
+fn run_first_builds(cargo: Cargo<'_>, runs: &mut [MemberBuilds<'_>], choice: &FeatureChoice, hash: HashVersion) -> Result<()> {
     let (alone, together): (Vec<_>, Vec<_>) =
         runs.iter_mut().partition(|run| !run.from_others.is_empty() || run.gated.needs_own_call());
     let groups = [together].into_iter().chain(alone.into_iter().map(|run| vec![run]));
@@ -148,7 +148,7 @@ fn read_logs(
     Ok(Observed { cfgs: Some(cfgs), gate_condition: Some(condition), ..observed })
 }
 
-impl Run<'_> {
+impl MemberBuilds<'_> {
     /// Makes a further build for each recorded condition that no build so far has met.
     fn build_what_entries_need(&mut self, cargo: Cargo<'_>, member: &Member, hash: HashVersion) -> Result<()> {
         let Some(platform) = self.observed.cfgs.clone() else { return Ok(()) };
@@ -194,13 +194,13 @@ impl Run<'_> {
     }
 
     /// Reports the features that may stand between the entries and the shipped bytes.
-    fn review_features(&mut self, cargo: Cargo<'_>, member: &Member) -> Result<Review> {
+    fn review_features(&mut self, cargo: Cargo<'_>, member: &Member) -> Result<FeatureAudit> {
         let path = member.folder.join(FOLDER).join(SHIPPED_FILE);
         let recorded = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             result => result.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let review = Review {
+        let review = FeatureAudit {
             shipped: cargo.shipped_features(self.gated, &self.gated.share_of(&FeatureChoice::default()))?,
             test_only: std::mem::take(&mut self.test_only),
             recorded: shipped::parse(&recorded),

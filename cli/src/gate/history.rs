@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use conformance_gate::error::Cause;
-use conformance_gate::history::{Commit, History, Unreadable};
+use conformance_gate::history::{Commit, History, LedgerError};
 use conformance_gate::ledger::{APPROVALS_PATH, Ledger};
 use conformance_gate::record::{MAX_FILE_BYTES, RecordFile};
 use conformance_gate::signers;
@@ -140,10 +140,10 @@ impl History for GitHistory<'_> {
         Ok(self.commits(&[&self.head, &format!("^{base}")])?.into_iter().map(judge).collect())
     }
 
-    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable> {
+    fn ledger(&self, commit: &str) -> Result<Ledger, LedgerError> {
         self.read_ledger(commit).map_err(|error| match error.is::<NotFetched>() {
-            true => Unreadable::NotFetched(error.into()),
-            false => Unreadable::Broken(error.into()),
+            true => LedgerError::NotFetched(error.into()),
+            false => LedgerError::Broken(error.into()),
         })
     }
 

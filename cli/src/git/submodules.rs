@@ -10,7 +10,7 @@ use super::{Elsewhere, Git, Tree};
 use crate::output::quote;
 
 /// What `.gitmodules` says of one submodule.
-struct Declared {
+struct DeclaredSubmodule {
     name: String,
     url: String,
 }
@@ -40,14 +40,14 @@ impl Tree {
         Err(Elsewhere::Submodule { path: path.into(), commit: commit.into(), fetch }.into())
     }
 
-    fn declared(&self, path: &str) -> Option<Declared> {
+    fn declared(&self, path: &str) -> Option<DeclaredSubmodule> {
         let blob = format!("--blob={}:.gitmodules", self.commit());
         let settings = self.git().text(["config", &blob, "--list", "-z"]).ok()?;
         let settings: Vec<_> = settings.split('\0').filter_map(|setting| setting.split_once('\n')).collect();
         let (key, _) = settings.iter().find(|(key, value)| key.ends_with(".path") && *value == path)?;
         let section = key.strip_suffix(".path")?;
         let (_, url) = settings.iter().find(|(key, _)| key.strip_suffix(".url") == Some(section))?;
-        Some(Declared { name: section.strip_prefix("submodule.")?.into(), url: url.to_string() })
+        Some(DeclaredSubmodule { name: section.strip_prefix("submodule.")?.into(), url: url.to_string() })
     }
 }
 

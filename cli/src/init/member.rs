@@ -11,7 +11,7 @@ use cargo_conformance::workspace::{Workspace, snapshot_folder};
 use cargo_metadata::Package;
 use conformance_gate::record::ATTRIBUTES;
 
-use super::source::Source;
+use super::source::DependencySource;
 use super::starter::Starter;
 use super::undo::Undo;
 use super::{create, names};
@@ -24,7 +24,7 @@ const NO_SOURCE: &str = "this command does not know the git repository that it c
 /// One run of `init`, with what it has changed so far.
 pub(super) struct Setup<'a> {
     pub workspace: &'a Workspace,
-    pub source: Option<Source>,
+    pub source: Option<DependencySource>,
     pub offline: bool,
     pub ship_trait: bool,
     pub undo: Undo,
@@ -119,11 +119,11 @@ impl Setup<'_> {
         Ok(())
     }
 
-    fn failure(&self, member: &Package, library: &str, source: &Source) -> String {
+    fn failure(&self, member: &Package, library: &str, source: &DependencySource) -> String {
         let failure = format!("cannot add {library} to {}", member.name);
         let has_namesake = self.workspace.members().iter().any(|it| it.name == library);
         match source {
-            Source::Checkout(_) if has_namesake => format!(
+            DependencySource::Checkout(_) if has_namesake => format!(
                 "{failure}: a lock file cannot hold two path packages of one name and version, so give --git URL, \
                  which may be a file:// URL"
             ),

@@ -18,7 +18,7 @@ use cargo_conformance::workspace::Workspace;
 
 use self::member::Setup;
 use self::signer::add_signer;
-use self::source::Source;
+use self::source::DependencySource;
 use self::starter::Starter;
 use self::undo::Undo;
 
@@ -93,15 +93,15 @@ impl Args {
     }
 
     /// The options come first. After them, one workspace keeps to one copy of the libraries.
-    fn source(&self, workspace: &Workspace) -> Result<Option<Source>> {
+    fn source(&self, workspace: &Workspace) -> Result<Option<DependencySource>> {
         if let Some(url) = &self.git {
-            return Ok(Some(Source::git(url, self.rev.as_deref())));
+            return Ok(Some(DependencySource::git(url, self.rev.as_deref())));
         }
         if let Some(folder) = &self.path {
-            return Source::checkout(folder).map(Some);
+            return DependencySource::checkout(folder).map(Some);
         }
-        let in_use = workspace.members().into_iter().filter_map(names::harness_of).find_map(Source::of_dependency);
-        Ok(in_use.or_else(Source::of_this_command))
+        let in_use = workspace.members().into_iter().filter_map(names::harness_of).find_map(DependencySource::of_dependency);
+        Ok(in_use.or_else(DependencySource::of_this_command))
     }
 }
 

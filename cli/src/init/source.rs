@@ -9,14 +9,14 @@ use cargo_metadata::Dependency;
 
 /// A copy of this project that cargo can depend on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum DependencySource {
     /// A repository, with the `cargo add` option that picks a commit of it, such as `--rev=...`.
     Git { url: String, commit: Option<String> },
     /// The top of a checkout.
     Checkout(PathBuf),
 }
 
-impl Source {
+impl DependencySource {
     pub fn git(url: &str, revision: Option<&str>) -> Self {
         Self::Git { url: url.into(), commit: revision.map(|revision| format!("--rev={revision}")) }
     }
@@ -71,7 +71,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for DependencySource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Git { url, .. } => f.write_str(&without_login(url)),
@@ -90,16 +90,16 @@ fn without_login(url: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::Source;
+    use super::DependencySource;
 
     #[test]
     fn an_installed_command_gives_its_repository_and_commit_but_no_token() {
         let installed =
-            |source| Source::of_installed(&format!("cargo-conformance {} ({source})", env!("CARGO_PKG_VERSION")));
-        let at = |url| Some(Source::git(url, Some("abc")));
+            |source| DependencySource::of_installed(&format!("cargo-conformance {} ({source})", env!("CARGO_PKG_VERSION")));
+        let at = |url| Some(DependencySource::git(url, Some("abc")));
         assert_eq!(installed("git+https://me:token@example.org/a@b?tag=v1#abc"), at("https://example.org/a@b"));
         assert_eq!(installed("git+ssh://git@example.org/a#abc"), at("ssh://git@example.org/a"));
         assert_eq!(installed("path+file:///checkout/cli"), None);
-        assert_eq!(Source::of_installed("other 1.0.0 (git+https://example.org/a#abc)"), None);
+        assert_eq!(DependencySource::of_installed("other 1.0.0 (git+https://example.org/a#abc)"), None);
     }
 }

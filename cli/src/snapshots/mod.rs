@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::args::{Origin, SourceArgs};
-pub use self::scheme::{Loaded, SchemeChoice};
+pub use self::scheme::{LoadedManifest, SchemeChoice};
 pub use self::sources::MAX_SNAPSHOT_BYTES;
 use crate::output::Output;
 use crate::workspace::Workspace;
@@ -33,8 +33,8 @@ pub struct File {
 }
 
 impl File {
-    fn place(&self, line: usize) -> Place {
-        Place { file: self.name.clone(), line }
+    fn place(&self, line: usize) -> FileLine {
+        FileLine { file: self.name.clone(), line }
     }
 
     fn blame(&self, SnapshotError { line, error }: SnapshotError) -> anyhow::Error {
@@ -44,14 +44,14 @@ impl File {
 
 /// A line of a file. It displays as `FILE:LINE`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub struct FileLine {
     /// The file's name.
     pub file: String,
     /// The line, from 1.
     pub line: usize,
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FileLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
     }
@@ -102,7 +102,7 @@ impl Snapshots {
     }
 
     /// The entries that match a query, with where each is.
-    pub fn find(&self, query: &Query) -> Vec<(Entry, Place)> {
+    pub fn find(&self, query: &Query) -> Vec<(Entry, FileLine)> {
         let mut found = Vec::new();
         for (_, file) in &self.files {
             for (number, line) in snapshot::lines(&file.bytes) {
@@ -145,5 +145,5 @@ impl Snapshots {
 #[derive(Default)]
 struct Parsed {
     entries: Vec<Entry>,
-    headers: Vec<(HashVersion, Place)>,
+    headers: Vec<(HashVersion, FileLine)>,
 }

@@ -72,13 +72,13 @@ impl From<Scheme> for SchemeChoice {
 
 /// A manifest under the scheme that applies to it.
 #[derive(Clone, Debug)]
-pub struct Loaded {
+pub struct LoadedManifest {
     /// The manifest.
     pub manifest: Manifest,
     known_root: Option<Root>,
 }
 
-impl Loaded {
+impl LoadedManifest {
     /// The root. It hashes the manifest, unless choosing the scheme already did.
     pub fn root(&self) -> Root {
         self.known_root.unwrap_or_else(|| self.manifest.root())
@@ -87,12 +87,12 @@ impl Loaded {
 
 impl Snapshots {
     /// Parses the files into a manifest. `options` outranks all that the workspace and the files say of the scheme.
-    pub fn load(&self, options: SchemeChoice) -> Result<Loaded> {
+    pub fn load(&self, options: SchemeChoice) -> Result<LoadedManifest> {
         self.load_or(options, SchemeChoice::default())
     }
 
     /// Like [`load`](Self::load), with `fallback` ahead of the defaults.
-    pub fn load_or(&self, options: SchemeChoice, fallback: SchemeChoice) -> Result<Loaded> {
+    pub fn load_or(&self, options: SchemeChoice, fallback: SchemeChoice) -> Result<LoadedManifest> {
         let Parsed { mut entries, headers } = self.parse()?;
         let chosen = options.or(self.choice);
         let hash = settle_hash(chosen.hash, headers)?;
@@ -114,7 +114,7 @@ impl Snapshots {
             }
             entries = recorded.manifest.into_entries();
         }
-        Ok(Loaded { manifest: self.manifest(scheme, entries)?, known_root: None })
+        Ok(LoadedManifest { manifest: self.manifest(scheme, entries)?, known_root: None })
     }
 
     /// The manifest under the first scheme whose root is wanted. The likeliest scheme is hashed first.
@@ -123,7 +123,7 @@ impl Snapshots {
         mut entries: Vec<Entry>,
         likely: HashVersion,
         wanted: impl Fn(Root) -> bool,
-    ) -> Result<Option<Loaded>> {
+    ) -> Result<Option<LoadedManifest>> {
         let mut schemes = Scheme::ALL;
         // The soft3 layout is the shorter, and it is soft3's tool that records roots.
         schemes.sort_by_key(|scheme| (scheme.layout != Layout::Soft3, scheme.hash != likely));
@@ -131,7 +131,7 @@ impl Snapshots {
             let manifest = self.manifest(scheme, entries)?;
             let root = manifest.root();
             if wanted(root) {
-                return Ok(Some(Loaded { manifest, known_root: Some(root) }));
+                return Ok(Some(LoadedManifest { manifest, known_root: Some(root) }));
             }
             entries = manifest.into_entries();
         }

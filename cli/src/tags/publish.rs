@@ -4,7 +4,7 @@
 //! job or a lost race left undone.
 
 use anyhow::{Result, anyhow};
-use conformance_gate::release::{Change, Held, ReleaseFile};
+use conformance_gate::release::{StoreEffect, Held, ReleaseFile};
 use serde::Serialize;
 
 use super::remote::Update;
@@ -33,8 +33,8 @@ pub struct Copies<'a> {
 pub struct Publication<'a> {
     place: FileRef<'a>,
     commit: Stored,
-    here: Change,
-    remotes: Vec<Change>,
+    here: StoreEffect,
+    remotes: Vec<StoreEffect>,
 }
 
 /// What happened to one ref.
@@ -43,9 +43,9 @@ pub struct Published {
     /// Its name.
     pub r#ref: String,
     /// The change in this repository.
-    pub stored: Change,
+    pub stored: StoreEffect,
     /// The greatest change on any remote.
-    pub pushed: Option<Change>,
+    pub pushed: Option<StoreEffect>,
 }
 
 impl<'a> Copies<'a> {
@@ -69,7 +69,7 @@ impl<'a> Copies<'a> {
 
     /// Makes the ref in this repository hold these bytes.
     pub fn store(self, bytes: &[u8]) -> Result<Publication<'a>> {
-        let change = |copy: &Option<Existing>| Change::between(copy.as_ref().map(|it| it.bytes.as_slice()), bytes);
+        let change = |copy: &Option<Existing>| StoreEffect::between(copy.as_ref().map(|it| it.bytes.as_slice()), bytes);
         let (here, remotes) = (change(&self.ours), self.theirs.iter().map(change).collect());
         // A commit that is only here may be one that the remote has refused as unsigned, so a push gets a new one.
         let reusable = if self.theirs.is_empty() { std::slice::from_ref(&self.ours) } else { &self.theirs };
@@ -89,7 +89,7 @@ impl Publication<'_> {
     /// Gives each remote what it lacks, in one push. The remotes are those that the copies were found on.
     pub fn push_all(publications: &[Self], remotes: &[Remote<'_>]) -> Result<()> {
         for (index, remote) in remotes.iter().enumerate() {
-            let lacking = publications.iter().filter(|it| it.remotes[index] != Change::Unchanged);
+            let lacking = publications.iter().filter(|it| it.remotes[index] != StoreEffect::Unchanged);
             let updates: Vec<_> = lacking.map(|it| Update { place: &it.place, new: &it.commit }).collect();
             if !updates.is_empty() {
                 remote.push(&updates).map_err(|error| anyhow!("{error:#}\n{AFTER_A_REFUSAL}"))?;

@@ -1,7 +1,7 @@
 //! Answering a client from a tag's proof, and where that leaves the question open, from the manifests.
 
 use anyhow::{Result, bail};
-use conformance_gate::release::{Gap, ProofShows};
+use conformance_gate::release::{Unsettled, ProofShows};
 use conformance_manifest::Digest;
 use conformance_verifier::{Error, FileError, inspect};
 
@@ -28,7 +28,7 @@ enum FromManifests {
 
 impl Question<'_> {
     /// The verdict, and what the proof left open. A downloaded `file` stands in for the tag's proof.
-    pub fn answer(&self, file: Option<&[u8]>) -> Result<(Verdict, Option<Gap>)> {
+    pub fn answer(&self, file: Option<&[u8]>) -> Result<(Verdict, Option<Unsettled>)> {
         match file {
             None => self.ask_proof(&self.client.proof(self.tag)?),
             Some(proof) if is_proof(proof) => self.ask_proof(proof),
@@ -39,7 +39,7 @@ impl Question<'_> {
         }
     }
 
-    fn ask_proof(&self, proof: &[u8]) -> Result<(Verdict, Option<Gap>)> {
+    fn ask_proof(&self, proof: &[u8]) -> Result<(Verdict, Option<Unsettled>)> {
         let claim = match inspect(proof) {
             Ok(claim) => claim,
             Err(error) if error.is_refusal() => return Ok((Verdict::refused(error), None)),

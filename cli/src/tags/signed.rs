@@ -1,7 +1,7 @@
 //! The root that a tag's message states, and git's word on who signed it.
 
 use anyhow::{Context, Result, ensure};
-use conformance_gate::release::{Signature, SignatureKind, Trailer, Trust};
+use conformance_gate::release::{TagSignature, SignatureKind, Trailer, ChosenKeys};
 use conformance_manifest::Root;
 
 use super::Tag;
@@ -43,8 +43,8 @@ impl Tag {
         let (_, status) = self.verify(git, "--raw")?;
 
         let ssh_signers = git.text(["config", "--get", "gpg.ssh.allowedSignersFile"]).unwrap_or_default();
-        let trust = Trust { signers, lists_ssh_signers: !ssh_signers.is_empty() };
-        trust.require(&Signature::read(kind, &status)).with_context(|| format!("the tag {name}"))?;
+        let trust = ChosenKeys { signers, lists_ssh_signers: !ssh_signers.is_empty() };
+        trust.require(&TagSignature::read(kind, &status)).with_context(|| format!("the tag {name}"))?;
         let Trailer(root) = Trailer::of_signed(&signed, name.as_str()).with_context(|| format!("the tag {name}"))?;
         Ok(Signed { root, signature })
     }

@@ -13,12 +13,12 @@ pub struct Verdict {
     /// Whether the answer is yes.
     passed: bool,
     #[serde(flatten)]
-    outcome: Outcome,
+    outcome: LookupResult,
 }
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
-enum Outcome {
+enum LookupResult {
     Refused {
         verified: bool,
         reason: String,
@@ -60,7 +60,7 @@ impl Requirement {
     }
 }
 
-impl Outcome {
+impl LookupResult {
     /// A known failure outranks an open question.
     fn answer(&self) -> Answer {
         let Self::Held { summary, requirements, .. } = self else { return Answer::No };
@@ -79,26 +79,26 @@ impl Verdict {
     /// The verdict on files that held.
     pub(super) fn held(release: &Verified, requirements: Vec<Requirement>, unchecked_breaks: Option<usize>) -> Self {
         let (summary, source) = (Box::new(release.summary()), release.source());
-        let outcome = Outcome::Held { summary, source, unchecked_breaks, requirements };
+        let outcome = LookupResult::Held { summary, source, unchecked_breaks, requirements };
         Self { passed: outcome.answer() == Answer::Yes, outcome }
     }
 
     /// What the files state, unless they were refused.
     pub fn summary(&self) -> Option<&Summary> {
         match &self.outcome {
-            Outcome::Held { summary, .. } => Some(summary),
-            Outcome::Refused { .. } => None,
+            LookupResult::Held { summary, .. } => Some(summary),
+            LookupResult::Refused { .. } => None,
         }
     }
 
     /// Whether the files say, of each requirement, if it is met.
     pub fn settles_every_requirement(&self) -> bool {
-        matches!(&self.outcome, Outcome::Held { requirements, .. } if requirements.iter().all(|it| it.met.is_some()))
+        matches!(&self.outcome, LookupResult::Held { requirements, .. } if requirements.iter().all(|it| it.met.is_some()))
     }
 
     /// The verdict on a file that shows nothing.
     pub fn refused(reason: impl ToString) -> Self {
-        Self { passed: false, outcome: Outcome::Refused { verified: false, reason: reason.to_string() } }
+        Self { passed: false, outcome: LookupResult::Refused { verified: false, reason: reason.to_string() } }
     }
 
     /// The exit status.
@@ -109,8 +109,8 @@ impl Verdict {
     /// Writes the verdict for people. Its last line is the answer.
     pub fn write(&self, text: &mut Text) {
         let (summary, source, unchecked_breaks, requirements) = match &self.outcome {
-            Outcome::Refused { reason, .. } => return text.line(format_args!("refused: {reason}")),
-            Outcome::Held { summary, source, unchecked_breaks, requirements } => {
+            LookupResult::Refused { reason, .. } => return text.line(format_args!("refused: {reason}")),
+            LookupResult::Held { summary, source, unchecked_breaks, requirements } => {
                 (summary, *source, *unchecked_breaks, requirements)
             }
         };

@@ -5,9 +5,9 @@
 use std::sync::atomic::{AtomicU8, Ordering};
 
 conformance::gate!();
-conformance::inventory::submit!(conformance::Source { location: "src/lib.rs:1", condition: "", run });
+conformance::inventory::submit!(conformance::Registration { location: "src/lib.rs:1", condition: "", run });
 
-fn run(run: &mut conformance::Run<'_>) {
+fn run(run: &mut conformance::Recorder<'_>) {
     for line in std::fs::read_to_string("entries.txt").unwrap().lines() {
         let [tier, key, value] = line.split('|').collect::<Vec<_>>()[..] else { panic!("bad line") };
         let (name, scenario) = key.split_once('/').map_or((key, None), |(name, rest)| (name, Some(rest)));

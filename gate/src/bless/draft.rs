@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use conformance_manifest::{HashVersion, Key, Tier};
 
-use super::signer::{Change, predecessor, sign};
+use super::signer::{ChangeToSign, predecessor, sign};
 use super::{Permission, Settled};
-use crate::ceremony::{Ceremonies, MissingCeremony, Remedy, Trust};
+use crate::ceremony::{Ceremonies, MissingCeremony, Remedy, TrustedSigners};
 use crate::compare::{Difference, differences};
 use crate::error::GateError;
 use crate::finding::{Code, Finding, Severity};
 use crate::ledger::{Ledger, SharedRecords};
 use crate::project::Project;
-use crate::record::{Chain, Confirmation, RecordFile, Recorded, State, approval, ceremony};
+use crate::record::{SignatureChain, Confirmation, RecordFile, Recorded, State, approval, ceremony};
 use crate::signers::{Signers, Signing};
 
 pub struct Draft<'a> {
@@ -131,7 +131,7 @@ impl<'a> Draft<'a> {
         let (key, old, new) = (difference.key, difference.old(), difference.now());
         if let Some(old) = old.filter(|_| difference.needs_signature() && !self.permission.dry_run) {
             let previous = predecessor(&self.chain_of(key), old);
-            let change = Change { key: key.text(), old: old.clone(), new: new.cloned(), previous };
+            let change = ChangeToSign { key: key.text(), old: old.clone(), new: new.cloned(), previous };
             let signature = sign(self.signing, self.trusted_signers()?, change)?;
             self.edit(path).signatures.push(signature);
             self.has_signed = true;
@@ -157,7 +157,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The key's signatures, in the base and in the draft.
-    fn chain_of(&self, key: &Key) -> Chain {
+    fn chain_of(&self, key: &Key) -> SignatureChain {
         let text = key.text();
         let mut chain = self.ceremonies.and_then(|it| it.ledger.chains.get(&text)).cloned().unwrap_or_default();
         let signatures = self.files.values().flat_map(|file| &file.signatures);
@@ -170,7 +170,7 @@ impl<'a> Draft<'a> {
         if self.trusted.is_none() {
             let mut work_tree = Ledger { signers: self.shared.signers.clone(), ..Ledger::default() };
             self.files.values().for_each(|file| work_tree.add_file(file));
-            let trust = self.ceremonies.map(|ceremonies| Trust::establish(ceremonies, &work_tree)).transpose()?;
+            let trust = self.ceremonies.map(|ceremonies| TrustedSigners::establish(ceremonies, &work_tree)).transpose()?;
             let lists = trust.map(|trust| trust.lists).filter(|lists| !lists.is_empty());
             self.trusted = lists.or_else(|| Some(self.shared.signers.iter().cloned().collect()));
         }
@@ -228,7 +228,7 @@ impl<'a> Draft<'a> {
             Remedy::Restore(signature) => self.edit(home).signatures.push(signature),
             Remedy::Sign { .. } if self.permission.dry_run => _ = self.edit(home),
             Remedy::Sign { key, old, new, previous, signers } => {
-                let signature = sign(self.signing, &signers, Change { key, old, new, previous })?;
+                let signature = sign(self.signing, &signers, ChangeToSign { key, old, new, previous })?;
                 self.edit(home).signatures.push(signature);
                 self.has_signed = true;
             }

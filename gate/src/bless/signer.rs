@@ -7,11 +7,11 @@ use conformance_manifest::Digest;
 
 use crate::ceremony::made_by;
 use crate::error::GateError;
-use crate::record::{Amendment, Chain, Signature, State};
+use crate::record::{Amendment, SignatureChain, Signature, State};
 use crate::signers::{Signers, Signing};
 
 /// A move of one key that is to be signed.
-pub struct Change {
+pub struct ChangeToSign {
     pub key: String,
     pub old: State,
     pub new: Option<State>,
@@ -19,8 +19,8 @@ pub struct Change {
 }
 
 /// Signs a change, and makes sure that one of the `lists` of signers, which come oldest first, has the key.
-pub fn sign(signing: &dyn Signing, lists: &[Signers], change: Change) -> Result<Signature, GateError> {
-    let Change { key, old, new, previous } = change;
+pub fn sign(signing: &dyn Signing, lists: &[Signers], change: ChangeToSign) -> Result<Signature, GateError> {
+    let ChangeToSign { key, old, new, previous } = change;
     let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
     let mut amendment = Amendment { project: String::new(), key, old, new, previous, time };
     // The project's name is part of what is signed, and lists can differ in it.
@@ -38,7 +38,7 @@ pub fn sign(signing: &dyn Signing, lists: &[Signers], change: Change) -> Result<
 }
 
 /// The signature that a change from `old` follows. After a merge a chain has several ends, and one of them led there.
-pub fn predecessor(chain: &Chain, old: &State) -> Option<Digest> {
+pub fn predecessor(chain: &SignatureChain, old: &State) -> Option<Digest> {
     let ends: Vec<_> = chain.tips().into_iter().flatten().collect();
     let leading_there = ends.iter().filter(|id| chain.0[id].amendment.new.as_ref() == Some(old));
     leading_there.max_by_key(|id| &chain.0[id].amendment.time).or(ends.first()).copied()

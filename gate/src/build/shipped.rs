@@ -40,7 +40,7 @@ pub fn parse(file: &str) -> BTreeSet<String> {
 
 /// What is known about one member's features.
 #[derive(Clone, Debug, Default)]
-pub struct Review {
+pub struct FeatureAudit {
     /// What its default build ships with.
     pub shipped: Resolved,
     /// What a test build had and the matching shipped build did not.
@@ -51,7 +51,7 @@ pub struct Review {
     pub neutral: BTreeSet<String>,
 }
 
-impl Review {
+impl FeatureAudit {
     /// A finding for each test-only feature that may hide the shipped bytes. `tier` is the member's highest.
     pub fn findings(&self, member: &str, tier: Tier) -> Vec<Finding> {
         let lost = self.lost();

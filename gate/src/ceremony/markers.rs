@@ -33,13 +33,13 @@ pub(super) enum Unmarked {
 }
 
 /// What one revision records about one key.
-struct Recorded {
+struct KeyAtRevision {
     state: Option<State>,
     /// Those that confirm exactly this state.
     confirmations: BTreeSet<Confirmation>,
 }
 
-impl Recorded {
+impl KeyAtRevision {
     fn in_ledger(ledger: &Ledger, key: &Key) -> Self {
         let state = ledger.state(key).cloned();
         let mark = approval(key, state.as_ref());
@@ -52,7 +52,7 @@ impl Recorded {
 #[derive(Clone)]
 struct Standing<'a> {
     /// What the commit records, or if it cannot be read, what the latest readable commits before it do.
-    recorded: Vec<&'a Recorded>,
+    recorded: Vec<&'a KeyAtRevision>,
     /// Whether that state is the old one or comes from a marked commit.
     is_accounted_for: bool,
     /// The commits that changed the key without the marker.
@@ -73,13 +73,13 @@ pub(super) fn find_unmarked(
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let recorded_in = |ledger: &Ledger| changes.iter().map(|it| Recorded::in_ledger(ledger, &it.key)).collect();
-    let timeline: Timeline<Vec<Recorded>> =
+    let recorded_in = |ledger: &Ledger| changes.iter().map(|it| KeyAtRevision::in_ledger(ledger, &it.key)).collect();
+    let timeline: Timeline<Vec<KeyAtRevision>> =
         Timeline::read(history, base, "which commits made a delta change", recorded_in)?;
     let judge = |(index, change): (usize, &DeltaChange)| {
         let recorded_at = |commit: &str| Some(&timeline.at(commit)?[index]);
         let head = standing_at(history.head(), &timeline.commits, &change.old, recorded_at);
-        verdict(&head, &Recorded::in_ledger(work_tree, &change.key))
+        verdict(&head, &KeyAtRevision::in_ledger(work_tree, &change.key))
     };
     Ok(changes.iter().enumerate().map(judge).collect())
 }
@@ -93,9 +93,9 @@ fn standing_at<'a>(
     head: &str,
     commits: &'a [Commit],
     old: &State,
-    recorded_at: impl Fn(&str) -> Option<&'a Recorded>,
+    recorded_at: impl Fn(&str) -> Option<&'a KeyAtRevision>,
 ) -> Standing<'a> {
-    let is_old = |recorded: &Recorded| !is_delta_change(Some(old), recorded.state.as_ref());
+    let is_old = |recorded: &KeyAtRevision| !is_delta_change(Some(old), recorded.state.as_ref());
     let before_range = |commit: &str| Standing {
         recorded: recorded_at(commit).into_iter().collect(),
         is_accounted_for: recorded_at(commit).is_some_and(is_old),
@@ -115,9 +115,9 @@ fn standing_at<'a>(
 }
 
 /// How a key stands after one more commit, which records `now` if it can be read.
-fn after_commit<'a>(commit: &'a Commit, now: Option<&'a Recorded>, parents: &[Standing<'a>]) -> Standing<'a> {
+fn after_commit<'a>(commit: &'a Commit, now: Option<&'a KeyAtRevision>, parents: &[Standing<'a>]) -> Standing<'a> {
     let is_marked = commit.message.contains(DELTA_MARKER) || parents.iter().any(|it| it.has_pending_marker);
-    let mut before: Vec<&Recorded> = parents.iter().flat_map(|parent| parent.recorded.iter().copied()).collect();
+    let mut before: Vec<&KeyAtRevision> = parents.iter().flat_map(|parent| parent.recorded.iter().copied()).collect();
     before.dedup_by_key(|recorded| &recorded.state);
     let mut standing = Standing {
         recorded: now.map_or_else(|| before.clone(), |now| vec![now]),
@@ -128,7 +128,7 @@ fn after_commit<'a>(commit: &'a Commit, now: Option<&'a Recorded>, parents: &[St
     };
     let Some(now) = now else { return standing };
 
-    let step = |old: &Recorded| ceremony(old.state.as_ref(), now.state.as_ref());
+    let step = |old: &KeyAtRevision| ceremony(old.state.as_ref(), now.state.as_ref());
     let highest_step = before.iter().filter_map(|old| step(old)).max();
     let is_one_side_of_merge = before.iter().any(|old| old.state == now.state);
     if highest_step >= Some(Tier::Delta) {
@@ -147,8 +147,8 @@ fn after_commit<'a>(commit: &'a Commit, now: Option<&'a Recorded>, parents: &[St
     standing
 }
 
-fn verdict(head: &Standing<'_>, work_tree: &Recorded) -> Option<Unmarked> {
-    let committed = |test: &dyn Fn(&Recorded) -> bool| head.recorded.iter().any(|recorded| test(recorded));
+fn verdict(head: &Standing<'_>, work_tree: &KeyAtRevision) -> Option<Unmarked> {
+    let committed = |test: &dyn Fn(&KeyAtRevision) -> bool| head.recorded.iter().any(|recorded| test(recorded));
     let has_new_change = !committed(&|it| !is_delta_change(it.state.as_ref(), work_tree.state.as_ref()));
     let has_new_confirmation = !committed(&|it| work_tree.confirmations.is_subset(&it.confirmations));
     let lack = match head.unmarked.difference(&head.confirmed).next() {

@@ -9,7 +9,7 @@ use conformance_manifest::{Digest, Key, Tier};
 pub use self::base::{Base, Destination, Reason};
 pub use self::markers::DELTA_MARKER;
 use self::markers::{DeltaChange, Unmarked, find_unmarked};
-pub(crate) use self::trust::{Trust, made_by};
+pub(crate) use self::trust::{TrustedSigners, made_by};
 use crate::error::GateError;
 use crate::finding::{Code, Finding, Fix, Severity};
 use crate::history::History;
@@ -55,7 +55,7 @@ pub(crate) struct MissingCeremony {
 
 /// All that is to be said about the changes since the base.
 #[derive(Default)]
-pub(crate) struct Review {
+pub(crate) struct CeremonyFindings {
     pub missing: Vec<MissingCeremony>,
     /// The delta changes that only need committing with the marker.
     pub uncommitted: Vec<Finding>,
@@ -84,7 +84,7 @@ impl<'a> Ceremonies<'a> {
         if !work_tree.signatures_not_in(&self.ledger).is_empty() && self.history.is_shallow()? {
             return Err(GateError::Shallow("that a signature was never used before"));
         }
-        let Review { missing, uncommitted, remarks } = self.review(work_tree)?;
+        let CeremonyFindings { missing, uncommitted, remarks } = self.review(work_tree)?;
         let mut findings: Vec<_> = missing.into_iter().map(|missing| missing.finding).collect();
         let severity = if must_be_committed { Severity::Error } else { Severity::Warning };
         findings.extend(uncommitted.into_iter().map(|finding| Finding { severity, ..finding }));
@@ -102,9 +102,9 @@ impl<'a> Ceremonies<'a> {
         Ok(findings)
     }
 
-    pub(crate) fn review(&self, work_tree: &Ledger) -> Result<Review, GateError> {
-        let mut review = Review { missing: self.dropped_signatures(work_tree), ..Review::default() };
-        let mut trust = Trust::establish(self, work_tree)?;
+    pub(crate) fn review(&self, work_tree: &Ledger) -> Result<CeremonyFindings, GateError> {
+        let mut review = CeremonyFindings { missing: self.dropped_signatures(work_tree), ..CeremonyFindings::default() };
+        let mut trust = TrustedSigners::establish(self, work_tree)?;
         let mut delta = Vec::new();
         for (key, placed) in &self.ledger.entries {
             let now = work_tree.state(key);
@@ -135,8 +135,8 @@ impl<'a> Ceremonies<'a> {
         &self,
         key: &Key,
         work_tree: &Ledger,
-        trust: &mut Trust<'_>,
-        review: &mut Review,
+        trust: &mut TrustedSigners<'_>,
+        review: &mut CeremonyFindings,
     ) -> Result<Option<DeltaChange>, GateError> {
         let now = work_tree.state(key);
         let signed = trust.follow(&key.text(), &self.ledger.entries[key].state, now)?;
@@ -174,7 +174,7 @@ impl<'a> Ceremonies<'a> {
     }
 
     /// Changing or deleting the signers takes a signature, as if they were an epsilon entry.
-    fn review_signers(&self, work_tree: &Ledger, trust: &Trust<'_>, review: &mut Review) -> Result<(), GateError> {
+    fn review_signers(&self, work_tree: &Ledger, trust: &TrustedSigners<'_>, review: &mut CeremonyFindings) -> Result<(), GateError> {
         let (Some(end), Some(first)) = (&trust.signers_end, trust.lists.first()) else { return Ok(()) };
         let now = work_tree.signers_state();
         let mut unsigned = Vec::new();
@@ -202,7 +202,7 @@ impl<'a> Ceremonies<'a> {
         &self,
         changes: &[DeltaChange],
         work_tree: &Ledger,
-        review: &mut Review,
+        review: &mut CeremonyFindings,
     ) -> Result<(), GateError> {
         let verdicts = find_unmarked(self.history, &self.base.commit, changes, work_tree)?;
         for (DeltaChange { key, .. }, unmarked) in changes.iter().zip(verdicts) {

@@ -13,7 +13,7 @@ use super::Ceremonies;
 use crate::error::GateError;
 use crate::history::{History, Timeline};
 use crate::ledger::Ledger;
-use crate::record::{Chain, Signature, State, ceremony};
+use crate::record::{SignatureChain, Signature, State, ceremony};
 use crate::signers::{self, Signers, Signing};
 
 /// Where a key's chain of signatures ends.
@@ -26,7 +26,7 @@ pub(crate) struct ChainEnd {
 }
 
 /// The signers and signatures that count between a base and the work tree.
-pub(crate) struct Trust<'a> {
+pub(crate) struct TrustedSigners<'a> {
     ceremonies: &'a Ceremonies<'a>,
     work_tree: &'a Ledger,
     /// Every trusted list, oldest first.
@@ -43,7 +43,7 @@ pub(crate) struct Trust<'a> {
     timeline: Option<Timeline<Option<Signers>>>,
 }
 
-impl<'a> Trust<'a> {
+impl<'a> TrustedSigners<'a> {
     pub fn establish(ceremonies: &'a Ceremonies<'a>, work_tree: &'a Ledger) -> Result<Self, GateError> {
         let base = &ceremonies.ledger;
         let mut trust = Self {
@@ -94,7 +94,7 @@ impl<'a> Trust<'a> {
     ///
     /// Where a merge forked the chain, it gives the end from which reaching `now` takes the least.
     pub fn follow(&mut self, key: &str, start: &State, now: Option<&State>) -> Result<ChainEnd, GateError> {
-        let unsigned = Chain::default();
+        let unsigned = SignatureChain::default();
         let known = self.ceremonies.ledger.chains.get(key).unwrap_or(&unsigned);
         let chain = self.work_tree.chains.get(key).unwrap_or(&unsigned);
         let mut pending: Vec<_> =

@@ -6,7 +6,7 @@ use std::path::Path;
 use conformance_manifest::{Key, Tier};
 
 use super::differences;
-use crate::corpus::{Cell, Matrix, MatrixCell, Row, Status, Table, cell_key, scenario};
+use crate::corpus::{Cell, Matrix, MatrixCell, Row, Status, CorpusResults, cell_key, scenario};
 use crate::finding::{Code, Finding, Fix, Severity};
 use crate::observe::Observed;
 use crate::record::Records;
@@ -21,7 +21,7 @@ pub fn review(
 ) -> Vec<Finding> {
     let findings = match (&observed.table, matrix) {
         (Some(table), _) => {
-            let mut review = Review { package, table, findings: Vec::new() };
+            let mut review = MatrixComparison { package, table, findings: Vec::new() };
             match matrix {
                 Some(matrix) => review.matrix(matrix),
                 None => review.change(Code::MissingMatrix, None, None, format!("{} has no matrix", table.name)),
@@ -43,16 +43,16 @@ fn is_compiled_out(matrix: &Matrix, records: &Records, observed: &Observed) -> b
         .any(|it| it.code == Code::Unchecked && it.key.name() == matrix.corpus.as_bytes())
 }
 
-struct Review<'a> {
+struct MatrixComparison<'a> {
     package: &'a str,
-    table: &'a Table,
+    table: &'a CorpusResults,
     findings: Vec<Finding>,
 }
 
 /// A vector and a surface.
 type At<'a> = (&'a str, &'a str);
 
-impl Review<'_> {
+impl MatrixComparison<'_> {
     /// Something that only a person can put right.
     fn fail(&mut self, code: Code, at: Option<At<'_>>, line: Option<usize>, message: String) -> &mut Finding {
         let key = at.and_then(|(vector, surface)| cell_key(&self.table.name, vector, surface));
@@ -63,7 +63,7 @@ impl Review<'_> {
 
     /// Something that `bless` puts right.
     fn change(&mut self, code: Code, at: Option<At<'_>>, line: Option<usize>, message: String) {
-        let (package, Table { name, tier, .. }) = (self.package, self.table);
+        let (package, CorpusResults { name, tier, .. }) = (self.package, self.table);
         let finding = self.fail(code, at, line, message);
         let filter = finding.key.clone().filter(|_| code != Code::StaleColumn).or_else(|| Key::encoding(name).ok());
         let adds = matches!(code, Code::MissingMatrix | Code::MissingRow | Code::MissingColumn | Code::CorpusVersion);
@@ -71,7 +71,7 @@ impl Review<'_> {
     }
 
     fn matrix(&mut self, matrix: &Matrix) {
-        let Table { name, version, rows, .. } = self.table;
+        let CorpusResults { name, version, rows, .. } = self.table;
         let Matrix { corpus, corpus_version, minimum_vector_count: minimum, .. } = matrix;
         if (corpus, corpus_version) != (name, version) {
             let message = format!("the corpus is {name} version {version}, not {corpus} version {corpus_version}");

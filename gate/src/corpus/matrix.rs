@@ -53,12 +53,12 @@ pub struct MatrixCell {
     /// The outcome.
     pub outcome: Status,
     /// A record for each refusal.
-    pub refusals: Vec<Record>,
+    pub refusals: Vec<RefusalRecord>,
 }
 
 /// One refusal and its disposition, as written.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
+pub struct RefusalRecord {
     /// Where it starts.
     pub line: Option<usize>,
     /// The refusal.
@@ -82,7 +82,7 @@ pub enum Disposition<'a> {
     Conflicting,
 }
 
-impl Record {
+impl RefusalRecord {
     /// What `issue` and `by_design` come to.
     pub fn disposition(&self) -> Disposition<'_> {
         match (self.issue, self.by_design.as_deref()) {
@@ -142,9 +142,9 @@ fn read_cell(cell: Json<'_>) -> Result<MatrixCell, JsonError> {
     })
 }
 
-fn read_record(record: Json<'_>) -> Result<Record, JsonError> {
+fn read_record(record: Json<'_>) -> Result<RefusalRecord, JsonError> {
     let fields = record.fields()?.only(&["code", "kind", "artifact", "issue", "byDesign"])?;
-    Ok(Record {
+    Ok(RefusalRecord {
         line: Some(record.line()),
         fingerprint: read_fingerprint(&fields)?,
         issue: fields.optional("issue", Json::integer)?,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Disposition, Fingerprint, Record};
+use super::{Disposition, Fingerprint, RefusalRecord};
 use crate::finding::Code;
 
 /// One refusal that may be recorded as by design, with this reason.
@@ -31,7 +31,7 @@ pub struct Policy {
 
 impl Policy {
     /// What is wrong with a record's disposition.
-    pub fn objection(&self, vector: &str, surface: &str, record: &Record) -> Option<(Code, String)> {
+    pub fn objection(&self, vector: &str, surface: &str, record: &RefusalRecord) -> Option<(Code, String)> {
         let fingerprint = &record.fingerprint;
         let assigned = self.assigned.get(&fingerprint.code);
         match (record.disposition(), assigned) {

@@ -93,7 +93,7 @@ impl Cell {
 
 /// A corpus after a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table {
+pub struct CorpusResults {
     /// The name of its cells' entries.
     pub name: String,
     /// Their tier.
@@ -108,7 +108,7 @@ pub struct Table {
     pub policy: Policy,
 }
 
-impl Table {
+impl CorpusResults {
     /// A vector's cells with their surfaces.
     pub(crate) fn cells(&self, vector: &str) -> impl Iterator<Item = (&String, &Cell)> {
         let row = self.rows.get(vector).into_iter().flatten();

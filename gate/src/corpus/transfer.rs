@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Allowance, Cell, Fingerprint, Occurrences, Policy, Table};
+use super::{Allowance, Cell, Fingerprint, Occurrences, Policy, CorpusResults};
 use crate::json::{Fields, Json, JsonError, Value};
 
-impl Table {
+impl CorpusResults {
     /// The table as a log carries it.
     pub fn to_json(&self) -> Vec<u8> {
         let row = |cells: &[Option<Cell>]| {

@@ -6,13 +6,13 @@ use std::fmt::Display;
 use conformance_manifest::Key;
 
 use super::matrix::FORMAT;
-use super::{Cell, Matrix, MatrixCell, Occurrences, Record, Row, Table, cell_key};
+use super::{Cell, Matrix, MatrixCell, Occurrences, RefusalRecord, Row, CorpusResults, cell_key};
 use crate::json::Value;
 
 impl Matrix {
     /// The matrix that `bless` leaves. A cell follows the table where `is_blessed` says so of its key, and so do the
     /// name and version where it says so of the bare name. The minimum stays, or starts at today's count.
-    pub fn updated(old: Option<&Self>, table: &Table, is_blessed: impl Fn(&Key) -> bool) -> Self {
+    pub fn updated(old: Option<&Self>, table: &CorpusResults, is_blessed: impl Fn(&Key) -> bool) -> Self {
         let mut matrix = old.cloned().unwrap_or_else(|| Self {
             corpus: table.name.clone(),
             corpus_version: table.version.clone(),
@@ -66,7 +66,7 @@ impl MatrixCell {
         }
         let record = |Occurrences { fingerprint, .. }: &Occurrences| match known.get(fingerprint) {
             Some(&Some(record)) => record.clone(),
-            _ => Record { line: None, fingerprint: fingerprint.clone(), issue: None, by_design: None },
+            _ => RefusalRecord { line: None, fingerprint: fingerprint.clone(), issue: None, by_design: None },
         };
         Self { line: None, outcome: cell.status.clone(), refusals: cell.refusals.iter().map(record).collect() }
     }
@@ -76,14 +76,14 @@ impl MatrixCell {
         match self.refusals.is_empty() {
             true => format!("{{ \"outcome\": {outcome} }}"),
             false => {
-                let records = indented(4, self.refusals.iter().map(Record::render));
+                let records = indented(4, self.refusals.iter().map(RefusalRecord::render));
                 format!("{{ \"outcome\": {outcome}, \"refusals\": [{records}] }}")
             }
         }
     }
 }
 
-impl Record {
+impl RefusalRecord {
     fn render(&self) -> String {
         let Self { fingerprint, issue, by_design, .. } = self;
         let fields = [

@@ -5,7 +5,7 @@ use std::fmt;
 #[cfg(feature = "serde")]
 use serde::Serialize;
 
-use crate::record::Kept;
+use crate::record::StoredBytes;
 
 /// Bytes shown before the first difference, and in all.
 const LEAD: usize = 8;
@@ -36,7 +36,7 @@ pub struct ByteDiff {
 
 impl ByteDiff {
     /// Compares what was kept with today's bytes.
-    pub fn new(old: &Kept, new: &[u8]) -> Self {
+    pub fn new(old: &StoredBytes, new: &[u8]) -> Self {
         let at = first_difference(&old.start, new);
         let known = at < old.start.len() || old.start.len() == old.len;
         let offset = if old.len.max(new.len()) <= WINDOW { 0 } else { at.saturating_sub(LEAD) };

@@ -6,9 +6,9 @@ use std::{fs, io};
 
 use conformance_manifest::{HashVersion, Key, Tier};
 
-use crate::corpus::Table;
+use crate::corpus::CorpusResults;
 use crate::finding::{Code, first_difference};
-use crate::log::{PASSES, PROTOCOL, Tag, events, log_path};
+use crate::log::{PASSES, PROTOCOL, EventKind, events, log_path};
 use crate::nested::NestedSpot;
 use crate::record::{Cfg, Condition, State};
 use crate::wire::{Replay, WireType};
@@ -45,7 +45,7 @@ pub struct Observed {
     /// The entries that gave the same bytes in every run.
     pub entries: BTreeMap<Key, Seen>,
     /// The table of the crate's corpus, whose cells are among the entries.
-    pub table: Option<Table>,
+    pub table: Option<CorpusResults>,
     /// The types on the wire, by name. Their vectors are among the entries.
     pub wire: BTreeMap<String, WireType>,
     /// While there are any, the crate neither passes nor is blessed.
@@ -73,7 +73,7 @@ pub enum LogError {
 
 /// An entry as a log has it. The order puts the key first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Item<'a> {
+struct LoggedEntry<'a> {
     name: &'a [u8],
     scenario: Option<&'a [u8]>,
     location: &'a [u8],
@@ -82,7 +82,7 @@ struct Item<'a> {
     output: &'a [u8],
 }
 
-impl Item<'_> {
+impl LoggedEntry<'_> {
     fn fault(&self, code: Code, message: String) -> Fault {
         let key = Key::from_bytes(self.name, self.scenario).ok();
         Fault { code, key, location: text(self.location), message }
@@ -92,7 +92,7 @@ impl Item<'_> {
 /// One run of every registration.
 #[derive(Default)]
 struct Pass<'a> {
-    items: Vec<Item<'a>>,
+    items: Vec<LoggedEntry<'a>>,
     table: Option<&'a [u8]>,
     /// Each with the location and the condition of its registration. Only the first pass has them.
     replays: Vec<(Replay, &'a [u8], &'a [u8])>,
@@ -116,7 +116,7 @@ impl Observed {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         if let Some((first, later)) = passes.split_first() {
-            observed.table = first.table.map(Table::from_json).transpose().map_err(|_| LogError::Protocol)?;
+            observed.table = first.table.map(CorpusResults::from_json).transpose().map_err(|_| LogError::Protocol)?;
             first.items.iter().for_each(|item| observed.add(item, hash));
             if observed.faults.is_empty() {
                 later.iter().for_each(|later| observed.require_same(first, later));
@@ -145,21 +145,21 @@ impl Observed {
         let mut trying = None;
         for (tag, fields) in events(log) {
             match (tag, &fields[..]) {
-                (Tag::Start, [PROTOCOL, cfgs @ ..]) => {
+                (EventKind::Start, [PROTOCOL, cfgs @ ..]) => {
                     self.cfgs = Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
                 }
-                (Tag::Source, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
-                (Tag::Trying, &[name, input]) => trying = Some((name, input)),
-                (Tag::Replay, &[replay]) => {
+                (EventKind::Source, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
+                (EventKind::Trying, &[name, input]) => trying = Some((name, input)),
+                (EventKind::Replay, &[replay]) => {
                     pass.replays.push((Replay::from_bytes(replay).ok_or(LogError::Protocol)?, location, condition));
                 }
-                (Tag::Entry, &[&[tier], name, ref scenario @ ..]) => {
+                (EventKind::Entry, &[&[tier], name, ref scenario @ ..]) => {
                     let (tier, scenario) =
                         (Tier::from_byte(tier).ok_or(LogError::Protocol)?, scenario.first().copied());
-                    running = Some(Item { name, scenario, location, condition, tier, output: &[] });
+                    running = Some(LoggedEntry { name, scenario, location, condition, tier, output: &[] });
                 }
-                (Tag::Output, &[output]) => pass.items.extend(running.take().map(|item| Item { output, ..item })),
-                (Tag::Fault, &[code, message]) => {
+                (EventKind::Output, &[output]) => pass.items.extend(running.take().map(|item| LoggedEntry { output, ..item })),
+                (EventKind::Fault, &[code, message]) => {
                     let (code, message) = (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
                     self.fail(match (running.take(), trying) {
                         (Some(item), _) => item.fault(code, message),
@@ -170,7 +170,7 @@ impl Observed {
                         _ => Fault { code, key: None, location: text(location), message },
                     });
                 }
-                (Tag::NestedSpot, &[code, message, &[tier], nested]) => {
+                (EventKind::NestedSpot, &[code, message, &[tier], nested]) => {
                     let (code, tier) = Code::named(&text(code)).zip(Tier::from_byte(tier)).ok_or(LogError::Protocol)?;
                     let fault = Fault { code, key: None, location: text(location), message: text(message) };
                     self.nested_spots.extend(passes.is_empty().then(|| NestedSpot {
@@ -179,12 +179,12 @@ impl Observed {
                         nested: text(nested),
                     }));
                 }
-                (Tag::Table, &[table]) if pass.table.is_none() => pass.table = Some(table),
-                (Tag::Table, [_]) => {
+                (EventKind::Table, &[table]) if pass.table.is_none() => pass.table = Some(table),
+                (EventKind::Table, [_]) => {
                     let message = "a crate has one matrix, and so one corpus".to_string();
                     self.fail(Fault { code: Code::DuplicateKey, key: None, location: text(location), message });
                 }
-                (Tag::Pass, []) => {
+                (EventKind::Pass, []) => {
                     pass.items.sort_unstable();
                     passes.push(std::mem::take(&mut pass));
                 }
@@ -208,7 +208,7 @@ impl Observed {
         }
     }
 
-    fn add(&mut self, item: &Item<'_>, hash: HashVersion) {
+    fn add(&mut self, item: &LoggedEntry<'_>, hash: HashVersion) {
         let (name, scenario) = (text(item.name), item.scenario.map(text));
         let key = match Key::new(&name, scenario.as_deref()) {
             Ok(key) => key,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use conformance_manifest::{HashVersion, Key};
 
-use super::{Fault, Item, Observed, Seen, text};
+use super::{Fault, LoggedEntry, Observed, Seen, text};
 use crate::finding::{Code, Finding, Severity};
 use crate::wire::{Replay, WireType};
 
@@ -35,7 +35,7 @@ impl Observed {
         }
         for (label, vector) in &wire.vectors {
             let (name, scenario) = (name.as_bytes(), Some(label.as_bytes()));
-            self.add(&Item { name, scenario, location, condition, tier: *tier, output: &vector.bytes }, hash);
+            self.add(&LoggedEntry { name, scenario, location, condition, tier: *tier, output: &vector.bytes }, hash);
         }
         self.wire.insert(name.clone(), wire);
     }

@@ -87,7 +87,7 @@ impl FromStr for Cfg {
     type Err = ConditionError;
 
     fn from_str(text: &str) -> Result<Self, ConditionError> {
-        Parser::whole(text, Parser::option)
+        CfgParser::whole(text, CfgParser::option)
     }
 }
 
@@ -98,14 +98,14 @@ impl FromStr for CfgExpr {
         if text.len() > MAX_CONDITION_BYTES {
             return Err(ConditionError);
         }
-        Parser::whole(text, Parser::expression)
+        CfgParser::whole(text, CfgParser::expression)
     }
 }
 
 /// The text that is still to be read.
-struct Parser<'a>(&'a str);
+struct CfgParser<'a>(&'a str);
 
-impl<'a> Parser<'a> {
+impl<'a> CfgParser<'a> {
     /// What `read` makes of all of `text`.
     fn whole<T>(text: &'a str, read: fn(&mut Self) -> Option<T>) -> Result<T, ConditionError> {
         let mut parser = Self(text.trim_matches(' '));

@@ -16,8 +16,8 @@ use conformance_manifest::{HashVersion, Key, Kind};
 
 pub use self::cfg::{Cfg, CfgExpr};
 pub use self::file::{Confirmation, RecordFile, Recorded};
-pub use self::sidecar::{Kept, MAX_KEPT_BYTES, MAX_SIDECAR_BYTES, Sidecar};
-pub use self::signature::{Amendment, Chain, NAMESPACE, Signature, SignatureError};
+pub use self::sidecar::{StoredBytes, MAX_KEPT_BYTES, MAX_SIDECAR_BYTES, Sidecar};
+pub use self::signature::{Amendment, SignatureChain, NAMESPACE, Signature, SignatureError};
 pub use self::state::{Condition, ConditionError, State, approval, ceremony};
 
 /// The folder, in a crate, that holds its snapshots.

@@ -18,14 +18,14 @@ pub const MAX_KEPT_BYTES: usize = 16 << 10;
 
 /// An entry's bytes, or the start of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kept {
+pub struct StoredBytes {
     /// The full length.
     pub len: usize,
     /// At most [`MAX_KEPT_BYTES`].
     pub start: Vec<u8>,
 }
 
-impl Kept {
+impl StoredBytes {
     /// What is kept of `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         Self { len: bytes.len(), start: bytes[..bytes.len().min(MAX_KEPT_BYTES)].to_vec() }
@@ -34,7 +34,7 @@ impl Kept {
 
 /// Kept bytes, by the first eight bytes of their fingerprint.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sidecar(BTreeMap<[u8; 8], Kept>);
+pub struct Sidecar(BTreeMap<[u8; 8], StoredBytes>);
 
 fn short(fingerprint: &Digest) -> [u8; 8] {
     std::array::from_fn(|index| fingerprint.0[index])
@@ -56,7 +56,7 @@ impl Sidecar {
         let line = |line: &str| {
             let mut fields = line.split_ascii_whitespace().rev();
             let (len, start) = fields.next()?.split_once(':')?;
-            let kept = Kept { len: len.parse().ok()?, start: hex::decode(start).ok()? };
+            let kept = StoredBytes { len: len.parse().ok()?, start: hex::decode(start).ok()? };
             let id = hex::decode(fields.next()?.strip_prefix('h')?).ok()?.try_into().ok()?;
             (kept.start.len() == kept.len.min(MAX_KEPT_BYTES)).then_some((id, kept))
         };
@@ -64,13 +64,13 @@ impl Sidecar {
     }
 
     /// The bytes with this fingerprint.
-    pub fn get(&self, fingerprint: &Digest) -> Option<&Kept> {
+    pub fn get(&self, fingerprint: &Digest) -> Option<&StoredBytes> {
         self.0.get(&short(fingerprint))
     }
 
     /// Keeps the bytes with this fingerprint, and says whether they are news.
     pub fn insert(&mut self, fingerprint: &Digest, bytes: &[u8]) -> bool {
-        let kept = Kept::of(bytes);
+        let kept = StoredBytes::of(bytes);
         self.0.insert(short(fingerprint), kept.clone()) != Some(kept)
     }
 
@@ -80,7 +80,7 @@ impl Sidecar {
         const FRAME_BYTES: usize = 100;
         let (mut blocks, mut size) = (Blocks::default(), FRAME_BYTES);
         for (key, fingerprint) in entries {
-            let Some(Kept { len, start }) = self.get(fingerprint) else { continue };
+            let Some(StoredBytes { len, start }) = self.get(fingerprint) else { continue };
             let (id, start) = (hex::encode(short(fingerprint)), hex::encode(start));
             let line = format!("{}  h{id}  {len}:{start}", key.text());
             size += line.len() + FRAME_BYTES;

@@ -112,9 +112,9 @@ impl FromStr for Signature {
 
 /// The signatures of one key, by id.
 #[derive(Clone, Debug, Default)]
-pub struct Chain(pub BTreeMap<Digest, Signature>);
+pub struct SignatureChain(pub BTreeMap<Digest, Signature>);
 
-impl Chain {
+impl SignatureChain {
     /// What a next signature may name as its previous: none at first, and several only after a merge.
     pub fn tips(&self) -> Vec<Option<Digest>> {
         let named: BTreeSet<_> = self.0.values().filter_map(|signature| signature.amendment.previous).collect();

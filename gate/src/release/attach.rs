@@ -15,7 +15,7 @@ pub struct Held<'a> {
 /// What storing a file does to one repository. A greater change outranks a lesser in a report on several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Change {
+pub enum StoreEffect {
     /// It has the file already, in whatever commit.
     Unchanged,
     /// It has no such ref.
@@ -24,7 +24,7 @@ pub enum Change {
     Replaced,
 }
 
-impl Change {
+impl StoreEffect {
     /// The change from what a ref holds, if it exists, to a new file.
     pub fn between(held: Option<&[u8]>, new: &[u8]) -> Self {
         match held {

@@ -7,9 +7,9 @@ mod signer;
 mod source;
 mod trailer;
 
-pub use self::attach::{Change, Held, RivalProof, TooManyBreaks, proof_to_keep, require_room_for_breaks};
+pub use self::attach::{StoreEffect, Held, RivalProof, TooManyBreaks, proof_to_keep, require_room_for_breaks};
 pub use self::file::ReleaseFile;
 pub use self::label::{Label, WrongLabel};
-pub use self::signer::{Signature, SignatureKind, Trust, Untrusted};
-pub use self::source::{Gap, ProofShows};
+pub use self::signer::{TagSignature, SignatureKind, ChosenKeys, Untrusted};
+pub use self::source::{Unsettled, ProofShows};
 pub use self::trailer::{Trailer, TrailerError};

@@ -32,7 +32,7 @@ impl SignatureKind {
 
 /// A signature that git has verified.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signature {
+pub struct TagSignature {
     kind: SignatureKind,
     /// What identifies the key, and nothing that its maker was free to choose.
     names: Vec<String>,
@@ -40,7 +40,7 @@ pub struct Signature {
     is_certified: bool,
 }
 
-impl Signature {
+impl TagSignature {
     /// Reads what a successful `git verify-tag --raw` printed on stderr.
     pub fn read(kind: SignatureKind, status: &str) -> Self {
         let mut signature = Self { kind, names: Vec::new(), is_certified: false };
@@ -85,7 +85,7 @@ fn ssh_names(line: &str) -> Option<[String; 2]> {
 
 /// The keys that a client chose.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Trust<'a> {
+pub struct ChosenKeys<'a> {
     /// If there are any, one of these must have signed: an SSH principal, or a key's whole fingerprint.
     pub signers: &'a [String],
     /// Whether the client gave git a file of allowed SSH signers, which is then the whole of its choice.
@@ -120,9 +120,9 @@ fn shown(names: &[String]) -> &str {
     names.first().map_or("(unnamed)", String::as_str)
 }
 
-impl Trust<'_> {
+impl ChosenKeys<'_> {
     /// Requires that the client chose the key of a signature.
-    pub fn require(&self, signature: &Signature) -> Result<(), Untrusted> {
+    pub fn require(&self, signature: &TagSignature) -> Result<(), Untrusted> {
         let names = signature.names.clone();
         if !self.signers.is_empty() {
             let is_named = self.signers.iter().any(|signer| signature.is_by(signer));

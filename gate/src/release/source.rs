@@ -18,7 +18,7 @@ pub struct ProofShows {
 /// Why a proof does not settle a question.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Gap {
+pub enum Unsettled {
     /// Stability was asked for, and the proof is about one manifest.
     NoStability,
     /// The proof starts from this root, and the client from another.
@@ -31,17 +31,17 @@ pub enum Gap {
 
 impl ProofShows {
     /// What the proof leaves open for a client, which may ask for stability `since` a root.
-    pub fn gap(&self, since: Option<Digest>) -> Option<Gap> {
+    pub fn gap(&self, since: Option<Digest>) -> Option<Unsettled> {
         match (since, self.since) {
-            (Some(_), None) => Some(Gap::NoStability),
-            (Some(asked), Some(proved)) if asked != proved => Some(Gap::OtherStart(proved)),
-            (Some(_), Some(_)) if self.lists_breaks => Some(Gap::ListsBreaks),
-            _ => (!self.answers_lookups).then_some(Gap::Undisclosed),
+            (Some(_), None) => Some(Unsettled::NoStability),
+            (Some(asked), Some(proved)) if asked != proved => Some(Unsettled::OtherStart(proved)),
+            (Some(_), Some(_)) if self.lists_breaks => Some(Unsettled::ListsBreaks),
+            _ => (!self.answers_lookups).then_some(Unsettled::Undisclosed),
         }
     }
 }
 
-impl Gap {
+impl Unsettled {
     /// Whether the proof's own verdict may be given when the manifests cannot be found.
     ///
     /// If not, the proof is about another question, and its passing would mislead.
@@ -50,7 +50,7 @@ impl Gap {
     }
 }
 
-impl fmt::Display for Gap {
+impl fmt::Display for Unsettled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoStability => f.write_str("the proof says nothing about stability"),

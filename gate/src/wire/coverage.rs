@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::meaning::value::{Leaf, parts};
 
 /// What some views hold at each sequence of names, for each kind of value.
-pub struct Coverage<'a>(BTreeMap<(Vec<&'a str>, Kind), Covered<'a>>);
+pub struct Coverage<'a>(BTreeMap<(Vec<&'a str>, MeasureKind), Covered<'a>>);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum MeasureKind {
     Array,
     Bool,
     String,
@@ -17,14 +17,14 @@ enum Kind {
 }
 
 struct Covered<'a> {
-    least: Measure<'a>,
-    greatest: Measure<'a>,
+    least: Magnitude<'a>,
+    greatest: Magnitude<'a>,
     texts: BTreeSet<&'a str>,
 }
 
 /// A number, or the length of a string or an array.
 #[derive(Clone, Copy)]
-struct Measure<'a> {
+struct Magnitude<'a> {
     /// The second part tells apart the integers that one float stands for.
     size: (f64, i128),
     text: &'a str,
@@ -57,7 +57,7 @@ impl<'a> Coverage<'a> {
     /// The first part of a view that lies outside the ranges that are covered.
     pub fn first_beyond(&self, view: &'a str) -> Option<Leaf<'a>> {
         parts(view).into_iter().find(|leaf| {
-            let (kind, Measure { size, .. }) = measure(leaf);
+            let (kind, Magnitude { size, .. }) = measure(leaf);
             let covered = self.0.get(&(leaf.names.clone(), kind));
             covered.is_none_or(|covered| size < covered.least.size || size > covered.greatest.size)
         })
@@ -74,7 +74,7 @@ impl<'a> Coverage<'a> {
     /// The numbers that have another range in `today`, as when their type has changed.
     pub fn changed_ranges(&self, today: &Self) -> impl Iterator<Item = ChangedRange<'a>> {
         let ends = |covered: &Covered<'a>| [covered.least.text, covered.greatest.text];
-        self.0.iter().filter(|((_, kind), _)| *kind == Kind::Number).filter_map(move |(place, covered)| {
+        self.0.iter().filter(|((_, kind), _)| *kind == MeasureKind::Number).filter_map(move |(place, covered)| {
             let (old, new) = (ends(covered), ends(today.0.get(place)?));
             let path = place.0.iter().flat_map(|name| [".", name]).collect();
             (old != new && old[0] != old[1] && new[0] != new[1]).then_some(ChangedRange { path, old, new })
@@ -82,16 +82,16 @@ impl<'a> Coverage<'a> {
     }
 }
 
-fn measure<'a>(leaf: &Leaf<'a>) -> (Kind, Measure<'a>) {
+fn measure<'a>(leaf: &Leaf<'a>) -> (MeasureKind, Magnitude<'a>) {
     let count = |count: usize| (count as f64, 0);
     let (kind, size) = match (leaf.length, leaf.text) {
-        (Some(length), _) => (Kind::Array, count(length)),
-        (_, "true" | "false") => (Kind::Bool, count((leaf.text == "true").into())),
-        (_, text) if text.starts_with('"') => (Kind::String, count(text.len())),
+        (Some(length), _) => (MeasureKind::Array, count(length)),
+        (_, "true" | "false") => (MeasureKind::Bool, count((leaf.text == "true").into())),
+        (_, text) if text.starts_with('"') => (MeasureKind::String, count(text.len())),
         (_, text) => match text.parse() {
-            Ok(float) => (Kind::Number, (float, text.parse().unwrap_or(i128::MAX))),
-            Err(_) => (Kind::Nothing, count(0)),
+            Ok(float) => (MeasureKind::Number, (float, text.parse().unwrap_or(i128::MAX))),
+            Err(_) => (MeasureKind::Nothing, count(0)),
         },
     };
-    (kind, Measure { size, text: leaf.text })
+    (kind, Magnitude { size, text: leaf.text })
 }

@@ -7,7 +7,7 @@ use super::meaning::value::parts;
 use super::meaning::{Move, Vocabulary};
 use super::{Meaning, Replay, Vector, VectorFile};
 use crate::finding::{ByteDiff, text_diff};
-use crate::record::Kept;
+use crate::record::StoredBytes;
 
 /// How many lines of one kind a report has at most.
 const MAX_LINES: usize = 3;
@@ -135,7 +135,7 @@ fn rewriting(replay: &Replay, vector: &Vector) -> Option<Vec<String>> {
     let mut lines = vec![heading];
     match (str::from_utf8(&vector.bytes), str::from_utf8(today)) {
         (Ok(old), Ok(new)) if vector.is_text => lines.extend(text_diff(old, new)),
-        _ => lines.extend(ByteDiff::new(&Kept::of(&vector.bytes), today).to_string().lines().map(String::from)),
+        _ => lines.extend(ByteDiff::new(&StoredBytes::of(&vector.bytes), today).to_string().lines().map(String::from)),
     }
     Some(lines)
 }

@@ -138,7 +138,7 @@ fn unquote(text: &str) -> Result<String, String> {
 /// Why a file of vectors cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum FileError {
+pub enum VectorFileError {
     /// A later release wrote it, so it must not be replaced.
     #[error("the file has format {0}, which this release cannot read: update `conformance`")]
     LaterFormat(u32),
@@ -165,8 +165,8 @@ pub struct VectorFile {
 
 impl VectorFile {
     /// Reads a file. An empty one has no vectors.
-    pub fn parse(file: &[u8]) -> Result<Self, FileError> {
-        let text = str::from_utf8(file).map_err(|error| FileError::Line {
+    pub fn parse(file: &[u8]) -> Result<Self, VectorFileError> {
+        let text = str::from_utf8(file).map_err(|error| VectorFileError::Line {
             line: 1 + file[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
             problem: "the file is not UTF-8".into(),
         })?;
@@ -175,7 +175,7 @@ impl VectorFile {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            let bad = |problem: String| FileError::Line { line: index + 1, problem };
+            let bad = |problem: String| VectorFileError::Line { line: index + 1, problem };
             if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
                 return Err(bad("a merge left a conflict here".into()));
             }
@@ -183,7 +183,7 @@ impl VectorFile {
             match (field.trim_ascii(), text.trim_ascii(), vectors.last_mut()) {
                 ("format", FORMAT, None) => has_format = true,
                 ("format", other, None) => {
-                    return Err(other.parse().map_or_else(|_| bad("bad format".into()), FileError::LaterFormat));
+                    return Err(other.parse().map_or_else(|_| bad("bad format".into()), VectorFileError::LaterFormat));
                 }
                 _ if !has_format => return Err(bad(format!("expected `format = {FORMAT}`"))),
                 ("type", name, None) => read.name = unquote(name).map_err(bad)?,

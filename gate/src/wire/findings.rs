@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use conformance_manifest::{Key, Kind, Tier};
 
-use super::{FileError, WireType, file_name, folder, is_vector};
+use super::{VectorFileError, WireType, file_name, folder, is_vector};
 use crate::finding::{Code, Finding, Fix, Severity};
 use crate::observe::Observed;
 use crate::record::Records;
@@ -70,7 +70,7 @@ fn unsound_file(name: &str, wire: &WireType, entries: &[&Key]) -> Option<Finding
     let labels = entries.iter().filter_map(|key| str::from_utf8(key.scenario()?).ok());
     let missing = labels.filter(|label| !wire.recorded.vectors.contains_key(*label)).count();
     let (line, problem) = match (&wire.damage, wire.edited.first()) {
-        (Some(FileError::Line { line, problem }), _) => (Some(*line), format!("cannot be read: {problem}")),
+        (Some(VectorFileError::Line { line, problem }), _) => (Some(*line), format!("cannot be read: {problem}")),
         (Some(error), _) => (None, format!("cannot be read: {error}")),
         (None, Some(label)) => (None, format!("were edited: \"{label}\" is not as it was recorded")),
         (None, None) if missing > 0 => (None, format!("lack {missing} of the {} that are recorded", entries.len())),

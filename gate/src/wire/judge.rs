@@ -7,8 +7,8 @@ use conformance_manifest::Tier;
 
 use super::coverage::Coverage;
 use super::explain::{Break, explain};
-use super::meaning::{Change, Vocabulary};
-use super::{Candidate, FileError, Meaning, Replay, Unreached, Vector, VectorFile};
+use super::meaning::{MeaningChange, Vocabulary};
+use super::{Candidate, VectorFileError, Meaning, Replay, Unreached, Vector, VectorFile};
 
 /// What marks the title of a sample in which a narrow newtype holds a power of two.
 ///
@@ -26,7 +26,7 @@ pub struct WireType {
     /// Its file, without the vectors that were edited.
     pub recorded: VectorFile,
     /// Why the file could not be read.
-    pub damage: Option<FileError>,
+    pub damage: Option<VectorFileError>,
     /// The labels of the vectors that do not match their seals.
     pub edited: Vec<String>,
     /// The vectors that hold, in today's names, and the new ones. Each is an entry.
@@ -89,7 +89,7 @@ impl WireType {
                 continue;
             };
             let is_same = reading.meaning == vector.meaning;
-            let mut change = Change::Restated;
+            let mut change = MeaningChange::Restated;
             if !is_same {
                 // An untagged variant may swallow another, whose own vectors read as they did.
                 let before = if reading.meaning.value == vector.meaning.value { &*all_blessed } else { &*last_blessed };
@@ -98,12 +98,12 @@ impl WireType {
             // Only the first meaning is sealed, so a later one counts only if the rules would have accepted it.
             if let Some(first) = &vector.first_meaning {
                 let since_first = first.change_to(&reading.meaning, &first_recorded, &today);
-                if matches!(since_first, Change::Moved(_)) {
+                if matches!(since_first, MeaningChange::Moved(_)) {
                     change = since_first;
                 }
             }
             match change {
-                Change::Moved(moved) => breaks.push(Break { vector, moved: Some(moved) }),
+                MeaningChange::Moved(moved) => breaks.push(Break { vector, moved: Some(moved) }),
                 _ if replay.round_trip(&vector.bytes).is_none() => breaks.push(Break { vector, moved: None }),
                 _ if is_same => _ = self.vectors.insert(vector.label.clone(), vector.clone()),
                 change => self.keep_restated(replay, vector, &reading.meaning, change),
@@ -112,9 +112,9 @@ impl WireType {
         breaks
     }
 
-    fn keep_restated(&mut self, replay: &Replay, vector: &Vector, meaning: &Meaning, change: Change) {
+    fn keep_restated(&mut self, replay: &Replay, vector: &Vector, meaning: &Meaning, change: MeaningChange) {
         let was = &vector.meaning;
-        if let Change::Renamed(renames) = change {
+        if let MeaningChange::Renamed(renames) = change {
             let line = |(old, new): &(String, String)| format!("{} is now {}", replay.place(old), replay.place(new));
             self.renames.extend(renames.iter().map(line));
             self.renamed.insert(vector.label.clone());

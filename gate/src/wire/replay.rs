@@ -91,7 +91,7 @@ impl Replay {
     }
 
     pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let mut input = Input(bytes);
+        let mut input = ReplayedBytes(bytes);
         let (tier, is_text) = (Tier::from_byte(input.number()?.try_into().ok()?)?, input.flag()?);
         let (name, type_name, file) = (input.text()?, input.text()?, input.bytes()?);
         let (candidates, unreached, readings) = (input.number()?, input.number()?, input.number()?);
@@ -112,9 +112,9 @@ impl Replay {
     }
 }
 
-struct Input<'a>(&'a [u8]);
+struct ReplayedBytes<'a>(&'a [u8]);
 
-impl Input<'_> {
+impl ReplayedBytes<'_> {
     fn number(&mut self) -> Option<usize> {
         let (number, rest) = varint::decode(self.0).ok()?;
         self.0 = rest;

@@ -2,7 +2,7 @@
 
 use conformance_gate::build::features::Resolved;
 use conformance_gate::build::plan::{FeatureTable, choices};
-use conformance_gate::build::shipped::{Review, parse};
+use conformance_gate::build::shipped::{FeatureAudit, parse};
 use conformance_manifest::Tier;
 
 fn options_for(condition: &str) -> Vec<String> {
@@ -30,11 +30,11 @@ fn a_condition_that_no_features_meet_has_no_build() {
 }
 
 /// The review of a crate that ships `dependency` with some features and is tested with others.
-fn review(dependency: &str, shipped: &str, tested: &str) -> Review {
+fn review(dependency: &str, shipped: &str, tested: &str) -> FeatureAudit {
     let tree = |features| format!("0||a v1.0.0 (/a)\n1|{features}|{dependency}\n");
     let shipped = Resolved::parse_shipped(&tree(shipped)).unwrap();
     let test_only = shipped.added(&shipped, &Resolved::parse(&tree(tested)).unwrap());
-    Review { shipped, test_only, ..Review::default() }
+    FeatureAudit { shipped, test_only, ..FeatureAudit::default() }
 }
 
 #[test]
@@ -55,11 +55,11 @@ fn only_a_doubtful_test_only_feature_fails() {
 #[test]
 fn blessing_keeps_a_feature_listed_while_the_tests_hide_its_loss() {
     let blessed = review("codec v1.0.0", "wide", "wide").file(&[].into()).unwrap();
-    let hidden = Review { recorded: parse(&blessed), ..review("codec v2.0.0", "", "wide") };
+    let hidden = FeatureAudit { recorded: parse(&blessed), ..review("codec v2.0.0", "", "wide") };
     assert_eq!(hidden.findings("a", Tier::Gamma).len(), 1);
     assert_eq!(hidden.file(&[].into()), Some(blessed.clone()));
 
-    let gone = Review { recorded: parse(&blessed), ..review("codec v1.0.0", "", "") };
+    let gone = FeatureAudit { recorded: parse(&blessed), ..review("codec v1.0.0", "", "") };
     assert!(gone.findings("a", Tier::Gamma).is_empty());
     assert_eq!(gone.file(&["codec"].into()), None);
 }

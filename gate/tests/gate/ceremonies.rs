@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use conformance_gate::ceremony::{Base, Ceremonies, Destination, Reason};
 use conformance_gate::error::{Cause, GateError};
 use conformance_gate::finding::{Code, Severity};
-use conformance_gate::history::{Commit, History, Unreadable};
+use conformance_gate::history::{Commit, History, LedgerError};
 use conformance_gate::ledger::Ledger;
 use conformance_gate::record::{Amendment, RecordFile, Signature, State, approval};
 use conformance_gate::signers::{Signers, Signing};
@@ -64,10 +64,10 @@ impl History for Memory {
         Ok(range.into_iter().map(|index| self.commits[index].0.clone()).collect())
     }
 
-    fn ledger(&self, commit: &str) -> Result<Ledger, Unreadable> {
+    fn ledger(&self, commit: &str) -> Result<Ledger, LedgerError> {
         let value = self.commits[commit.parse::<usize>().unwrap()].1.ok_or_else(|| match self.is_partial {
-            true => Unreadable::NotFetched("not fetched".into()),
-            false => Unreadable::Broken("broken".into()),
+            true => LedgerError::NotFetched("not fetched".into()),
+            false => LedgerError::Broken("broken".into()),
         })?;
         let fingerprint = Digest([value; 32]);
         let mark =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use conformance_gate::corpus::{Allowance, Cell, Matrix, Outcome, Policy, Refusal, Table};
+use conformance_gate::corpus::{Allowance, Cell, Matrix, Outcome, Policy, Refusal, CorpusResults};
 use conformance_gate::json::{Json, Value};
 use conformance_gate::record::Signature;
 use conformance_manifest::Tier;
@@ -72,7 +72,7 @@ fn a_table_survives_the_log_and_its_matrix_survives_the_file() {
     let refusal = Refusal::new("E1", "\"x\"").kind("k").detail("line\nbreak");
     let refused = Cell::new(Outcome::Refused(vec![refusal.clone(), Refusal::new("E2", "y")]), &[]).unwrap();
     let allowance = Allowance { surface: "a".into(), fingerprint: refusal.fingerprint().clone(), reason: "r".into() };
-    let table = Table {
+    let table = CorpusResults {
         name: "c@v1".into(),
         tier: Tier::Gamma,
         version: "1".into(),
@@ -85,7 +85,7 @@ fn a_table_survives_the_log_and_its_matrix_survives_the_file() {
             barred: ["k".into()].into(),
         },
     };
-    assert_eq!(Table::from_json(&table.to_json()).unwrap(), table);
+    assert_eq!(CorpusResults::from_json(&table.to_json()).unwrap(), table);
     let details = BTreeMap::from([("v", BTreeMap::from([("a", &refused.refusals)]))]);
     assert_eq!(table.details(), serde_json::to_string_pretty(&details).unwrap() + "\n");
 

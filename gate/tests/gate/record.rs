@@ -1,7 +1,7 @@
 //! Annotations, sidecars and byte reports.
 
 use conformance_gate::finding::{ByteDiff, Fix};
-use conformance_gate::record::{Amendment, Kept, MAX_KEPT_BYTES, RecordFile, Signature, State};
+use conformance_gate::record::{Amendment, StoredBytes, MAX_KEPT_BYTES, RecordFile, Signature, State};
 use conformance_manifest::{Digest, Key, Kind, Tier};
 
 fn parse(text: &str) -> RecordFile {
@@ -39,11 +39,11 @@ fn a_malformed_annotation_is_an_error_at_its_line() {
 
 #[test]
 fn a_byte_report_points_at_the_first_difference() {
-    let report = ByteDiff::new(&Kept::of(&[1, 2, 3]), &[1, 2, 4, 5]).to_string();
+    let report = ByteDiff::new(&StoredBytes::of(&[1, 2, 3]), &[1, 2, 4, 5]).to_string();
     assert!(report.ends_with("byte 2\nold  01 02 03\nnew  01 02 04 05\n           ^^"), "{report}");
     let long = vec![0; MAX_KEPT_BYTES + 9];
-    assert_eq!(ByteDiff::new(&Kept::of(&long), &long[..100]).first_difference, Some(100));
-    assert_eq!(ByteDiff::new(&Kept::of(&long), &long[1..]).first_difference, None);
+    assert_eq!(ByteDiff::new(&StoredBytes::of(&long), &long[..100]).first_difference, Some(100));
+    assert_eq!(ByteDiff::new(&StoredBytes::of(&long), &long[1..]).first_difference, None);
 }
 
 #[test]

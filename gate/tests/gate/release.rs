@@ -35,22 +35,22 @@ fn a_quoted_line_is_no_root_and_an_unclear_one_is_an_error() {
     }
 }
 
-fn gpg_signature(kind: SignatureKind, trust: &str) -> Signature {
+fn gpg_signature(kind: SignatureKind, trust: &str) -> TagSignature {
     let status = format!(
         "[GNUPG:] GOODSIG 5B5B publisher@example.org\n[GNUPG:] VALIDSIG 5B5B5B5B 2027-01-01 1 0 4 0 22 8 00 A1A1A1A1\n\
          [GNUPG:] TRUST_{trust} 0 pgp\n"
     );
-    Signature::read(kind, &status)
+    TagSignature::read(kind, &status)
 }
 
 #[test]
 fn only_a_key_that_the_client_chose_counts() {
-    let ssh = Signature::read(SignatureKind::Ssh, "Good \"git\" signature for a@b.org with ED25519 key SHA256:xY\n");
+    let ssh = TagSignature::read(SignatureKind::Ssh, "Good \"git\" signature for a@b.org with ED25519 key SHA256:xY\n");
     let [stranger, certified] = ["UNDEFINED", "FULLY"].map(|trust| gpg_signature(SignatureKind::OpenPgp, trust));
     let certificate = gpg_signature(SignatureKind::X509, "FULLY");
     let counts = |signers: &[&str], lists_ssh_signers| {
         let signers: Vec<_> = signers.iter().map(|signer| signer.to_string()).collect();
-        let trust = Trust { signers: &signers, lists_ssh_signers };
+        let trust = ChosenKeys { signers: &signers, lists_ssh_signers };
         [&ssh, &stranger, &certified, &certificate].map(|signature| trust.require(signature).is_ok())
     };
     assert_eq!(counts(&[], true), [true, false, false, false]);
@@ -106,10 +106,10 @@ fn a_proof_settles_only_what_it_shows() {
     let broke = ProofShows { lists_breaks: true, ..kept };
     assert_eq!([kept.gap(None), kept.gap(Some(one)), broke.gap(None)], [None; 3]);
     for (gap, expected, leaves_a_verdict) in [
-        (kept.gap(Some(two)), Gap::OtherStart(one), false),
-        (ProofShows { since: None, ..kept }.gap(Some(one)), Gap::NoStability, false),
-        (broke.gap(Some(one)), Gap::ListsBreaks, true),
-        (ProofShows { answers_lookups: false, ..kept }.gap(Some(one)), Gap::Undisclosed, true),
+        (kept.gap(Some(two)), Unsettled::OtherStart(one), false),
+        (ProofShows { since: None, ..kept }.gap(Some(one)), Unsettled::NoStability, false),
+        (broke.gap(Some(one)), Unsettled::ListsBreaks, true),
+        (ProofShows { answers_lookups: false, ..kept }.gap(Some(one)), Unsettled::Undisclosed, true),
     ] {
         assert_eq!((gap, expected.leaves_a_verdict()), (Some(expected), leaves_a_verdict));
     }

@@ -7,7 +7,7 @@ use conformance_encoding::Tier;
 use conformance_gate::finding::Code;
 
 use super::{Execution, RunError, Scenario};
-use crate::Run;
+use crate::Recorder;
 
 /// A function that runs a scenario on some VM.
 type Executor = fn(&Scenario) -> Result<Execution, RunError>;
@@ -15,7 +15,7 @@ type Executor = fn(&Scenario) -> Result<Execution, RunError>;
 const CHOOSE_A_VM: &str = "this workspace has a nox VM of its own, and `nox!` would run the published one: add \
     `vm = crate` in the VM's own crate, `vm = nox` in a crate that depends on it, or `vm = published`";
 
-impl Run<'_> {
+impl Recorder<'_> {
     /// Runs the files on the VM that the user chose, or on the published one where there is no other.
     #[doc(hidden)]
     pub fn nox(&mut self, prefix: &str, tier: Tier, folder: &str, chosen: Option<Executor>) {

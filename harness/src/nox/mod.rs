@@ -8,7 +8,7 @@ mod scenario;
 mod vm;
 
 pub use noun::{MAX_DEPTH, Node, Noun, NounError};
-pub use scenario::{ERROR_KINDS, Expectation, MAX_FILE_BYTES, Problem, Scenario, ScenarioError};
+pub use scenario::{ERROR_KINDS, Expectation, MAX_FILE_BYTES, ScenarioProblem, Scenario, ScenarioError};
 #[cfg(feature = "nox")]
 pub use vm::{Execution, RunError, execute};
 // What `nox!` names in a crate that may have neither `std` nor the field.

@@ -9,7 +9,7 @@ const P: u64 = 0xffff_ffff_0000_0001;
 pub const MAX_DEPTH: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Step {
+enum NounToken {
     Atom(u64),
     /// Joins the two latest nouns.
     Pair,
@@ -25,7 +25,7 @@ pub enum Node<T> {
 
 /// A noun, kept flat in the order it is built so that nothing here recurses.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Noun(Vec<Step>);
+pub struct Noun(Vec<NounToken>);
 
 /// Why some text is not a noun.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,7 +50,7 @@ pub enum NounError {
 impl Noun {
     /// The atom 0.
     pub fn zero() -> Self {
-        Self(vec![Step::Atom(0)])
+        Self(vec![NounToken::Atom(0)])
     }
 
     /// Builds the noun from its leaves up, heads before tails. Stops if `node` does.
@@ -58,8 +58,8 @@ impl Noun {
         let mut built = Vec::new();
         for step in &self.0 {
             let parts = match *step {
-                Step::Atom(value) => Node::Atom(value),
-                Step::Pair => {
+                NounToken::Atom(value) => Node::Atom(value),
+                NounToken::Pair => {
                     let tail = built.pop()?;
                     Node::Pair(built.pop()?, tail)
                 }
@@ -93,11 +93,11 @@ impl FromStr for Noun {
                         depth if depth > MAX_DEPTH => return Err(NounError::TooDeep),
                         depth => depths.push(depth),
                     }
-                    steps.extend(std::iter::repeat_n(Step::Pair, items.len() - 1));
+                    steps.extend(std::iter::repeat_n(NounToken::Pair, items.len() - 1));
                 }
                 _ => {
                     let value = decimal(word).filter(|&value| value < P);
-                    steps.push(Step::Atom(value.ok_or_else(|| NounError::Atom(word.chars().take(40).collect()))?));
+                    steps.push(NounToken::Atom(value.ok_or_else(|| NounError::Atom(word.chars().take(40).collect()))?));
                     depths.push(0);
                 }
             }

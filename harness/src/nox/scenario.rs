@@ -41,12 +41,12 @@ pub struct ScenarioError {
     /// The line, counted from 1.
     pub line: usize,
     /// What is wrong there.
-    pub problem: Problem,
+    pub problem: ScenarioProblem,
 }
 
 /// What is wrong with a line of a scenario.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Problem {
+pub enum ScenarioProblem {
     /// The file is over [`MAX_FILE_BYTES`].
     #[error("the file is larger than {MAX_FILE_BYTES} bytes")]
     TooLarge,
@@ -87,12 +87,12 @@ struct Parts {
     bare: Option<(usize, String)>,
 }
 
-fn once<T>(slot: &mut Option<T>, name: &'static str, value: T) -> Result<(), Problem> {
-    slot.replace(value).map_or(Ok(()), |_| Err(Problem::Twice(name)))
+fn once<T>(slot: &mut Option<T>, name: &'static str, value: T) -> Result<(), ScenarioProblem> {
+    slot.replace(value).map_or(Ok(()), |_| Err(ScenarioProblem::Twice(name)))
 }
 
 impl Parts {
-    fn read(&mut self, number: usize, line: &str) -> Result<(), Problem> {
+    fn read(&mut self, number: usize, line: &str) -> Result<(), ScenarioProblem> {
         let (keyword, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
         let rest = rest.trim();
         let expectation = match keyword.to_ascii_lowercase().as_str() {
@@ -102,21 +102,21 @@ impl Parts {
             }
             "object" => return once(&mut self.object, "object", rest.parse()?),
             "formula" => return once(&mut self.formula, "formula", rest.parse()?),
-            "budget" => return once(&mut self.budget, "budget", decimal(rest).ok_or(Problem::Number)?),
-            "cost" => return once(&mut self.cost, "cost", (number, decimal(rest).ok_or(Problem::Number)?)),
+            "budget" => return once(&mut self.budget, "budget", decimal(rest).ok_or(ScenarioProblem::Number)?),
+            "cost" => return once(&mut self.cost, "cost", (number, decimal(rest).ok_or(ScenarioProblem::Number)?)),
             "result" => match rest.split_once("cost") {
                 Some((noun, cost)) => {
-                    once(&mut self.cost, "cost", (number, decimal(cost.trim()).ok_or(Problem::Number)?))?;
+                    once(&mut self.cost, "cost", (number, decimal(cost.trim()).ok_or(ScenarioProblem::Number)?))?;
                     Expectation::Result(noun.parse()?, None)
                 }
                 None => Expectation::Result(rest.parse()?, None),
             },
             "error" => {
                 let kind = ERROR_KINDS.iter().position(|kind| kind.eq_ignore_ascii_case(rest));
-                Expectation::Error(kind.ok_or(Problem::Kind)? as u8)
+                Expectation::Error(kind.ok_or(ScenarioProblem::Kind)? as u8)
             }
             "halt" if rest.is_empty() => Expectation::Halt,
-            _ => return Err(Problem::Keyword),
+            _ => return Err(ScenarioProblem::Keyword),
         };
         once(&mut self.expectation, "expectation", expectation)
     }
@@ -127,8 +127,8 @@ impl Scenario {
     pub fn parse(file: &[u8]) -> Result<Self, ScenarioError> {
         let at = |line, problem| ScenarioError { line, problem };
         match file {
-            _ if file.len() > MAX_FILE_BYTES => return Err(at(1, Problem::TooLarge)),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(at(1, Problem::Utf16)),
+            _ if file.len() > MAX_FILE_BYTES => return Err(at(1, ScenarioProblem::TooLarge)),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return Err(at(1, ScenarioProblem::Utf16)),
             _ => {}
         }
         // A comment may be in any encoding; elsewhere a replaced byte is an error.
@@ -145,13 +145,13 @@ impl Scenario {
         }
         let formula = match (parts.formula, parts.bare) {
             (Some(formula), None) => formula,
-            (None, Some((line, text))) => text.parse().map_err(|error| at(line, Problem::Noun(error)))?,
-            (Some(_), Some((line, _))) => return Err(at(line, Problem::Keyword)),
-            (None, None) => return Err(at(1, Problem::NoFormula)),
+            (None, Some((line, text))) => text.parse().map_err(|error| at(line, ScenarioProblem::Noun(error)))?,
+            (Some(_), Some((line, _))) => return Err(at(line, ScenarioProblem::Keyword)),
+            (None, None) => return Err(at(1, ScenarioProblem::NoFormula)),
         };
         let expectation = match (parts.expectation, parts.cost) {
             (Some(Expectation::Result(noun, _)), Some((_, cost))) => Some(Expectation::Result(noun, Some(cost))),
-            (_, Some((line, _))) => return Err(at(line, Problem::CostAlone)),
+            (_, Some((line, _))) => return Err(at(line, ScenarioProblem::CostAlone)),
             (expectation, None) => expectation,
         };
         let (object, budget) = (parts.object.unwrap_or_else(Noun::zero), parts.budget.unwrap_or(DEFAULT_BUDGET));

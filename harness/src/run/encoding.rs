@@ -3,9 +3,9 @@
 use conformance_encoding::coverage::{BlindSpot, Uncovered, blind_spots};
 use conformance_encoding::{Encoder, Tier};
 use conformance_gate::finding::Code;
-use conformance_gate::log::Tag;
+use conformance_gate::log::EventKind;
 
-use super::Run;
+use super::Recorder;
 
 /// One recorded encoding of `T`.
 #[doc(hidden)]
@@ -21,7 +21,7 @@ pub struct Version<T> {
     pub encode: fn(&T, &mut Encoder),
 }
 
-impl Run<'_> {
+impl Recorder<'_> {
     pub fn encoding<T>(&mut self, version: Version<T>) {
         let Version { name, tier, partial, canonical, instance, samples, encode } = version;
         let samples = samples().into_iter().map(|(scenario, value)| (Some(scenario), value));
@@ -50,7 +50,7 @@ impl Run<'_> {
                 None => self.fault(code, &message),
                 Some(nested) => {
                     let fields = [code.name().as_bytes(), message.as_bytes(), &[tier as u8], nested.as_bytes()];
-                    self.channel.queue(Tag::NestedSpot, &fields);
+                    self.channel.queue(EventKind::NestedSpot, &fields);
                 }
             }
         }

@@ -8,9 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use conformance_encoding::{Encode, Tier};
-use conformance_gate::corpus::Table;
+use conformance_gate::corpus::CorpusResults;
 use conformance_gate::finding::Code;
-use conformance_gate::log::Tag;
+use conformance_gate::log::EventKind;
 use conformance_gate::wire::Replay;
 use walkdir::WalkDir;
 
@@ -19,19 +19,19 @@ use self::worker::Channel;
 
 /// One registration. The macros submit these to `inventory`.
 #[doc(hidden)]
-pub struct Source {
+pub struct Registration {
     /// `FILE:LINE` of the attribute.
     pub location: &'static str,
     /// The text of its `cfg(...)`, or nothing.
     pub condition: &'static str,
-    pub run: fn(&mut Run<'_>),
+    pub run: fn(&mut Recorder<'_>),
 }
 
-inventory::collect!(Source);
+inventory::collect!(Registration);
 
 /// Where a registration reports its entries.
 #[doc(hidden)]
-pub struct Run<'a> {
+pub struct Recorder<'a> {
     channel: &'a Channel,
     /// The crate's folder.
     pub(crate) folder: &'a Path,
@@ -39,7 +39,7 @@ pub struct Run<'a> {
     pub(crate) checks_samples: bool,
 }
 
-impl Run<'_> {
+impl Recorder<'_> {
     /// Records one entry. A panic in `produce` is that entry's fault, and the run goes on.
     pub fn entry(&mut self, name: &str, scenario: Option<&str>, tier: Tier, produce: impl FnOnce() -> Vec<u8>) {
         self.try_entry(name, scenario, tier, || Ok(produce()));
@@ -54,9 +54,9 @@ impl Run<'_> {
         produce: impl FnOnce() -> Result<Vec<u8>, (Code, String)>,
     ) {
         let fields = [&[tier as u8], name.as_bytes(), scenario.unwrap_or_default().as_bytes()];
-        self.channel.send(Tag::Entry, &fields[..2 + usize::from(scenario.is_some())]);
+        self.channel.send(EventKind::Entry, &fields[..2 + usize::from(scenario.is_some())]);
         match catch_unwind(AssertUnwindSafe(produce)) {
-            Ok(Ok(bytes)) => self.channel.queue(Tag::Output, &[&bytes]),
+            Ok(Ok(bytes)) => self.channel.queue(EventKind::Output, &[&bytes]),
             Ok(Err((code, message))) => self.fault(code, &message),
             Err(_) => self.fault(Code::Panicked, &worker::last_panic()),
         }
@@ -64,22 +64,22 @@ impl Run<'_> {
 
     /// Fails the registration.
     pub fn fault(&mut self, code: Code, message: &str) {
-        self.channel.queue(Tag::Fault, &[code.name().as_bytes(), message.as_bytes()]);
+        self.channel.queue(EventKind::Fault, &[code.name().as_bytes(), message.as_bytes()]);
     }
 
     /// Hands the gate the table of a corpus whose cells have been recorded as entries.
-    pub(crate) fn table(&mut self, table: &Table) {
-        self.channel.queue(Tag::Table, &[&table.to_json()]);
+    pub(crate) fn table(&mut self, table: &CorpusResults) {
+        self.channel.queue(EventKind::Table, &[&table.to_json()]);
     }
 
     /// Says what a type's codec is about to run on, so that a panic, a hang or a crash names it.
     pub(crate) fn trying(&self, name: &str, input: &str) {
-        self.channel.send(Tag::Trying, &[name.as_bytes(), input.as_bytes()]);
+        self.channel.send(EventKind::Trying, &[name.as_bytes(), input.as_bytes()]);
     }
 
     /// Hands the gate a type's replay, from which it works out the entries.
     pub(crate) fn replayed(&mut self, replay: &Replay) {
-        self.channel.queue(Tag::Replay, &[&replay.to_bytes()]);
+        self.channel.queue(EventKind::Replay, &[&replay.to_bytes()]);
     }
 
     pub fn scenarios<S: AsRef<str>, I, O: Encode>(

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use std::{io, panic, process, thread};
 
 use conformance_gate::finding::Code;
-use conformance_gate::log::{PASSES, PROTOCOL, Tag, Writer};
+use conformance_gate::log::{PASSES, PROTOCOL, EventKind, Writer};
 
-use super::{Run, Source, limits};
-use crate::gate::Gate;
+use super::{Recorder, Registration, limits};
+use crate::gate::CrateUnderTest;
 
 /// Room for the nox VM, whose arena lives on the stack and is copied in debug builds.
 const STACK_BYTES: usize = 256 << 20;
@@ -26,9 +26,9 @@ pub fn last_panic() -> String {
 }
 
 /// The log, which the registrations and the watchdog share.
-pub struct Channel(Mutex<Progress>);
+pub struct Channel(Mutex<Activity>);
 
-struct Progress {
+struct Activity {
     writer: Writer,
     /// When the work last moved on.
     moved: Instant,
@@ -38,15 +38,15 @@ struct Progress {
     memory_before_codec: Option<usize>,
 }
 
-impl Progress {
+impl Activity {
     /// Adds an event, unless it takes the pass over its limit.
-    fn push(&mut self, tag: Tag, fields: &[&[u8]]) {
+    fn push(&mut self, tag: EventKind, fields: &[&[u8]]) {
         self.logged_bytes += fields.iter().map(|field| field.len()).sum::<usize>();
         if self.logged_bytes > limits::MAX_OUTPUT_BYTES {
             self.stop(Code::TooLarge, &limits::too_much_output());
         }
         self.writer.push(tag, fields);
-        if tag == Tag::Pass {
+        if tag == EventKind::Pass {
             self.logged_bytes = 0;
         }
     }
@@ -60,28 +60,28 @@ impl Progress {
 
     /// Fails the running entry and ends the process, which is the only way to stop code that never returns.
     fn stop(&mut self, code: Code, message: &str) -> ! {
-        self.writer.push(Tag::Fault, &[code.name().as_bytes(), message.as_bytes()]);
+        self.writer.push(EventKind::Fault, &[code.name().as_bytes(), message.as_bytes()]);
         self.flush();
         process::exit(0)
     }
 }
 
 impl Channel {
-    fn lock(&self) -> MutexGuard<'_, Progress> {
+    fn lock(&self) -> MutexGuard<'_, Activity> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn queue(&self, tag: Tag, fields: &[&[u8]]) {
+    pub fn queue(&self, tag: EventKind, fields: &[&[u8]]) {
         self.lock().push(tag, fields);
     }
 
     /// Writes the event out before the caller runs code that may never return.
-    pub fn send(&self, tag: Tag, fields: &[&[u8]]) {
+    pub fn send(&self, tag: EventKind, fields: &[&[u8]]) {
         let mut progress = self.lock();
         progress.push(tag, fields);
         progress.moved = Instant::now();
         progress.memory_before_codec = match tag {
-            Tag::Trying => progress.memory_before_codec.or_else(limits::resident_bytes),
+            EventKind::Trying => progress.memory_before_codec.or_else(limits::resident_bytes),
             _ => None,
         };
         progress.flush();
@@ -89,15 +89,15 @@ impl Channel {
 }
 
 /// Makes the passes of the worker with this `index`, appending to the log at `path`.
-pub fn work(gate: &Gate, path: &Path, index: usize) -> io::Result<()> {
-    let channel = Channel(Mutex::new(Progress {
+pub fn work(gate: &CrateUnderTest, path: &Path, index: usize) -> io::Result<()> {
+    let channel = Channel(Mutex::new(Activity {
         writer: Writer::append(path)?,
         moved: Instant::now(),
         logged_bytes: 0,
         memory_before_codec: None,
     }));
     let fields: Vec<&[u8]> = [PROTOCOL].into_iter().chain(gate.cfgs().map(str::as_bytes)).collect();
-    channel.send(Tag::Start, &fields);
+    channel.send(EventKind::Start, &fields);
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         let place = info.location().map(|place| format!(" at {place}")).unwrap_or_default();
@@ -134,14 +134,14 @@ pub fn work(gate: &Gate, path: &Path, index: usize) -> io::Result<()> {
 }
 
 fn pass(channel: &Channel, folder: &Path, checks_samples: bool) {
-    let mut sources: Vec<&Source> = inventory::iter::<Source>().collect();
+    let mut sources: Vec<&Registration> = inventory::iter::<Registration>().collect();
     sources.sort_by_key(|source| source.location);
     for source in sources {
-        channel.send(Tag::Source, &[source.location.as_bytes(), source.condition.as_bytes()]);
-        let mut run = Run { channel, folder, checks_samples };
+        channel.send(EventKind::Source, &[source.location.as_bytes(), source.condition.as_bytes()]);
+        let mut run = Recorder { channel, folder, checks_samples };
         if panic::catch_unwind(panic::AssertUnwindSafe(|| (source.run)(&mut run))).is_err() {
             run.fault(Code::Panicked, &last_panic());
         }
     }
-    channel.send(Tag::Pass, &[]);
+    channel.send(EventKind::Pass, &[]);
 }

@@ -1,7 +1,7 @@
 //! What `wire!` finds out about a type and its codec while the crate compiles.
 //!
-//! A type may lack any of the traits that help. So each ability is a method of two traits: one for `&&Probe<T>`, which
-//! has the bound, and one for `&Probe<T>`, which does not. Method lookup takes the first that applies.
+//! A type may lack any of the traits that help. So each ability is a method of two traits: one for `&&Abilities<T>`, which
+//! has the bound, and one for `&Abilities<T>`, which does not. Method lookup takes the first that applies.
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -13,15 +13,15 @@ use super::generate::{self, Codec, Generated};
 use super::view::View;
 
 /// Generates samples, given the codec and the user's examples.
-pub type Generator<T> = fn(&Codec<'_, T>, &[T]) -> Generated;
+pub type SampleSource<T> = fn(&Codec<'_, T>, &[T]) -> Generated;
 
 /// Shows a value, given whether the codec writes text.
 pub type Viewer<T> = fn(&T, bool) -> View;
 
 /// Stands for the type `T`.
-pub struct Probe<T>(PhantomData<T>);
+pub struct Abilities<T>(PhantomData<T>);
 
-impl<T> Default for Probe<T> {
+impl<T> Default for Abilities<T> {
     fn default() -> Self {
         Self(PhantomData)
     }
@@ -29,7 +29,7 @@ impl<T> Default for Probe<T> {
 
 /// What a description of the type gives: serde's, or a borsh schema.
 pub struct Described<T> {
-    pub(super) generate: Generator<T>,
+    pub(super) generate: SampleSource<T>,
     pub(super) view: Viewer<T>,
 }
 
@@ -40,7 +40,7 @@ macro_rules! ability {
         }
 
         $(#[$cfg])?
-        impl<T: $($bound)*> $has<T> for &&Probe<T> {
+        impl<T: $($bound)*> $has<T> for &&Abilities<T> {
             fn $method(self) -> Option<$output> {
                 Some($value)
             }
@@ -52,7 +52,7 @@ macro_rules! ability {
             }
         }
 
-        impl<T> $lacks<T> for &Probe<T> {}
+        impl<T> $lacks<T> for &Abilities<T> {}
     };
 }
 

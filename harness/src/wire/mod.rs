@@ -10,5 +10,5 @@ mod view;
 /// What the output of `wire!` names.
 pub mod expansion {
     pub use super::abilities::*;
-    pub use super::replay::Registration;
+    pub use super::replay::WireRegistration;
 }

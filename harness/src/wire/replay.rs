@@ -7,18 +7,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use conformance_encoding::Tier;
 use conformance_gate::finding::Code;
 use conformance_gate::record::{FOLDER, read_file};
-use conformance_gate::wire::{self, Candidate, FileError, Meaning, Reading, Replay, Unreached, VectorFile};
+use conformance_gate::wire::{self, Candidate, VectorFileError, Meaning, Reading, Replay, Unreached, VectorFile};
 
 use super::abilities::Described;
-use super::generate::{Codec, Gap, Generated, Sample};
-use crate::Run;
+use super::generate::{Codec, UnsampledPart, Generated, Sample};
+use crate::Recorder;
 use crate::run::worker::last_panic;
 
 /// How often bytes with a hash table in them must come back as they were. Two items do so by chance half the time.
 const ORDER_TRIALS: usize = 40;
 
 /// One line of `wire!`.
-pub struct Registration<T> {
+pub struct WireRegistration<T> {
     pub name: &'static str,
     pub tier: Tier,
     pub encode: fn(&T) -> Result<Vec<u8>, String>,
@@ -29,12 +29,12 @@ pub struct Registration<T> {
 }
 
 /// Why a type gave nothing to judge.
-type Failure = (Code, String);
+type ReplayFailure = (Code, String);
 
-impl Run<'_> {
+impl Recorder<'_> {
     /// Replays a type. Its entries are the gate's to work out, so one pass is enough.
     #[doc(hidden)]
-    pub fn wire<T>(&mut self, registration: Registration<T>) {
+    pub fn wire<T>(&mut self, registration: WireRegistration<T>) {
         if !self.checks_samples {
             return;
         }
@@ -45,8 +45,8 @@ impl Run<'_> {
     }
 }
 
-impl<T> Registration<T> {
-    fn replay(&self, run: &Run<'_>) -> Result<Replay, Failure> {
+impl<T> WireRegistration<T> {
+    fn replay(&self, run: &Recorder<'_>) -> Result<Replay, ReplayFailure> {
         let (file, recorded) = self.read_vectors(run)?;
         let (candidates, unreached) = self.samples(run)?;
         let is_text = match candidates.is_empty() {
@@ -68,16 +68,16 @@ impl<T> Registration<T> {
     }
 
     /// The type's file, and its vectors. One that is malformed has none, and is the gate's to report.
-    fn read_vectors(&self, run: &Run<'_>) -> Result<(Vec<u8>, VectorFile), Failure> {
+    fn read_vectors(&self, run: &Recorder<'_>) -> Result<(Vec<u8>, VectorFile), ReplayFailure> {
         let path = wire::folder(&run.folder.join(FOLDER)).join(wire::file_name(self.name));
         let file = read_file(&path, wire::MAX_FILE_BYTES).map_err(|error| (Code::BadVectors, error.to_string()))?;
         match VectorFile::parse(&file) {
-            Err(error @ FileError::LaterFormat(_)) => Err((Code::BadVectors, format!("{}: {error}", path.display()))),
+            Err(error @ VectorFileError::LaterFormat(_)) => Err((Code::BadVectors, format!("{}: {error}", path.display()))),
             parsed => Ok((file, parsed.unwrap_or_default())),
         }
     }
 
-    fn samples(&self, run: &Run<'_>) -> Result<(Vec<Candidate>, Vec<Unreached>), Failure> {
+    fn samples(&self, run: &Recorder<'_>) -> Result<(Vec<Candidate>, Vec<Unreached>), ReplayFailure> {
         run.trying(self.name, "its examples");
         let examples = (self.examples)();
         let example_bytes = self.encode_examples(&examples)?;
@@ -95,7 +95,7 @@ impl<T> Registration<T> {
         Ok(gather(generated, &example_bytes))
     }
 
-    fn encode_examples(&self, examples: &[T]) -> Result<Vec<Vec<u8>>, Failure> {
+    fn encode_examples(&self, examples: &[T]) -> Result<Vec<Vec<u8>>, ReplayFailure> {
         let encode = |(index, (example, again)): (usize, (&T, T))| {
             let fail = |code: Code, problem: &str| (code, format!("example {} of {} {problem}", index + 1, self.name));
             let bytes = (self.encode)(example);
@@ -142,7 +142,7 @@ fn gather(generated: Generated, examples: &[Vec<u8>]) -> (Vec<Candidate>, Vec<Un
             candidates.push(candidate(Sample { label: format!("example {}", index + 1), bytes: bytes.clone() }));
         }
     }
-    let unreached = |is_uncarried: bool| move |Gap { path, reason }| Unreached { path, reason, is_uncarried };
+    let unreached = |is_uncarried: bool| move |UnsampledPart { path, reason }| Unreached { path, reason, is_uncarried };
     let gaps = generated.gaps.into_iter().map(unreached(false));
     (candidates, gaps.chain(generated.uncarried.into_iter().map(unreached(true))).collect())
 }

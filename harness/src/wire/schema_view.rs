@@ -12,19 +12,19 @@ const MAX_DEPTH: usize = 256;
 /// The view of a value. It is empty if the schema does not fit the bytes.
 pub fn of<T: BorshSchema + BorshSerialize>(value: &T) -> View {
     let (schema, bytes) = (BorshSchemaContainer::for_type::<T>(), borsh::to_vec(value).unwrap_or_default());
-    let mut reader = Reader { schema: &schema, rest: &bytes };
+    let mut reader = BorshReader { schema: &schema, rest: &bytes };
     let json = reader.value(schema.declaration(), 0).filter(|_| reader.rest.is_empty());
     let mut view = View::default();
     view.json = json.unwrap_or_default();
     view
 }
 
-struct Reader<'a> {
+struct BorshReader<'a> {
     schema: &'a BorshSchemaContainer,
     rest: &'a [u8],
 }
 
-impl Reader<'_> {
+impl BorshReader<'_> {
     fn value(&mut self, declaration: &str, depth: usize) -> Option<String> {
         if depth == MAX_DEPTH {
             return None;

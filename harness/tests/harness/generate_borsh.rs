@@ -5,9 +5,9 @@ use std::io::{Error, Read};
 use std::num::NonZeroU16;
 
 use borsh::{BorshDeserialize, BorshSchema, BorshSerialize};
-use conformance::wire::generate::{Codec, Gap, from_borsh};
+use conformance::wire::generate::{Codec, UnsampledPart, from_borsh};
 
-fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(examples: &[T]) -> (Vec<T>, Vec<Gap>) {
+fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(examples: &[T]) -> (Vec<T>, Vec<UnsampledPart>) {
     let codec = Codec {
         encode: &|value| borsh::to_vec(value).map_err(|error| error.to_string()),
         decode: &|bytes| borsh::from_slice(bytes).map_err(|error| error.to_string()),

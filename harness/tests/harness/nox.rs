@@ -1,6 +1,6 @@
 //! The `.nox` format.
 
-use conformance::nox::{Expectation, MAX_DEPTH, Noun, NounError, Problem, Scenario};
+use conformance::nox::{Expectation, MAX_DEPTH, Noun, NounError, ScenarioProblem, Scenario};
 
 fn noun(text: &str) -> Noun {
     text.parse().unwrap()
@@ -33,13 +33,13 @@ fn a_scenario_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_bad_scenario_names_its_line() {
     for (text, line, problem) in [
-        ("[1 7]\nhalt\nerror InvZero", 3, Problem::Twice("expectation")),
-        ("[1 7]\ncost 3", 2, Problem::CostAlone),
-        ("[1 7]\nerror Oops", 2, Problem::Kind),
-        ("[1 7]\nbudgte 3", 2, Problem::Keyword),
-        ("formula [1 7]\n[0 1]", 2, Problem::Keyword),
-        ("\nformula [1", 2, Problem::Noun(NounError::Unbalanced)),
-        ("object 1", 1, Problem::NoFormula),
+        ("[1 7]\nhalt\nerror InvZero", 3, ScenarioProblem::Twice("expectation")),
+        ("[1 7]\ncost 3", 2, ScenarioProblem::CostAlone),
+        ("[1 7]\nerror Oops", 2, ScenarioProblem::Kind),
+        ("[1 7]\nbudgte 3", 2, ScenarioProblem::Keyword),
+        ("formula [1 7]\n[0 1]", 2, ScenarioProblem::Keyword),
+        ("\nformula [1", 2, ScenarioProblem::Noun(NounError::Unbalanced)),
+        ("object 1", 1, ScenarioProblem::NoFormula),
     ] {
         let error = Scenario::parse(text.as_bytes()).unwrap_err();
         assert_eq!((error.line, error.problem), (line, problem), "{text}");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::{Dependency, DependencyKind, Package};
 use itertools::Itertools;
 
-use self::types::{Declared, Types};
+use self::types::{DeclaredType, Types};
 use super::names::in_code;
 
 /// A `wire!` to append to a file.
@@ -54,7 +54,7 @@ impl Starter {
 }
 
 /// The name and the line of a type, if `file` is where it can be named.
-fn line(member: &Package, declared: &Declared, file: &Path) -> Option<(String, String)> {
+fn line(member: &Package, declared: &DeclaredType, file: &Path) -> Option<(String, String)> {
     let (_, path) = declared.home.as_ref().filter(|(home, _)| home == file)?;
     let name = format!("{}::{path}@v1", member.name.replace('-', "_"));
     let line = format!("    \"{name}\" => {path}{};\n", condition(&declared.conditions));

@@ -19,7 +19,7 @@ const CHECKS: [&str; 5] = ["untagged", "try_from", "deserialize_with", "with", "
 const SELF_DESCRIBING: [&str; 4] = ["tag", "flatten", "untagged", "skip_serializing_if"];
 
 /// A struct or an enum of the crate.
-pub struct Declared {
+pub struct DeclaredType {
     pub name: String,
     /// The file in which a starter can name it, and its path from there.
     pub home: Option<(PathBuf, String)>,
@@ -34,7 +34,7 @@ pub struct Declared {
 /// The types of one target.
 pub struct Types {
     root: PathBuf,
-    all: Vec<Declared>,
+    all: Vec<DeclaredType>,
     /// Those with a hand-written `Deserialize`.
     hand_written: BTreeSet<String>,
 }
@@ -67,12 +67,12 @@ impl Types {
     }
 
     /// The outermost types that have both of serde's traits and should need no example.
-    pub fn top_level(&self) -> Vec<&Declared> {
+    pub fn top_level(&self) -> Vec<&DeclaredType> {
         let checked = self.names_that_check();
-        let is_usable = |it: &&Declared| it.derives_serde && !it.is_generic && it.home.is_some();
+        let is_usable = |it: &&DeclaredType| it.derives_serde && !it.is_generic && it.home.is_some();
         let usable: Vec<_> = self.all.iter().filter(is_usable).filter(|it| !checked.contains(&it.name)).collect();
         let is_inside =
-            |inner: &Declared| usable.iter().any(|it| it.name != inner.name && it.words.contains(&inner.name));
+            |inner: &DeclaredType| usable.iter().any(|it| it.name != inner.name && it.words.contains(&inner.name));
         let outermost: Vec<_> = usable.iter().copied().filter(|it| !is_inside(it)).collect();
         if outermost.is_empty() { usable } else { outermost }
     }
@@ -86,7 +86,7 @@ impl Types {
     fn names_that_check(&self) -> BTreeSet<String> {
         let mut names = self.hand_written.clone();
         loop {
-            let checks = |it: &&Declared| it.has_serde_attribute(&CHECKS) || !it.words.is_disjoint(&names);
+            let checks = |it: &&DeclaredType| it.has_serde_attribute(&CHECKS) || !it.words.is_disjoint(&names);
             let mut found = self.all.iter().filter(|it| !names.contains(&it.name)).filter(checks);
             let Some(next) = found.next() else { return names };
             names.insert(next.name.clone());
@@ -158,11 +158,11 @@ impl Types {
             derived.extend(traits);
         }
         let (derives_serde, is_generic) = (derived.len() == 2, !generics.params.is_empty());
-        self.all.push(Declared { name, home, conditions, derives_serde, is_generic, words: words(item) });
+        self.all.push(DeclaredType { name, home, conditions, derives_serde, is_generic, words: words(item) });
     }
 }
 
-impl Declared {
+impl DeclaredType {
     fn has_serde_attribute(&self, names: &[&str]) -> bool {
         self.words.contains("serde") && names.iter().any(|name| self.words.contains(*name))
     }

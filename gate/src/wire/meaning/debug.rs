@@ -6,8 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::tree::{Node, parse};
-use super::{Change, Meaning, Move};
+use super::tree::{DebugNode, parse};
+use super::{MeaningChange, Meaning, Move};
 
 /// A word of the text, and where it stands.
 #[derive(Clone, Default)]
@@ -38,7 +38,7 @@ impl<'a> Words<'a> {
         words
     }
 
-    fn collect(&mut self, node: &Node<'a>, mut place: Word<'a>) {
+    fn collect(&mut self, node: &DebugNode<'a>, mut place: Word<'a>) {
         let is_name = node.word.starts_with(char::is_uppercase) && !node.word.contains(['-', ' ']);
         if is_name || (node.bracket.is_some() && !node.word.is_empty()) {
             self.tags.entry(place.path.clone()).or_default().push(Word { text: node.word.into(), ..place.clone() });
@@ -74,9 +74,9 @@ impl Word<'_> {
         Self { path: self.path.clone() + path, context: self.context.clone() + context, ..self.clone() }
     }
 
-    fn moved_to(&self, new: &Self) -> Change {
+    fn moved_to(&self, new: &Self) -> MeaningChange {
         let (path, was, now) = (self.path.clone(), self.text.clone(), new.text.clone());
-        Change::Moved(Move { path, was, now, is_one_field: true })
+        MeaningChange::Moved(Move { path, was, now, is_one_field: true })
     }
 }
 
@@ -112,7 +112,7 @@ fn varies(words: &BTreeMap<String, BTreeSet<String>>, word: &Word<'_>) -> bool {
     words.get(&word.context).is_some_and(|texts| texts.len() > 1)
 }
 
-pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) -> Change {
+pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) -> MeaningChange {
     let (was, now) = (Words::of(&old.debug), Words::of(&new.debug));
     let mut renames = Vec::new();
     for (path, old_tags) in &was.tags {
@@ -141,7 +141,7 @@ pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) 
             renames.push((old.path.clone(), new.path.clone()));
         }
     }
-    if renames.is_empty() { Change::Restated } else { Change::Renamed(renames) }
+    if renames.is_empty() { MeaningChange::Restated } else { MeaningChange::Renamed(renames) }
 }
 
 /// Whether two texts are one number, with other padding or in hex.

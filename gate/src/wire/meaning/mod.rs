@@ -18,7 +18,7 @@ pub struct Meaning {
 
 /// How a meaning has changed. A graver change sorts later.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Change {
+pub(super) enum MeaningChange {
     /// Only in how it is put, as by a wrapper or the name of a type.
     Restated,
     /// Some parts have other names. Each pair is an old path and a new one.
@@ -60,15 +60,15 @@ impl Vocabulary {
 
 impl Meaning {
     /// How this meaning became `new`. A name that the other vocabulary has too was moved, and not renamed.
-    pub(super) fn change_to(&self, new: &Self, before: &Vocabulary, today: &Vocabulary) -> Change {
+    pub(super) fn change_to(&self, new: &Self, before: &Vocabulary, today: &Vocabulary) -> MeaningChange {
         let are_comparable = |old: &str, new: &str| old != new && !old.is_empty() && !new.is_empty();
-        let mut change = Change::Restated;
+        let mut change = MeaningChange::Restated;
         if are_comparable(&self.value, &new.value) {
             change = value::compare(&self.value, &new.value, &before.names, &today.names);
         }
-        if are_comparable(&self.debug, &new.debug) && !matches!(change, Change::Moved(_)) {
+        if are_comparable(&self.debug, &new.debug) && !matches!(change, MeaningChange::Moved(_)) {
             let in_debug = debug::compare(self, new, &before.variety, &today.variety);
-            if change == Change::Restated || matches!(in_debug, Change::Moved(_)) {
+            if change == MeaningChange::Restated || matches!(in_debug, MeaningChange::Moved(_)) {
                 change = in_debug;
             }
         }

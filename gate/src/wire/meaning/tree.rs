@@ -6,21 +6,21 @@ use std::ops::Range;
 const MAX_DEPTH: usize = 200;
 
 /// A word or a quoted string, or items in brackets, or a word and then such items.
-pub struct Node<'a> {
+pub struct DebugNode<'a> {
     /// What comes before the bracket, or all of the node if it has none.
     pub word: &'a str,
     pub bracket: Option<u8>,
-    pub items: Vec<Item<'a>>,
+    pub items: Vec<DebugItem<'a>>,
 }
 
 /// `key: value`, or only a value.
-pub struct Item<'a> {
-    pub key: Option<Node<'a>>,
-    pub value: Node<'a>,
+pub struct DebugItem<'a> {
+    pub key: Option<DebugNode<'a>>,
+    pub value: DebugNode<'a>,
     span: Range<usize>,
 }
 
-impl Node<'_> {
+impl DebugNode<'_> {
     /// Whether `Debug` printed a set or a map here.
     pub fn is_set(&self) -> bool {
         self.word.is_empty() && self.bracket == Some(b'{')
@@ -28,13 +28,13 @@ impl Node<'_> {
 }
 
 /// The text as a tuple of its parts. Well-formed text has one.
-pub fn parse(text: &str) -> Node<'_> {
-    let mut parser = Parser { text, at: 0 };
+pub fn parse(text: &str) -> DebugNode<'_> {
+    let mut parser = DebugParser { text, at: 0 };
     let mut items = Vec::new();
     while parser.peek().is_some() {
         items.extend(parser.items(0));
     }
-    Node { word: "", bracket: Some(b'('), items }
+    DebugNode { word: "", bracket: Some(b'('), items }
 }
 
 /// `Debug` text with the items of each set and map sorted, since a hash table has another order in each run.
@@ -45,10 +45,10 @@ pub fn with_sorted_sets(text: &str) -> String {
 }
 
 /// The part `span` of the text, which holds `nodes`, with each item put in its sorted place.
-fn sorted(text: &str, span: Range<usize>, nodes: &[&Node<'_>]) -> String {
+fn sorted(text: &str, span: Range<usize>, nodes: &[&DebugNode<'_>]) -> String {
     let (mut out, mut at) = (String::new(), span.start);
     for node in nodes {
-        let sort_item = |item: &Item<'_>| {
+        let sort_item = |item: &DebugItem<'_>| {
             let parts: Vec<_> = item.key.iter().chain([&item.value]).collect();
             sorted(text, item.span.clone(), &parts)
         };
@@ -64,12 +64,12 @@ fn sorted(text: &str, span: Range<usize>, nodes: &[&Node<'_>]) -> String {
     out + &text[at..span.end]
 }
 
-struct Parser<'a> {
+struct DebugParser<'a> {
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> DebugParser<'a> {
     /// The next byte that is not a space.
     fn peek(&mut self) -> Option<u8> {
         while self.text.as_bytes().get(self.at) == Some(&b' ') {
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads items, and the bracket that closes them.
-    fn items(&mut self, depth: usize) -> Vec<Item<'a>> {
+    fn items(&mut self, depth: usize) -> Vec<DebugItem<'a>> {
         let mut items = Vec::new();
         while let Some(next) = self.peek() {
             if matches!(next, b',' | b':' | b')' | b']' | b'}') {
@@ -96,12 +96,12 @@ impl<'a> Parser<'a> {
                 key = Some(std::mem::replace(&mut value, self.node(depth)));
             }
             let end = start + self.text[start..self.at].trim_end_matches(' ').len();
-            items.push(Item { key, value, span: start..end });
+            items.push(DebugItem { key, value, span: start..end });
         }
         items
     }
 
-    fn node(&mut self, depth: usize) -> Node<'a> {
+    fn node(&mut self, depth: usize) -> DebugNode<'a> {
         self.peek();
         let rest = &self.text[self.at..];
         let quoted = if depth < MAX_DEPTH { quoted_length(rest.as_bytes()) } else { Some(rest.len()) };
@@ -110,7 +110,7 @@ impl<'a> Parser<'a> {
         let bracket = self.peek().filter(|next| quoted.is_none() && b"([{".contains(next));
         self.at += usize::from(bracket.is_some());
         let items = if bracket.is_some() { self.items(depth + 1) } else { Vec::new() };
-        Node { word: rest[..length].trim_end_matches(' '), bracket, items }
+        DebugNode { word: rest[..length].trim_end_matches(' '), bracket, items }
     }
 }
 

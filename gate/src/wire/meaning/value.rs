@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::tree::{Node, parse};
-use super::{Change, Move};
+use super::tree::{DebugNode, parse};
+use super::{MeaningChange, Move};
 use crate::json::Json;
 
 /// How many leaves a report searches for the clearest difference, which takes quadratic time.
@@ -33,7 +33,7 @@ pub fn parts(view: &str) -> Vec<Leaf<'_>> {
     parts
 }
 
-fn collect<'a>(node: &Node<'a>, place: Leaf<'a>, parts: &mut Vec<Leaf<'a>>) {
+fn collect<'a>(node: &DebugNode<'a>, place: Leaf<'a>, parts: &mut Vec<Leaf<'a>>) {
     match node.bracket {
         None => return parts.push(Leaf { text: node.word, ..place }),
         Some(b'[') => parts.push(Leaf { text: "[]", length: Some(node.items.len()), ..place.clone() }),
@@ -85,13 +85,13 @@ fn owned(names: &[&str]) -> Vec<String> {
 }
 
 /// One value of a leaf, after the leaves with no value that come before it.
-struct Step<'a> {
+struct LeafValue<'a> {
     empty: Vec<&'a Leaf<'a>>,
     valued: Option<(&'a Leaf<'a>, String)>,
 }
 
 /// A string counts as its bytes and a bool as its number, so a type may change between these and keep its meaning.
-fn steps<'a>(leaves: &'a [Leaf<'a>]) -> Vec<Step<'a>> {
+fn steps<'a>(leaves: &'a [Leaf<'a>]) -> Vec<LeafValue<'a>> {
     let (mut steps, mut empty) = (Vec::new(), Vec::new());
     for leaf in leaves {
         let values: Vec<String> = match leaf.text {
@@ -107,10 +107,10 @@ fn steps<'a>(leaves: &'a [Leaf<'a>]) -> Vec<Step<'a>> {
             empty.push(leaf);
         }
         for value in values {
-            steps.push(Step { empty: std::mem::take(&mut empty), valued: Some((leaf, value)) });
+            steps.push(LeafValue { empty: std::mem::take(&mut empty), valued: Some((leaf, value)) });
         }
     }
-    steps.push(Step { empty, valued: None });
+    steps.push(LeafValue { empty, valued: None });
     steps
 }
 
@@ -120,7 +120,7 @@ fn pair<'a>(old: &'a [Leaf<'a>], new: &'a [Leaf<'a>]) -> Result<Vec<[&'a Leaf<'a
     for (mut old, mut new) in steps(old).into_iter().zip(steps(new)) {
         if old.empty.len() != new.empty.len() {
             // A field that takes no room came or went, so those that stayed are no longer side by side.
-            let paths = |step: &Step<'a>| -> BTreeSet<&'a str> { step.empty.iter().map(|it| &*it.path).collect() };
+            let paths = |step: &LeafValue<'a>| -> BTreeSet<&'a str> { step.empty.iter().map(|it| &*it.path).collect() };
             let (old_paths, new_paths) = (paths(&old), paths(&new));
             old.empty.retain(|leaf| !new_paths.contains(&*leaf.path));
             new.empty.retain(|leaf| !old_paths.contains(&*leaf.path));
@@ -136,7 +136,7 @@ fn pair<'a>(old: &'a [Leaf<'a>], new: &'a [Leaf<'a>]) -> Result<Vec<[&'a Leaf<'a
     Ok(pairs)
 }
 
-pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> Change {
+pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> MeaningChange {
     let (mut old, mut new) = (leaves(old), leaves(new));
     let mut renames = Vec::new();
     if old.len() == new.len() {
@@ -144,7 +144,7 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> Change {
     }
     let pairs = match pair(&old, &new) {
         Ok(pairs) => pairs,
-        Err(parting) => return Change::Moved(describe(&old, &new, parting)),
+        Err(parting) => return MeaningChange::Moved(describe(&old, &new, parting)),
     };
     for [was, now] in pairs.into_iter().filter(|[was, now]| was.names != now.names) {
         let (lost, gained) = (only_in(&was.names, &now.names), only_in(&now.names, &was.names));
@@ -152,13 +152,13 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> Change {
         let have_traded_places = today.has(&was.names) && before.has(&now.names);
         let is_name_elsewhere = lives_on(&lost, was, now, before, today) || lives_on(&gained, now, was, today, before);
         if have_traded_places || (is_rename && is_name_elsewhere) {
-            return Change::Moved(describe(&old, &new, [Some(was), Some(now)]));
+            return MeaningChange::Moved(describe(&old, &new, [Some(was), Some(now)]));
         }
         if is_rename {
             renames.push((up_to(&was.names, &lost), up_to(&now.names, &gained)));
         }
     }
-    if renames.is_empty() { Change::Restated } else { Change::Renamed(renames) }
+    if renames.is_empty() { MeaningChange::Restated } else { MeaningChange::Renamed(renames) }
 }
 
 /// Makes two leaves equal if one is a variant with no fields, and the other is the string or the number in its place.

@@ -6,15 +6,15 @@ use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
 use super::complaint::Error;
 use super::feed::{Feed, feed};
 use super::filler::Filler;
-use super::node::{Kind, Name, Node};
+use super::node::{NodeKind, Name, Node};
 
-pub(super) struct Items<'a> {
+pub(super) struct ItemAccess<'a> {
     pub node: &'a mut Node,
     pub filler: &'a mut Filler,
     pub next: usize,
 }
 
-impl<'de> SeqAccess<'de> for Items<'_> {
+impl<'de> SeqAccess<'de> for ItemAccess<'_> {
     type Error = Error;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -52,13 +52,13 @@ impl<'de> MapAccess<'de> for Entries<'_> {
 }
 
 /// The fields of a struct by name, or a variant as a map of one entry.
-pub(super) struct Fields<'a> {
+pub(super) struct FieldAccess<'a> {
     pub node: &'a mut Node,
     pub filler: &'a mut Filler,
     pub next: usize,
 }
 
-impl<'de> MapAccess<'de> for Fields<'_> {
+impl<'de> MapAccess<'de> for FieldAccess<'_> {
     type Error = Error;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
@@ -66,7 +66,7 @@ impl<'de> MapAccess<'de> for Fields<'_> {
             self.next += 1;
         }
         let Some(field) = self.node.children.get(self.next) else { return Ok(None) };
-        let name = if let Kind::Choice(choice) = &self.node.kind { choice.name() } else { field.name };
+        let name = if let NodeKind::Choice(choice) = &self.node.kind { choice.name() } else { field.name };
         seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
@@ -95,7 +95,7 @@ impl<'de> VariantAccess<'de> for Variant<'_> {
     type Error = Error;
 
     fn unit_variant(self) -> Result<(), Error> {
-        self.content.node.kind = Kind::Unit;
+        self.content.node.kind = NodeKind::Unit;
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 
 use super::complaint::Error;
-use super::node::{Choice, Integer, Kind, Name, Node, Style, intern_list};
+use super::node::{Choice, Integer, NodeKind, Name, Node, Style, intern_list};
 
 #[derive(Clone, Copy)]
 pub(super) struct Capture {
@@ -19,17 +19,17 @@ pub(super) struct Parent {
     variant: Option<Name>,
 }
 
-fn leaf(kind: Kind) -> Result<Node, Error> {
+fn leaf(kind: NodeKind) -> Result<Node, Error> {
     Ok(Node::new(kind, Vec::new()))
 }
 
 fn variant(name: Name, content: Node) -> Node {
     let choice = Choice { variants: intern_list(&[name]), index: 0, abandoned: 0, style: Style::External };
-    Node::new(Kind::Choice(choice), vec![content])
+    Node::new(NodeKind::Choice(choice), vec![content])
 }
 
 impl Capture {
-    fn parent(self, kind: Kind, variant: Option<Name>) -> Result<Parent, Error> {
+    fn parent(self, kind: NodeKind, variant: Option<Name>) -> Result<Parent, Error> {
         Ok(Parent { capture: self, node: leaf(kind)?, variant })
     }
 }
@@ -54,47 +54,47 @@ impl Serializer for Capture {
     type SerializeStructVariant = Parent;
 
     leaves! {
-        serialize_bool(value: bool) => Kind::Bool(value);
-        serialize_u8(value: u8) => Kind::Integer(Integer::new(false, 8, value.into()));
-        serialize_u16(value: u16) => Kind::Integer(Integer::new(false, 16, value.into()));
-        serialize_u32(value: u32) => Kind::Integer(Integer::new(false, 32, value.into()));
-        serialize_u64(value: u64) => Kind::Integer(Integer::new(false, 64, value.into()));
-        serialize_u128(value: u128) => Kind::Integer(Integer::new(false, 128, value.try_into().unwrap_or(i128::MAX)));
-        serialize_i8(value: i8) => Kind::Integer(Integer::new(true, 8, value.into()));
-        serialize_i16(value: i16) => Kind::Integer(Integer::new(true, 16, value.into()));
-        serialize_i32(value: i32) => Kind::Integer(Integer::new(true, 32, value.into()));
-        serialize_i64(value: i64) => Kind::Integer(Integer::new(true, 64, value.into()));
-        serialize_i128(value: i128) => Kind::Integer(Integer::new(true, 128, value));
-        serialize_f32(value: f32) => Kind::F32(value);
-        serialize_f64(value: f64) => Kind::F64(value);
-        serialize_char(value: char) => Kind::Char(value);
-        serialize_str(value: &str) => Kind::Text(value.to_owned());
-        serialize_bytes(value: &[u8]) => Kind::Bytes(value.to_vec());
-        serialize_unit_struct(_name: Name) => Kind::Unit;
+        serialize_bool(value: bool) => NodeKind::Bool(value);
+        serialize_u8(value: u8) => NodeKind::Integer(Integer::new(false, 8, value.into()));
+        serialize_u16(value: u16) => NodeKind::Integer(Integer::new(false, 16, value.into()));
+        serialize_u32(value: u32) => NodeKind::Integer(Integer::new(false, 32, value.into()));
+        serialize_u64(value: u64) => NodeKind::Integer(Integer::new(false, 64, value.into()));
+        serialize_u128(value: u128) => NodeKind::Integer(Integer::new(false, 128, value.try_into().unwrap_or(i128::MAX)));
+        serialize_i8(value: i8) => NodeKind::Integer(Integer::new(true, 8, value.into()));
+        serialize_i16(value: i16) => NodeKind::Integer(Integer::new(true, 16, value.into()));
+        serialize_i32(value: i32) => NodeKind::Integer(Integer::new(true, 32, value.into()));
+        serialize_i64(value: i64) => NodeKind::Integer(Integer::new(true, 64, value.into()));
+        serialize_i128(value: i128) => NodeKind::Integer(Integer::new(true, 128, value));
+        serialize_f32(value: f32) => NodeKind::F32(value);
+        serialize_f64(value: f64) => NodeKind::F64(value);
+        serialize_char(value: char) => NodeKind::Char(value);
+        serialize_str(value: &str) => NodeKind::Text(value.to_owned());
+        serialize_bytes(value: &[u8]) => NodeKind::Bytes(value.to_vec());
+        serialize_unit_struct(_name: Name) => NodeKind::Unit;
     }
 
     fn collect_str<T: ?Sized + Display>(self, value: &T) -> Result<Node, Error> {
-        leaf(Kind::Text(value.to_string()))
+        leaf(NodeKind::Text(value.to_string()))
     }
 
     fn serialize_unit(self) -> Result<Node, Error> {
-        leaf(Kind::Unit)
+        leaf(NodeKind::Unit)
     }
 
     fn serialize_none(self) -> Result<Node, Error> {
-        leaf(Kind::Option)
+        leaf(NodeKind::Option)
     }
 
     fn serialize_some<T: ?Sized + Serialize>(self, value: &T) -> Result<Node, Error> {
-        Ok(Node::new(Kind::Option, vec![value.serialize(self)?]))
+        Ok(Node::new(NodeKind::Option, vec![value.serialize(self)?]))
     }
 
     fn serialize_newtype_struct<T: ?Sized + Serialize>(self, _: Name, value: &T) -> Result<Node, Error> {
-        Ok(Node::new(Kind::Wrapper, vec![value.serialize(self)?]))
+        Ok(Node::new(NodeKind::Wrapper, vec![value.serialize(self)?]))
     }
 
     fn serialize_unit_variant(self, _: Name, _: u32, name: Name) -> Result<Node, Error> {
-        Ok(variant(name, leaf(Kind::Unit)?))
+        Ok(variant(name, leaf(NodeKind::Unit)?))
     }
 
     fn serialize_newtype_variant<T: ?Sized + Serialize>(
@@ -108,31 +108,31 @@ impl Serializer for Capture {
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<Parent, Error> {
-        self.parent(Kind::List, None)
+        self.parent(NodeKind::List, None)
     }
 
     fn serialize_tuple(self, _: usize) -> Result<Parent, Error> {
-        self.parent(Kind::Tuple, None)
+        self.parent(NodeKind::Tuple, None)
     }
 
     fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Parent, Error> {
-        self.parent(Kind::Tuple, None)
+        self.parent(NodeKind::Tuple, None)
     }
 
     fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parent, Error> {
-        self.parent(Kind::Tuple, Some(name))
+        self.parent(NodeKind::Tuple, Some(name))
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Parent, Error> {
-        self.parent(Kind::Map, None)
+        self.parent(NodeKind::Map, None)
     }
 
     fn serialize_struct(self, _: Name, _: usize) -> Result<Parent, Error> {
-        self.parent(Kind::Struct, None)
+        self.parent(NodeKind::Struct, None)
     }
 
     fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parent, Error> {
-        self.parent(Kind::Struct, Some(name))
+        self.parent(NodeKind::Struct, Some(name))
     }
 
     fn is_human_readable(&self) -> bool {
@@ -200,7 +200,7 @@ impl ser::SerializeMap for Parent {
     type Error = Error;
 
     fn serialize_key<T: ?Sized + Serialize>(&mut self, key: &T) -> Result<(), Error> {
-        self.node.children.push(Node::new(Kind::Tuple, vec![key.serialize(self.capture)?, Node::default()]));
+        self.node.children.push(Node::new(NodeKind::Tuple, vec![key.serialize(self.capture)?, Node::default()]));
         Ok(())
     }
 

@@ -1,14 +1,14 @@
 //! Leaves out of a draft what the codec cannot carry, and keeps the rest.
 
-use super::Gap;
+use super::UnsampledPart;
 use super::explore::{Generator, choose};
-use super::node::{Choice, Kind, Node, Style};
-use super::path::{self, Step};
-use super::trial::{Depth, Failure};
+use super::node::{Choice, NodeKind, Node, Style};
+use super::path::{self, PathStep};
+use super::trial::{Depth, TrialFailure};
 
 impl Generator<'_> {
     /// Records a draft, without the containers that the codec cannot carry, such as a JSON map with struct keys.
-    pub fn make_carriable(&mut self, root: &mut Node, scope: &[usize]) -> Result<(), Failure> {
+    pub fn make_carriable(&mut self, root: &mut Node, scope: &[usize]) -> Result<(), TrialFailure> {
         let failure = match self.run(root, Depth::Carry) {
             Ok(outcome) => {
                 self.record_typical(root, scope, outcome.bytes);
@@ -38,7 +38,7 @@ impl Generator<'_> {
                 Ok(_) => *root = draft,
                 Err(failure) => {
                     dropped.push(location);
-                    self.generated.uncarried.push(Gap { path: path::render(&steps), reason: failure.reason() });
+                    self.generated.uncarried.push(UnsampledPart { path: path::render(&steps), reason: failure.reason() });
                 }
             }
         }
@@ -48,8 +48,8 @@ impl Generator<'_> {
     }
 
     fn switch_to_carried_variant(&mut self, root: &mut Node, scope: &[usize]) -> bool {
-        for location in root.select(scope, &|node| matches!(node.kind, Kind::Choice(_))) {
-            let Kind::Choice(choice) = root.at(&location).kind else { continue };
+        for location in root.select(scope, &|node| matches!(node.kind, NodeKind::Choice(_))) {
+            let NodeKind::Choice(choice) = root.at(&location).kind else { continue };
             if choice.style == Style::Tag {
                 continue;
             }
@@ -68,7 +68,7 @@ impl Generator<'_> {
 
 impl Node {
     /// Whether a location still exists, with the same meaning.
-    fn has(&self, location: &[usize], steps: &[Step]) -> bool {
+    fn has(&self, location: &[usize], steps: &[PathStep]) -> bool {
         let exists = location.iter().try_fold(self, |node, &index| node.children.get(index)).is_some();
         exists && path::steps(self, location) == steps
     }

@@ -6,7 +6,7 @@
 use conformance_gate::wire::POWER_OF_TWO;
 
 use super::explore::Generator;
-use super::node::{Kind, Node};
+use super::node::{NodeKind, Node};
 use super::scale::moved;
 use super::vary::Edit;
 
@@ -19,8 +19,8 @@ impl Generator<'_> {
         let mut codes = Vec::new();
         for &location in locations {
             let Some((_, outer)) = location.split_last() else { continue };
-            let (Kind::Integer(integer), wrapper) = (&root.at(location).kind, root.at(outer)) else { continue };
-            let is_code = wrapper.kind == Kind::Wrapper && integer.bits <= WIDEST_CODE;
+            let (NodeKind::Integer(integer), wrapper) = (&root.at(location).kind, root.at(outer)) else { continue };
+            let is_code = wrapper.kind == NodeKind::Wrapper && integer.bits <= WIDEST_CODE;
             if is_code && self.listed.insert((wrapper.reader, POWER_OF_TWO)) {
                 codes.push((location, integer.max));
             }

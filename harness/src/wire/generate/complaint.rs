@@ -29,7 +29,7 @@ pub(super) enum Complaint {
 
 /// A refused draft.
 #[derive(Debug)]
-pub(super) struct Refusal {
+pub(super) struct RefusedDraft {
     /// The innermost part whose type refused.
     pub location: Vec<usize>,
     pub complaint: Complaint,
@@ -50,11 +50,11 @@ thread_local! {
 }
 
 /// Runs a deserializer, and collects every complaint that is made meanwhile.
-pub(super) fn listen<T>(run: impl FnOnce() -> Result<T, Error>) -> Result<T, Refusal> {
+pub(super) fn listen<T>(run: impl FnOnce() -> Result<T, Error>) -> Result<T, RefusedDraft> {
     HEARD.take();
     run().map_err(|Error { complaint, mut trail }| {
         trail.reverse();
-        Refusal { location: trail, complaint, heard: HEARD.take() }
+        RefusedDraft { location: trail, complaint, heard: HEARD.take() }
     })
 }
 
@@ -63,7 +63,7 @@ pub(super) fn overheard() -> Vec<Complaint> {
     HEARD.take()
 }
 
-impl Refusal {
+impl RefusedDraft {
     pub fn new(location: Vec<usize>, complaint: Complaint) -> Self {
         Self { location, heard: vec![complaint.clone()], complaint }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::explore::Generator;
-use super::node::{Kind, Node};
+use super::node::{NodeKind, Node};
 use super::scale::{self, moved};
 use super::trial::Depth;
 use super::vary::{Edit, LONG_TEXT};
@@ -134,13 +134,13 @@ impl Generator<'_> {
         self.label = format!("{name} = edge of its check");
         let draft = &mut root.clone();
         match &node.kind {
-            Kind::Integer(_) => self.list_values(draft, location, &name),
-            Kind::Bytes(_) => self.find_cap(draft, location, &name, LONG_TEXT, LONGEST_TEXT),
-            Kind::Text(text) => {
+            NodeKind::Integer(_) => self.list_values(draft, location, &name),
+            NodeKind::Bytes(_) => self.find_cap(draft, location, &name, LONG_TEXT, LONGEST_TEXT),
+            NodeKind::Text(text) => {
                 self.find_cap(draft, location, &name, LONG_TEXT, LONGEST_TEXT);
                 self.shorten(draft, location, &name, text);
             }
-            Kind::List | Kind::Map if !node.children.is_empty() => {
+            NodeKind::List | NodeKind::Map if !node.children.is_empty() => {
                 // Any unhinted collection may be checked, and few are, so the search is shorter.
                 let parts = if node.unhinted { MOST_PARTS / 4 } else { MOST_PARTS };
                 self.find_cap(draft, location, &name, 2, parts / node.children[0].size() as i128);
@@ -172,7 +172,7 @@ impl Generator<'_> {
         }
         self.label = format!("{name} = shortest");
         let mut letters: Vec<char> = text.chars().collect();
-        let with = |letters: &[char]| Node { kind: Kind::Text(letters.iter().collect()), ..start.clone() };
+        let with = |letters: &[char]| Node { kind: NodeKind::Text(letters.iter().collect()), ..start.clone() };
         for index in (0..letters.len().min(LONG_TEXT as usize)).rev() {
             let removed = letters.remove(index);
             if !self.accepts(draft, location, with(&letters), Depth::Build) {
@@ -188,7 +188,7 @@ impl Generator<'_> {
     /// Records each value of an integer that has few, such as an enum's code.
     fn list_values(&mut self, draft: &mut Node, location: &[usize], name: &str) {
         let start = draft.at(location).clone();
-        let Kind::Integer(integer) = start.kind else { return };
+        let NodeKind::Integer(integer) = start.kind else { return };
         let mut message = None;
         for probe in [integer.max.min(0x7fff_0123), 101] {
             *draft.at_mut(location) = moved(&start, probe);

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::filler::Filler;
-use super::node::{Choice, Kind, Name, Node, Style, hash};
-use super::path::{self, Step};
-use super::trial::{Depth, Failure, Outcome, Subject};
-use super::{Gap, Generated, Sample};
+use super::node::{Choice, NodeKind, Name, Node, Style, hash};
+use super::path::{self, PathStep};
+use super::trial::{Depth, TrialFailure, TrialResult, Subject};
+use super::{UnsampledPart, Generated, Sample};
 
 /// An enum: its Rust type, where that is known, and its variants.
 type EnumKey = (Name, &'static [Name]);
@@ -23,7 +23,7 @@ pub(super) struct Generator<'a> {
     /// An accepted value of each type that refused an ordinary one.
     pub repaired: BTreeMap<Name, Node>,
     /// The parts that no repair reached, and why.
-    pub unreached: Vec<(Vec<Step>, String)>,
+    pub unreached: Vec<(Vec<PathStep>, String)>,
     /// The positions at which a check was found to end. Other fields are likely to have the same check.
     pub edges: BTreeSet<i128>,
     /// The checked types whose values were listed already.
@@ -39,7 +39,7 @@ pub(super) struct Generator<'a> {
 }
 
 pub(super) fn enum_key(node: &Node) -> Option<EnumKey> {
-    let Kind::Choice(choice) = node.kind else { return None };
+    let NodeKind::Choice(choice) = node.kind else { return None };
     // A learnt enum has a Rust type only where it is outermost, so it is known by its variants.
     let owner = match choice.style {
         Style::Untagged(complaint) => complaint,
@@ -51,7 +51,7 @@ pub(super) fn enum_key(node: &Node) -> Option<EnumKey> {
 
 /// Selects a variant, and returns the location of the part that holds its content.
 pub(super) fn choose(root: &mut Node, location: &[usize], choice: Choice) -> Vec<usize> {
-    root.at_mut(location).reshape(Kind::Choice(choice));
+    root.at_mut(location).reshape(NodeKind::Choice(choice));
     match location.split_last() {
         Some((&index, parent)) if choice.style == Style::Tag => {
             root.at_mut(parent).children.truncate(index + 1);
@@ -96,13 +96,13 @@ pub(super) fn generate(subject: &dyn Subject) -> Generated {
 
 impl Generator<'_> {
     /// Runs the user's code on a draft. A panic is reported once, under the first label that caused it.
-    pub fn run(&mut self, draft: &mut Node, depth: Depth) -> Result<Outcome, Failure> {
+    pub fn run(&mut self, draft: &mut Node, depth: Depth) -> Result<TrialResult, TrialFailure> {
         let result = self.subject.run(&self.label, draft, &mut self.filler, depth);
-        if let Err(failure @ Failure::Panicked(_)) = &result
+        if let Err(failure @ TrialFailure::Panicked(_)) = &result
             && self.panics.insert(self.label.clone())
         {
             let reason = format!("{}; make the decoder return an error for this value", failure.reason());
-            self.generated.gaps.push(Gap { path: path::label(&self.label), reason });
+            self.generated.gaps.push(UnsampledPart { path: path::label(&self.label), reason });
         }
         result
     }
@@ -136,7 +136,7 @@ impl Generator<'_> {
             }
             Err(failure) => {
                 let reason = format!("{}; give another example", failure.reason());
-                self.generated.gaps.push(Gap { path: self.label.clone(), reason });
+                self.generated.gaps.push(UnsampledPart { path: self.label.clone(), reason });
                 return None;
             }
         }
@@ -153,7 +153,7 @@ impl Generator<'_> {
     fn explore(&mut self, mut root: Node, scope: &[usize], first: usize, name: &str) {
         self.label = format!("{name} = typical");
         if let Err(failure) = self.make_carriable(&mut root, scope) {
-            self.generated.uncarried.push(Gap { path: name.to_owned(), reason: failure.reason() });
+            self.generated.uncarried.push(UnsampledPart { path: name.to_owned(), reason: failure.reason() });
         }
         // The content of a new enum is left to the visits of its variants, and so are the fields before a tag.
         let mut skipped: Vec<Vec<usize>> = (0..first).map(|index| [scope, &[index]].concat()).collect();
@@ -181,7 +181,7 @@ impl Generator<'_> {
 
     fn explore_variants(&mut self, root: &Node, location: &[usize]) {
         let node = root.at(location);
-        let (Kind::Choice(choice), Some(key)) = (&node.kind, enum_key(node)) else { return };
+        let (NodeKind::Choice(choice), Some(key)) = (&node.kind, enum_key(node)) else { return };
         let context = self.without_bystanders(root, location);
         let steps = path::steps(root, location);
         for (index, &variant) in choice.variants.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
@@ -189,7 +189,7 @@ impl Generator<'_> {
             let scope = choose(&mut draft, location, Choice { index, ..*choice });
             let is_tag = choice.style == Style::Tag;
             let first = if is_tag { location.last().map_or(0, |index| index + 1) } else { 0 };
-            let name = path::render(&[&steps[..steps.len() - usize::from(is_tag)], &[Step::Variant(variant)]].concat());
+            let name = path::render(&[&steps[..steps.len() - usize::from(is_tag)], &[PathStep::Variant(variant)]].concat());
             self.label = format!("{name} = typical");
             if !self.settle(&mut draft, &scope, first) || self.is_alias(&mut draft, &steps, choice, variant) {
                 continue;
@@ -207,8 +207,8 @@ impl Generator<'_> {
     }
 
     /// serde lists aliases among the variants. An alias is written under another variant's name.
-    fn is_alias(&mut self, draft: &mut Node, steps: &[Step], choice: &Choice, variant: Name) -> bool {
-        let Ok(Outcome { captured: Some(captured), .. }) = self.run(draft, Depth::Capture) else { return false };
+    fn is_alias(&mut self, draft: &mut Node, steps: &[PathStep], choice: &Choice, variant: Name) -> bool {
+        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(draft, Depth::Capture) else { return false };
         let written = path::follow(&captured, steps);
         let is_other = |name: &str| name != variant && choice.variants.contains(&name);
         !matches!(choice.style, Style::Untagged(_)) && written.into_iter().filter_map(path::variant_name).any(is_other)
@@ -243,7 +243,7 @@ impl Generator<'_> {
             let path = path::render(steps);
             if !self.written_examples.iter().any(|example| covers(example, steps)) && reported.insert(path.clone()) {
                 let reason = format!("no generated value is accepted ({complaint}); add an example that holds one");
-                self.generated.gaps.push(Gap { path, reason });
+                self.generated.gaps.push(UnsampledPart { path, reason });
             }
         }
         self.generated
@@ -251,11 +251,11 @@ impl Generator<'_> {
 }
 
 /// Whether an example holds a value at the end of the steps, under each tag on the way.
-fn covers(example: &Node, steps: &[Step]) -> bool {
-    let has_tag = |step: &Step| match *step {
-        Step::Inline(tag) if !tag.starts_with('(') => example.any(&|node| path::variant_name(node) == Some(tag)),
+fn covers(example: &Node, steps: &[PathStep]) -> bool {
+    let has_tag = |step: &PathStep| match *step {
+        PathStep::Inline(tag) if !tag.starts_with('(') => example.any(&|node| path::variant_name(node) == Some(tag)),
         _ => true,
     };
-    let is_present = |node: &&Node| !matches!(node.kind, Kind::Option);
+    let is_present = |node: &&Node| !matches!(node.kind, NodeKind::Option);
     path::follow(example, steps).iter().any(is_present) && steps.iter().all(has_tag)
 }

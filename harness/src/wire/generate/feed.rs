@@ -4,10 +4,10 @@ use std::any::type_name;
 
 use serde::de::{DeserializeSeed, Deserializer, Expected, Visitor};
 
-use super::access::{Entries, Fields, Items, Variant};
+use super::access::{Entries, FieldAccess, ItemAccess, Variant};
 use super::complaint::{Complaint, Error, MARKER_BYTES, MARKER_TEXT};
 use super::filler::Filler;
-use super::node::{Choice, Integer, Kind, Marker, Name, Node, Style};
+use super::node::{Choice, Integer, NodeKind, DraftMarker, Name, Node, Style};
 use super::path;
 
 pub(super) struct Feed<'a> {
@@ -21,7 +21,7 @@ pub(super) fn feed<'de, S: DeserializeSeed<'de>>(
     filler: &mut Filler,
 ) -> Result<S::Value, Error> {
     node.type_name = type_name::<S::Value>();
-    if !matches!(node.kind, Kind::Hole) {
+    if !matches!(node.kind, NodeKind::Hole) {
         return seed.deserialize(Feed { node, filler });
     }
     filler.begin_hole(node.type_name)?;
@@ -32,16 +32,16 @@ pub(super) fn feed<'de, S: DeserializeSeed<'de>>(
 
 impl Feed<'_> {
     /// Fills the part if it is a hole. An example's part keeps its own shape.
-    fn hint(&mut self, reader: Name, kind: Kind) {
+    fn hint(&mut self, reader: Name, kind: NodeKind) {
         self.node.reader = reader;
-        if matches!(self.node.kind, Kind::Hole) {
+        if matches!(self.node.kind, NodeKind::Hole) {
             self.filler.fill(self.node, kind);
         }
     }
 
     fn hint_integer(&mut self, reader: Name, signed: bool, bits: u32) {
         self.node.reader = reader;
-        if !matches!(self.node.kind, Kind::Hole) {
+        if !matches!(self.node.kind, NodeKind::Hole) {
             return;
         }
         let mut integer = Integer::new(signed, bits, 0);
@@ -52,12 +52,12 @@ impl Feed<'_> {
         if let ("nanos", Some(("core::time::Duration", _))) = (self.node.name, self.filler.enclosing.last()) {
             integer.max = 999_999_999;
         }
-        self.filler.fill(self.node, Kind::Integer(integer));
+        self.filler.fill(self.node, NodeKind::Integer(integer));
     }
 
     /// Enters a struct or an enum, unless the draft has gone round that type twice already.
-    fn enter(&mut self, reader: Name, kind: Kind) -> Result<(), Error> {
-        let is_new = matches!(self.node.kind, Kind::Hole);
+    fn enter(&mut self, reader: Name, kind: NodeKind) -> Result<(), Error> {
+        let is_new = matches!(self.node.kind, NodeKind::Hole);
         if is_new && self.filler.is_endless(reader) {
             return Err(Error::new(Complaint::Endless));
         }
@@ -67,17 +67,17 @@ impl Feed<'_> {
     }
 
     fn hint_tuple(&mut self, reader: Name, length: usize) {
-        self.hint(reader, Kind::Tuple);
-        while matches!(self.node.kind, Kind::Tuple) && self.node.children.len() < length {
+        self.hint(reader, NodeKind::Tuple);
+        while matches!(self.node.kind, NodeKind::Tuple) && self.node.children.len() < length {
             self.node.children.push(self.node.item(self.node.children.len()));
         }
     }
 
     fn hint_struct(&mut self, reader: Name, fields: &'static [Name], expected: &dyn Expected) -> Result<(), Error> {
-        let is_new = matches!(self.node.kind, Kind::Hole);
-        self.enter(reader, Kind::Struct)?;
+        let is_new = matches!(self.node.kind, NodeKind::Hole);
+        self.enter(reader, NodeKind::Struct)?;
         if is_new && expected.to_string().starts_with("adjacently tagged") {
-            self.node.kind = Kind::OpenStruct;
+            self.node.kind = NodeKind::OpenStruct;
         } else if is_new {
             self.node.children = fields.iter().map(|name| self.node.field(name)).collect();
         }
@@ -86,19 +86,19 @@ impl Feed<'_> {
 
     fn hint_map(&mut self, reader: Name, expected: &dyn Expected) -> Result<(), Error> {
         // A struct with a flattened field asks for a map.
-        let is_struct = matches!(self.node.kind, Kind::Hole | Kind::Map)
+        let is_struct = matches!(self.node.kind, NodeKind::Hole | NodeKind::Map)
             && !reader.starts_with("alloc::")
             && expected.to_string().starts_with("struct ");
-        if is_struct && matches!(self.node.kind, Kind::Map) {
+        if is_struct && matches!(self.node.kind, NodeKind::Map) {
             // An example of such a struct was written as a map.
             let named = |(name, value): (Name, &Node)| Node { name, unhinted: true, ..value.clone() };
             self.node.children = path::fields(self.node).into_iter().map(named).collect();
-            self.node.kind = Kind::OpenStruct;
+            self.node.kind = NodeKind::OpenStruct;
         }
-        if is_struct || matches!(self.node.kind, Kind::OpenStruct) {
-            return self.enter(reader, Kind::OpenStruct);
+        if is_struct || matches!(self.node.kind, NodeKind::OpenStruct) {
+            return self.enter(reader, NodeKind::OpenStruct);
         }
-        self.hint(reader, Kind::Map);
+        self.hint(reader, NodeKind::Map);
         self.filler.enclosing.push(("", false));
         Ok(())
     }
@@ -114,29 +114,29 @@ impl Feed<'_> {
     fn present<'de, V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let Self { node, filler } = self;
         match &node.kind {
-            Kind::Hole | Kind::Asked(Marker::Bytes) => {
-                node.kind = Kind::Asked(Marker::Bytes);
+            NodeKind::Hole | NodeKind::Asked(DraftMarker::Bytes) => {
+                node.kind = NodeKind::Asked(DraftMarker::Bytes);
                 visitor.visit_bytes(MARKER_BYTES)
             }
-            Kind::Asked(Marker::Text) => visitor.visit_str(MARKER_TEXT),
-            Kind::Unit => visitor.visit_unit(),
-            Kind::Bool(value) => visitor.visit_bool(*value),
-            Kind::Integer(integer) => present_integer(*integer, visitor),
-            Kind::F32(value) => visitor.visit_f32(*value),
-            Kind::F64(value) => visitor.visit_f64(*value),
-            Kind::Char(value) => visitor.visit_char(*value),
-            Kind::Text(text) => visitor.visit_str(text),
-            Kind::Bytes(bytes) => visitor.visit_bytes(bytes),
-            Kind::Option if node.children.is_empty() => visitor.visit_unit(),
-            Kind::List | Kind::Tuple => visitor.visit_seq(Items { node, filler, next: 0 }),
-            Kind::Map => visitor.visit_map(Entries { node, filler, next: 0 }),
-            Kind::Struct | Kind::OpenStruct => visitor.visit_map(Fields { node, filler, next: 0 }),
-            Kind::Option | Kind::Wrapper | Kind::Choice(Choice { style: Style::Untagged(_), .. }) => {
+            NodeKind::Asked(DraftMarker::Text) => visitor.visit_str(MARKER_TEXT),
+            NodeKind::Unit => visitor.visit_unit(),
+            NodeKind::Bool(value) => visitor.visit_bool(*value),
+            NodeKind::Integer(integer) => present_integer(*integer, visitor),
+            NodeKind::F32(value) => visitor.visit_f32(*value),
+            NodeKind::F64(value) => visitor.visit_f64(*value),
+            NodeKind::Char(value) => visitor.visit_char(*value),
+            NodeKind::Text(text) => visitor.visit_str(text),
+            NodeKind::Bytes(bytes) => visitor.visit_bytes(bytes),
+            NodeKind::Option if node.children.is_empty() => visitor.visit_unit(),
+            NodeKind::List | NodeKind::Tuple => visitor.visit_seq(ItemAccess { node, filler, next: 0 }),
+            NodeKind::Map => visitor.visit_map(Entries { node, filler, next: 0 }),
+            NodeKind::Struct | NodeKind::OpenStruct => visitor.visit_map(FieldAccess { node, filler, next: 0 }),
+            NodeKind::Option | NodeKind::Wrapper | NodeKind::Choice(Choice { style: Style::Untagged(_), .. }) => {
                 let content = Feed { node: &mut node.children[0], filler };
                 content.deserialize_any(visitor).map_err(|error| error.within(0))
             }
-            Kind::Choice(choice) if matches!(node.children[0].kind, Kind::Unit) => visitor.visit_str(choice.name()),
-            Kind::Choice(_) => visitor.visit_map(Fields { node, filler, next: 0 }),
+            NodeKind::Choice(choice) if matches!(node.children[0].kind, NodeKind::Unit) => visitor.visit_str(choice.name()),
+            NodeKind::Choice(_) => visitor.visit_map(FieldAccess { node, filler, next: 0 }),
         }
     }
 
@@ -176,7 +176,7 @@ impl<'de> Deserializer<'de> for Feed<'_> {
     type Error = Error;
 
     hinted! {
-        deserialize_bool => hint(Kind::Bool(true));
+        deserialize_bool => hint(NodeKind::Bool(true));
         deserialize_u8 => hint_integer(false, 8);
         deserialize_u16 => hint_integer(false, 16);
         deserialize_u32 => hint_integer(false, 32);
@@ -187,17 +187,17 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         deserialize_i32 => hint_integer(true, 32);
         deserialize_i64 => hint_integer(true, 64);
         deserialize_i128 => hint_integer(true, 128);
-        deserialize_f32 => hint(Kind::F32(0.0));
-        deserialize_f64 => hint(Kind::F64(0.0));
-        deserialize_char => hint(Kind::Char('a'));
-        deserialize_str => hint(Kind::Text(String::new()));
-        deserialize_string => hint(Kind::Text(String::new()));
-        deserialize_bytes => hint(Kind::Bytes(Vec::new()));
-        deserialize_byte_buf => hint(Kind::Bytes(Vec::new()));
-        deserialize_unit => hint(Kind::Unit);
-        deserialize_ignored_any => hint(Kind::Unit);
-        deserialize_seq => hint(Kind::List);
-        deserialize_identifier => hint(Kind::Asked(Marker::Bytes));
+        deserialize_f32 => hint(NodeKind::F32(0.0));
+        deserialize_f64 => hint(NodeKind::F64(0.0));
+        deserialize_char => hint(NodeKind::Char('a'));
+        deserialize_str => hint(NodeKind::Text(String::new()));
+        deserialize_string => hint(NodeKind::Text(String::new()));
+        deserialize_bytes => hint(NodeKind::Bytes(Vec::new()));
+        deserialize_byte_buf => hint(NodeKind::Bytes(Vec::new()));
+        deserialize_unit => hint(NodeKind::Unit);
+        deserialize_ignored_any => hint(NodeKind::Unit);
+        deserialize_seq => hint(NodeKind::List);
+        deserialize_identifier => hint(NodeKind::Asked(DraftMarker::Bytes));
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -206,10 +206,10 @@ impl<'de> Deserializer<'de> for Feed<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
-        self.hint(type_name::<V::Value>(), Kind::Option);
+        self.hint(type_name::<V::Value>(), NodeKind::Option);
         match self.node.kind {
-            Kind::Option if self.node.children.is_empty() => visitor.visit_none(),
-            Kind::Option => {
+            NodeKind::Option if self.node.children.is_empty() => visitor.visit_none(),
+            NodeKind::Option => {
                 // serde hands over no seed here, so the content's type is read off the option's.
                 let inner = self.node.reader.strip_prefix("core::option::Option<");
                 self.node.children[0].type_name = inner.and_then(|name| name.strip_suffix('>')).unwrap_or_default();
@@ -224,8 +224,8 @@ impl<'de> Deserializer<'de> for Feed<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(mut self, _: Name, visitor: V) -> Result<V::Value, Error> {
-        self.enter(type_name::<V::Value>(), Kind::Wrapper)?;
-        let result = if matches!(self.node.kind, Kind::Wrapper) {
+        self.enter(type_name::<V::Value>(), NodeKind::Wrapper)?;
+        let result = if matches!(self.node.kind, NodeKind::Wrapper) {
             visitor.visit_newtype_struct(self.content()).map_err(|error| error.within(0))
         } else {
             visitor.visit_newtype_struct(Feed { node: self.node, filler: self.filler })
@@ -245,7 +245,7 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         length: usize,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.enter(type_name::<V::Value>(), Kind::Tuple)?;
+        self.enter(type_name::<V::Value>(), NodeKind::Tuple)?;
         self.hint_tuple(type_name::<V::Value>(), length);
         self.present_entered(visitor)
     }
@@ -262,8 +262,8 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         // A struct variant has no name, and its enum was entered already.
-        if name.is_empty() && matches!(self.node.kind, Kind::Hole) {
-            self.node.reshape(Kind::Struct);
+        if name.is_empty() && matches!(self.node.kind, NodeKind::Hole) {
+            self.node.reshape(NodeKind::Struct);
             self.node.children = fields.iter().map(|name| self.node.field(name)).collect();
         }
         if name.is_empty() {
@@ -279,10 +279,10 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         variants: &'static [Name],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let is_tag = matches!(self.node.kind, Kind::Hole) && self.node.type_name.ends_with("::__Field");
+        let is_tag = matches!(self.node.kind, NodeKind::Hole) && self.node.type_name.ends_with("::__Field");
         let style = if is_tag { Style::Tag } else { Style::External };
-        self.enter(type_name::<V::Value>(), Kind::Choice(Choice { variants, index: 0, abandoned: 0, style }))?;
-        let Kind::Choice(choice) = self.node.kind else { return self.present_entered(visitor) };
+        self.enter(type_name::<V::Value>(), NodeKind::Choice(Choice { variants, index: 0, abandoned: 0, style }))?;
+        let NodeKind::Choice(choice) = self.node.kind else { return self.present_entered(visitor) };
         let result = visitor.visit_enum(Variant { name: choice.name(), content: self.content() });
         self.filler.enclosing.pop();
         result

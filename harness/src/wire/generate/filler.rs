@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::complaint::{Complaint, Error};
-use super::node::{Choice, Integer, Kind, Name, Node, hash};
+use super::node::{Choice, Integer, NodeKind, Name, Node, hash};
 
 /// What filling a hole must know of the holes filled before it.
 #[derive(Default)]
@@ -38,24 +38,24 @@ impl Filler {
     }
 
     /// Fills a hole with an ordinary value of a kind.
-    pub fn fill(&mut self, node: &mut Node, kind: Kind) {
+    pub fn fill(&mut self, node: &mut Node, kind: NodeKind) {
         let seed = node.seed;
         let letters = hash(seed, b"letters");
         let letter = |place: u32| b'b' + (letters / 25u64.pow(place) % 25) as u8;
         node.reshape(match kind {
-            Kind::Integer(integer) => {
+            NodeKind::Integer(integer) => {
                 let value = self.number(seed).into();
-                Kind::Integer(portable(node.name, Integer { value, ..integer }))
+                NodeKind::Integer(portable(node.name, Integer { value, ..integer }))
             }
             // No float holds a tenth exactly, so a change of precision shows.
-            Kind::F32(_) => Kind::F32((f32::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
-            Kind::F64(_) => Kind::F64((f64::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
-            Kind::Char(_) => Kind::Char(char::from(b'b' + self.number(seed) % 25)),
-            Kind::Text(_) => Kind::Text((0..5).map(|place| char::from(letter(place))).collect()),
-            Kind::Bytes(_) => Kind::Bytes((0..4).map(letter).collect()),
-            Kind::Choice(choice) => {
+            NodeKind::F32(_) => NodeKind::F32((f32::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
+            NodeKind::F64(_) => NodeKind::F64((f64::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
+            NodeKind::Char(_) => NodeKind::Char(char::from(b'b' + self.number(seed) % 25)),
+            NodeKind::Text(_) => NodeKind::Text((0..5).map(|place| char::from(letter(place))).collect()),
+            NodeKind::Bytes(_) => NodeKind::Bytes((0..4).map(letter).collect()),
+            NodeKind::Choice(choice) => {
                 let index = self.first_variants.get(choice.variants).copied().unwrap_or(0);
-                Kind::Choice(Choice { index, ..choice })
+                NodeKind::Choice(Choice { index, ..choice })
             }
             other => other,
         });

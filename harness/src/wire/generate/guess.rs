@@ -1,6 +1,6 @@
 //! Values to try for a part whose type refused the ordinary one.
 
-use super::node::{Kind, Node};
+use super::node::{NodeKind, Node};
 use super::scale;
 
 /// The forms of text that well-known types parse.
@@ -78,40 +78,40 @@ fn parts_of(examples: &[Node], test: &dyn Fn(&Node) -> bool) -> Vec<Node> {
 /// The part with its integers counting from `start`, for a check such as `low < high`.
 fn counted(part: &Node, start: i128, step: i128) -> Node {
     let mut guess = part.clone();
-    for (index, location) in part.select(&[], &|node| matches!(node.kind, Kind::Integer(_))).iter().enumerate() {
+    for (index, location) in part.select(&[], &|node| matches!(node.kind, NodeKind::Integer(_))).iter().enumerate() {
         *guess.at_mut(location) = scale::moved(part.at(location), start + step * index as i128);
     }
     guess
 }
 
 fn leaf_guesses(leaf: &Node, examples: &[Node], message: &str) -> Vec<Node> {
-    let with = |kind: Kind| Node { kind, children: Vec::new(), ..*leaf };
+    let with = |kind: NodeKind| Node { kind, children: Vec::new(), ..*leaf };
     let mut guesses = parts_of(examples, &|node| match (&node.kind, &leaf.kind) {
-        (Kind::Text(_), Kind::Text(_)) | (Kind::Bytes(_), Kind::Bytes(_)) => true,
+        (NodeKind::Text(_), NodeKind::Text(_)) | (NodeKind::Bytes(_), NodeKind::Bytes(_)) => true,
         _ => leaf.unhinted && !leaf.name.is_empty() && node.name == leaf.name,
     });
     let mentioned = numbers_in(message).into_iter();
     let lengths = mentioned.clone().filter(|length| (0..=4096).contains(length)).chain(LENGTHS.iter().copied());
     let positions: Vec<i128> = match &leaf.kind {
-        Kind::Bool(value) => vec![i128::from(!value)],
-        Kind::Integer(integer) => {
+        NodeKind::Bool(value) => vec![i128::from(!value)],
+        NodeKind::Integer(integer) => {
             let powers = (1..=18).map(|power| 10i128.pow(power)).chain((3..64).map(|power| 1 << power));
             let all = mentioned.chain([1, 2, 0, -1, integer.max, integer.min]).chain(powers).chain(3..=255);
             all.filter(|value| (integer.min..=integer.max).contains(value)).collect()
         }
-        Kind::F32(_) => [0.5, 1.0, 0.0, -0.5, 1000.5].map(scale::position_of_f32).to_vec(),
-        Kind::F64(_) => [0.5, 1.0, 0.0, -0.5, 1000.5].map(scale::position_of_f64).to_vec(),
-        Kind::Char(_) => ['A', '1', '+'].map(|letter| u32::from(letter).into()).to_vec(),
-        Kind::Text(_) => {
+        NodeKind::F32(_) => [0.5, 1.0, 0.0, -0.5, 1000.5].map(scale::position_of_f32).to_vec(),
+        NodeKind::F64(_) => [0.5, 1.0, 0.0, -0.5, 1000.5].map(scale::position_of_f64).to_vec(),
+        NodeKind::Char(_) => ['A', '1', '+'].map(|letter| u32::from(letter).into()).to_vec(),
+        NodeKind::Text(_) => {
             // A complaint may quote the words that it takes.
             let quoted = message.split(['`', '"', '\'']).skip(1).step_by(2);
-            guesses.extend(TEXTS.iter().copied().chain(quoted).map(|text| with(Kind::Text(text.to_owned()))));
-            let hex = |length: i128| with(Kind::Text("a1".chars().cycle().take(length as usize).collect()));
+            guesses.extend(TEXTS.iter().copied().chain(quoted).map(|text| with(NodeKind::Text(text.to_owned()))));
+            let hex = |length: i128| with(NodeKind::Text("a1".chars().cycle().take(length as usize).collect()));
             guesses.extend(lengths.map(hex));
             Vec::new()
         }
-        Kind::Bytes(_) | Kind::List | Kind::Map => lengths.collect(),
-        Kind::Option => vec![0],
+        NodeKind::Bytes(_) | NodeKind::List | NodeKind::Map => lengths.collect(),
+        NodeKind::Option => vec![0],
         _ => Vec::new(),
     };
     guesses.extend(positions.into_iter().map(|position| scale::moved(leaf, position)));

@@ -3,10 +3,10 @@
 //! Tagged, untagged and flattened types buffer their input before they look at it. Given a marker, they say what they
 //! expected instead, and given a struct they name a field that it lacks.
 
-use super::complaint::{Complaint, Refusal};
+use super::complaint::{Complaint, RefusedDraft};
 use super::explore::Generator;
 use super::guess::numbers_in;
-use super::node::{Choice, Integer, Kind, Marker, Name, Node, Style, intern, intern_list};
+use super::node::{Choice, Integer, NodeKind, DraftMarker, Name, Node, Style, intern, intern_list};
 use super::path;
 
 /// The shapes tried for a part that takes anything, as a JSON value does.
@@ -14,21 +14,21 @@ const ANY_VALUE: &[Name] =
     &["(a string)", "(unit)", "(a boolean)", "(u64)", "(i64)", "(f64)", "(a sequence)", "(a map)"];
 
 pub(super) fn is_asked(node: &Node) -> bool {
-    matches!(node.kind, Kind::Asked(_))
+    matches!(node.kind, NodeKind::Asked(_))
 }
 
 /// The complaints up to that of the variant which the draft aims at. An untagged enum tries its variants in order.
-pub(super) fn relevant<'a>(root: &Node, refusal: &'a Refusal) -> &'a [Complaint] {
+pub(super) fn relevant<'a>(root: &Node, refusal: &'a RefusedDraft) -> &'a [Complaint] {
     let mut heard = refusal.heard.as_slice();
     let mut within = refusal.location.clone();
     while let Some(Complaint::Other(message)) = heard.last() {
         let is_source =
-            |node: &Node| matches!(node.kind, Kind::Choice(choice) if choice.style == Style::Untagged(intern(message)));
+            |node: &Node| matches!(node.kind, NodeKind::Choice(choice) if choice.style == Style::Untagged(intern(message)));
         let sources = root.select(&within, &is_source);
         let is_outermost =
             |inner: &&Vec<usize>| !sources.iter().any(|outer| outer != *inner && inner.starts_with(outer));
         let Some(source) = sources.iter().rfind(is_outermost) else { break };
-        let Kind::Choice(choice) = root.at(source).kind else { break };
+        let NodeKind::Choice(choice) = root.at(source).kind else { break };
         heard = &heard[..heard.len().saturating_sub(choice.variants.len() - choice.index)];
         within = [source.as_slice(), &[0]].concat();
     }
@@ -36,10 +36,10 @@ pub(super) fn relevant<'a>(root: &Node, refusal: &'a Refusal) -> &'a [Complaint]
 }
 
 /// The location of a learnt struct or enum that lies within two more of its kind.
-pub(super) fn endless(root: &Node, refusal: &Refusal, extra_depth: usize) -> Option<Vec<usize>> {
-    let is_learnt = |node: &Node| node.unhinted && matches!(node.kind, Kind::OpenStruct | Kind::Choice(_));
+pub(super) fn endless(root: &Node, refusal: &RefusedDraft, extra_depth: usize) -> Option<Vec<usize>> {
+    let is_learnt = |node: &Node| node.unhinted && matches!(node.kind, NodeKind::OpenStruct | NodeKind::Choice(_));
     let is_same = |one: &Node, other: &Node| match (&one.kind, &other.kind) {
-        (Kind::Choice(one), Kind::Choice(other)) => one.variants == other.variants,
+        (NodeKind::Choice(one), NodeKind::Choice(other)) => one.variants == other.variants,
         (one_kind, other_kind) => one_kind == other_kind && one.expected == other.expected,
     };
     root.select(&refusal.location, &is_learnt).into_iter().find(|location| {
@@ -49,32 +49,32 @@ pub(super) fn endless(root: &Node, refusal: &Refusal, extra_depth: usize) -> Opt
 }
 
 /// The kind that a visitor describes in these words.
-fn kind_expected(expected: &str) -> Kind {
+fn kind_expected(expected: &str) -> NodeKind {
     let has = |words: &[&str]| words.iter().any(|word| expected.contains(word));
     let number = expected.strip_prefix("a nonzero ").unwrap_or(expected);
     if let Some((sign @ ("u" | "i"), bits)) = number.split_at_checked(1) {
         match bits.parse() {
-            Ok(bits @ (8 | 16 | 32 | 64 | 128)) => return Kind::Integer(Integer::new(sign == "i", bits, 0)),
-            _ if bits == "size" => return Kind::Integer(Integer::new(sign == "i", 32, 0)),
+            Ok(bits @ (8 | 16 | 32 | 64 | 128)) => return NodeKind::Integer(Integer::new(sign == "i", bits, 0)),
+            _ if bits == "size" => return NodeKind::Integer(Integer::new(sign == "i", 32, 0)),
             _ => {}
         }
     }
     match expected {
-        "a boolean" => Kind::Bool(true),
-        "f32" => Kind::F32(0.0),
-        "f64" => Kind::F64(0.0),
-        "a character" => Kind::Char('a'),
-        "string or map" => Kind::Asked(Marker::Text),
-        _ if expected == "unit" || has(&["unit variant", "unit struct"]) => Kind::Unit,
-        _ if has(&["tuple", "array of length", "empty array"]) => Kind::Tuple,
-        _ if has(&["struct ", "tagged enum"]) => Kind::OpenStruct,
+        "a boolean" => NodeKind::Bool(true),
+        "f32" => NodeKind::F32(0.0),
+        "f64" => NodeKind::F64(0.0),
+        "a character" => NodeKind::Char('a'),
+        "string or map" => NodeKind::Asked(DraftMarker::Text),
+        _ if expected == "unit" || has(&["unit variant", "unit struct"]) => NodeKind::Unit,
+        _ if has(&["tuple", "array of length", "empty array"]) => NodeKind::Tuple,
+        _ if has(&["struct ", "tagged enum"]) => NodeKind::OpenStruct,
         _ if expected.starts_with("any ") => {
-            Kind::Choice(Choice { variants: ANY_VALUE, index: 0, abandoned: 0, style: Style::Untagged("") })
+            NodeKind::Choice(Choice { variants: ANY_VALUE, index: 0, abandoned: 0, style: Style::Untagged("") })
         }
-        _ if has(&["sequence", "a set", "list"]) => Kind::List,
-        _ if has(&["map"]) => Kind::Map,
-        _ if has(&["integer", "number", "timestamp"]) && !has(&["string"]) => Kind::Integer(Integer::new(true, 64, 0)),
-        _ => Kind::Text(String::new()),
+        _ if has(&["sequence", "a set", "list"]) => NodeKind::List,
+        _ if has(&["map"]) => NodeKind::Map,
+        _ if has(&["integer", "number", "timestamp"]) && !has(&["string"]) => NodeKind::Integer(Integer::new(true, 64, 0)),
+        _ => NodeKind::Text(String::new()),
     }
 }
 
@@ -93,7 +93,7 @@ fn alternatives(heard: &[Complaint]) -> Vec<Name> {
 
 impl Generator<'_> {
     /// Adds to the draft what a refusal tells of its shape, if anything.
-    pub fn learn(&mut self, root: &mut Node, refusal: &Refusal) -> bool {
+    pub fn learn(&mut self, root: &mut Node, refusal: &RefusedDraft) -> bool {
         if self.shape_untagged_content(root) {
             return true;
         }
@@ -106,7 +106,7 @@ impl Generator<'_> {
             (Some(Complaint::Other(message)), None) if message.starts_with("invalid length") => {
                 let is_short = |node: &Node| {
                     node.unhinted
-                        && node.kind == Kind::Tuple
+                        && node.kind == NodeKind::Tuple
                         && Some(&(node.children.len() as i128)) == numbers_in(message).first()
                 };
                 let Some(location) = root.select(&refusal.location, &is_short).pop() else { return false };
@@ -115,10 +115,10 @@ impl Generator<'_> {
             }
             // Text that must be one of some words is an enum.
             (Some(Complaint::UnknownVariant(variants)), None) if !variants.is_empty() => {
-                let is_text = |node: &Node| matches!(node.kind, Kind::Text(_));
+                let is_text = |node: &Node| matches!(node.kind, NodeKind::Text(_));
                 let Some(location) = root.select(&refusal.location, &is_text).pop() else { return false };
                 let choice = Choice { variants, index: 0, abandoned: 0, style: Style::Word };
-                root.at_mut(&location).reshape(Kind::Choice(choice));
+                root.at_mut(&location).reshape(NodeKind::Choice(choice));
             }
             _ => return false,
         }
@@ -128,13 +128,13 @@ impl Generator<'_> {
     /// Gives the content of each untagged enum the shape that its variant is named for.
     pub fn shape_untagged_content(&mut self, root: &mut Node) -> bool {
         let is_open = |node: &Node| {
-            matches!(node.kind, Kind::Choice(Choice { style: Style::Untagged(_), .. }))
-                && matches!(node.children[0].kind, Kind::Hole | Kind::Asked(Marker::Bytes))
+            matches!(node.kind, NodeKind::Choice(Choice { style: Style::Untagged(_), .. }))
+                && matches!(node.children[0].kind, NodeKind::Hole | NodeKind::Asked(DraftMarker::Bytes))
         };
         let open = root.select(&[], &is_open);
         for location in &open {
             let node = root.at_mut(location);
-            let Kind::Choice(choice) = node.kind else { continue };
+            let NodeKind::Choice(choice) = node.kind else { continue };
             self.shape(&mut node.children[0], choice.name().trim_matches(['(', ')']));
         }
         !open.is_empty()
@@ -146,8 +146,8 @@ impl Generator<'_> {
         node.unhinted = true;
         node.expected = intern(expected);
         // Both holes of an entry would be asked at once, and the key of a buffered map is text as a rule.
-        if node.kind == Kind::Map {
-            self.filler.fill(node.at_mut(&[0, 0]), Kind::Text(String::new()));
+        if node.kind == NodeKind::Map {
+            self.filler.fill(node.at_mut(&[0, 0]), NodeKind::Text(String::new()));
         }
     }
 
@@ -157,12 +157,12 @@ impl Generator<'_> {
             .split_last()
             .is_some_and(|(&index, parent)| index == 0 && root.at(parent).expected.starts_with("adjacently tagged"));
         let node = root.at_mut(location);
-        let choice = |variants, style| Kind::Choice(Choice { variants, index: 0, abandoned: 0, style });
+        let choice = |variants, style| NodeKind::Choice(Choice { variants, index: 0, abandoned: 0, style });
         match heard {
             [.., Complaint::Expected(expected)] => self.shape(node, expected),
             [.., Complaint::UnknownVariant(variants)] => {
                 // Only a tag reads bytes as the name of a variant.
-                let is_tag = !node.name.is_empty() && (node.kind == Kind::Asked(Marker::Bytes) || is_first_of_tagged);
+                let is_tag = !node.name.is_empty() && (node.kind == NodeKind::Asked(DraftMarker::Bytes) || is_first_of_tagged);
                 self.filler.fill(node, choice(variants, if is_tag { Style::Tag } else { Style::External }));
             }
             [earlier @ .., Complaint::Other(message)] if !alternatives(earlier).is_empty() => {
@@ -177,7 +177,7 @@ impl Generator<'_> {
     /// Gives a shape to a hole whose marker was not refused in the end.
     pub fn answer_quietly(&mut self, root: &mut Node, location: &[usize], heard: &[Complaint]) {
         // One variant of an untagged enum may have complained, and a later one have taken it.
-        let is_text = root.at(location).kind == Kind::Asked(Marker::Text);
+        let is_text = root.at(location).kind == NodeKind::Asked(DraftMarker::Text);
         let is_about_marker = |complaint: &Complaint| match complaint {
             Complaint::Expected(_) => !is_text,
             Complaint::UnknownVariant(_) => is_text,
@@ -189,18 +189,18 @@ impl Generator<'_> {
         // Otherwise it is bytes, or a name where any will do, as with `#[serde(other)]`.
         let steps = path::steps(root, location);
         let node = root.at_mut(location);
-        if node.kind == Kind::Asked(Marker::Text) || node.type_name.ends_with("::__Field") {
+        if node.kind == NodeKind::Asked(DraftMarker::Text) || node.type_name.ends_with("::__Field") {
             self.unreached.push((steps, "it takes any name, and does not list its variants".to_owned()));
-            self.filler.fill(node, Kind::Text(String::new()));
+            self.filler.fill(node, NodeKind::Text(String::new()));
         } else {
-            self.filler.fill(node, Kind::Bytes(Vec::new()));
+            self.filler.fill(node, NodeKind::Bytes(Vec::new()));
         }
     }
 
     /// Adds a field to the struct that lacks it: the innermost for which that changes the complaint.
-    fn add_missing_field(&mut self, root: &mut Node, refusal: &Refusal, name: Name) -> bool {
+    fn add_missing_field(&mut self, root: &mut Node, refusal: &RefusedDraft, name: Name) -> bool {
         let lacks_it =
-            |node: &Node| node.kind == Kind::OpenStruct && node.children.iter().all(|field| field.name != name);
+            |node: &Node| node.kind == NodeKind::OpenStruct && node.children.iter().all(|field| field.name != name);
         let candidates = root.select(&refusal.location, &lacks_it);
         for location in candidates.iter().rev() {
             let node = root.at_mut(location);

@@ -29,7 +29,7 @@ mod vary;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use complaint::Refusal;
+use complaint::RefusedDraft;
 use filler::Filler;
 use node::Node;
 
@@ -44,7 +44,7 @@ pub struct Sample {
 
 /// A part of a type that no sample covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
+pub struct UnsampledPart {
     /// The fields and variants that lead to the part, or the label of the value that caused a panic.
     pub path: String,
     /// Why it is not covered, and what to do.
@@ -57,9 +57,9 @@ pub struct Generated {
     /// Each decodes, and encodes to the same bytes again.
     pub samples: Vec<Sample>,
     /// Parts that need an example, and values on which the decoder panicked.
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<UnsampledPart>,
     /// Parts that the codec cannot write and read back, so that no example would help.
-    pub uncarried: Vec<Gap>,
+    pub uncarried: Vec<UnsampledPart>,
 }
 
 /// The user's codec.
@@ -77,7 +77,7 @@ pub struct Codec<'a, T> {
 /// Turns drafts into values, and back.
 trait Builder<T> {
     /// Makes the value, and fills each hole of the draft that it passes.
-    fn build(&self, draft: &mut Node, filler: &mut Filler) -> Result<T, Refusal>;
+    fn build(&self, draft: &mut Node, filler: &mut Filler) -> Result<T, RefusedDraft>;
 
     /// The draft of a value. Some types have a second form for formats that people read.
     fn draft(&self, value: &T, readable: bool) -> Option<Node>;
@@ -86,7 +86,7 @@ trait Builder<T> {
 struct Serde;
 
 impl<T: Serialize + DeserializeOwned> Builder<T> for Serde {
-    fn build(&self, draft: &mut Node, filler: &mut Filler) -> Result<T, Refusal> {
+    fn build(&self, draft: &mut Node, filler: &mut Filler) -> Result<T, RefusedDraft> {
         complaint::listen(|| feed::feed(std::marker::PhantomData::<T>, draft, filler))
     }
 

@@ -11,7 +11,7 @@ const UNCHECKED: &[&str] = &["alloc::", "std::", "bytes::", "serde_bytes::", "in
 /// One part of a draft.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     pub children: Vec<Node>,
     /// The field's name, or nothing for a part that is no field.
     pub name: Name,
@@ -32,11 +32,11 @@ pub(super) struct Node {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum NodeKind {
     #[default]
     Hole,
     /// A hole that was offered a marker, so that the type says what it expected instead.
-    Asked(Marker),
+    Asked(DraftMarker),
     Unit,
     Bool(bool),
     Integer(Integer),
@@ -61,7 +61,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Marker {
+pub(super) enum DraftMarker {
     Bytes,
     Text,
 }
@@ -111,7 +111,7 @@ impl Choice {
 }
 
 impl Node {
-    pub fn new(kind: Kind, children: Vec<Node>) -> Self {
+    pub fn new(kind: NodeKind, children: Vec<Node>) -> Self {
         Self { kind, children, ..Self::default() }
     }
 
@@ -126,14 +126,14 @@ impl Node {
     }
 
     /// Gives the part a new shape, with holes for what that shape holds.
-    pub fn reshape(&mut self, kind: Kind) {
+    pub fn reshape(&mut self, kind: NodeKind) {
         self.children = match &kind {
-            Kind::Option | Kind::Wrapper | Kind::List => vec![self.item(0)],
-            Kind::Map => vec![Self::new(Kind::Tuple, vec![self.item(0), self.item(1)])],
-            Kind::Choice(choice) if matches!(choice.style, Style::Tag | Style::Word) => {
-                vec![Self::new(Kind::Unit, Vec::new())]
+            NodeKind::Option | NodeKind::Wrapper | NodeKind::List => vec![self.item(0)],
+            NodeKind::Map => vec![Self::new(NodeKind::Tuple, vec![self.item(0), self.item(1)])],
+            NodeKind::Choice(choice) if matches!(choice.style, Style::Tag | Style::Word) => {
+                vec![Self::new(NodeKind::Unit, Vec::new())]
             }
-            Kind::Choice(choice) => vec![Self { name: "", ..self.field(choice.name()) }],
+            NodeKind::Choice(choice) => vec![Self { name: "", ..self.field(choice.name()) }],
             _ => Vec::new(),
         };
         self.kind = kind;
@@ -189,11 +189,11 @@ impl Node {
     }
 
     pub fn is_container(&self) -> bool {
-        matches!(self.kind, Kind::Option | Kind::List | Kind::Map)
+        matches!(self.kind, NodeKind::Option | NodeKind::List | NodeKind::Map)
     }
 
     pub fn is_collection(&self) -> bool {
-        matches!(self.kind, Kind::List | Kind::Map)
+        matches!(self.kind, NodeKind::List | NodeKind::Map)
     }
 
     /// Whether code other than a derive or the standard library may look at this part, and so refuse or reorder it.
@@ -209,7 +209,7 @@ impl Node {
 
     /// Such a part is read by a hand-written visitor, which may have a cap.
     fn is_sized_by_reader(&self) -> bool {
-        matches!(self.kind, Kind::List | Kind::Map | Kind::Text(_) | Kind::Bytes(_))
+        matches!(self.kind, NodeKind::List | NodeKind::Map | NodeKind::Text(_) | NodeKind::Bytes(_))
     }
 }
 

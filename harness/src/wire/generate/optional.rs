@@ -3,9 +3,9 @@
 use super::complaint::{self, Complaint};
 use super::explore::Generator;
 use super::learn::is_asked;
-use super::node::{Choice, Kind, Name, Node, Style, intern};
+use super::node::{Choice, NodeKind, Name, Node, Style, intern};
 use super::path;
-use super::trial::{Depth, Outcome};
+use super::trial::{Depth, TrialResult};
 
 /// A struct that reads a field of this name has a flattened map, which takes any.
 const ANY_FIELD: Name = "any other field";
@@ -36,7 +36,7 @@ fn lacks(node: &Node, name: Name) -> bool {
 impl Generator<'_> {
     /// Adds one thing that the draft just accepted still lacks, and says whether the draft changed.
     pub fn learn_optional_fields(&mut self, root: &mut Node, scope: &[usize]) -> bool {
-        if !root.at(scope).any(&|node| node.unhinted || node.kind == Kind::OpenStruct) {
+        if !root.at(scope).any(&|node| node.unhinted || node.kind == NodeKind::OpenStruct) {
             return false;
         }
         if self.shape_untagged_content(root) {
@@ -48,16 +48,16 @@ impl Generator<'_> {
             return true;
         }
         // A flattened option hides that its struct lacks a field. An untagged enum hides the same of its other variants.
-        let is_untagged = |node: &Node| matches!(node.kind, Kind::Choice(Choice { style: Style::Untagged(_), .. }));
+        let is_untagged = |node: &Node| matches!(node.kind, NodeKind::Choice(Choice { style: Style::Untagged(_), .. }));
         let missed = overheard.iter().filter(|_| !root.any(&is_untagged)).filter_map(|complaint| match complaint {
             Complaint::MissingField(name) => Some(*name),
             _ => None,
         });
         let missed: Vec<Name> = missed.collect();
-        let Ok(Outcome { captured: Some(captured), .. }) = self.run(root, Depth::Capture) else { return false };
-        for location in root.select(scope, &|node| node.kind == Kind::OpenStruct) {
+        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(root, Depth::Capture) else { return false };
+        for location in root.select(scope, &|node| node.kind == NodeKind::OpenStruct) {
             let written = path::follow(&captured, &path::steps(root, &location));
-            let is_flattened = written.iter().any(|part| part.kind == Kind::Map);
+            let is_flattened = written.iter().any(|part| part.kind == NodeKind::Map);
             let node = root.at_mut(&location);
             let written = written.into_iter().flat_map(path::fields).map(|(name, _)| name);
             let mut names = written.chain(missed.iter().copied().filter(|_| is_flattened));

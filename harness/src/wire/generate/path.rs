@@ -1,11 +1,11 @@
 //! Names the parts of a draft. A path has fields and variants, and no type names, so renaming a type changes none.
 
-use super::node::{Choice, Kind, Name, Node, Style, hash, intern};
+use super::node::{Choice, NodeKind, Name, Node, Style, hash, intern};
 
 const LABEL_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Step {
+pub(super) enum PathStep {
     Field(Name),
     Variant(Name),
     /// A variant that takes no level of its own: that of a tag, or of an untagged enum.
@@ -15,20 +15,20 @@ pub(super) enum Step {
 }
 
 /// The steps to the part at a location.
-pub(super) fn steps(root: &Node, location: &[usize]) -> Vec<Step> {
+pub(super) fn steps(root: &Node, location: &[usize]) -> Vec<PathStep> {
     let mut steps = Vec::new();
     let mut node = root;
     for &index in location {
         let child = &node.children[index];
         match node.kind {
-            Kind::Struct | Kind::OpenStruct => {
-                steps.extend(node.children[..index].iter().filter_map(tag_of).map(Step::Inline));
-                steps.push(Step::Field(child.name));
+            NodeKind::Struct | NodeKind::OpenStruct => {
+                steps.extend(node.children[..index].iter().filter_map(tag_of).map(PathStep::Inline));
+                steps.push(PathStep::Field(child.name));
             }
-            Kind::Choice(choice) if choice.style == Style::External => steps.push(Step::Variant(choice.name())),
-            Kind::Choice(choice) => steps.push(Step::Inline(choice.name())),
-            Kind::Tuple => steps.push(Step::Position(index)),
-            Kind::List | Kind::Map => steps.push(Step::Item),
+            NodeKind::Choice(choice) if choice.style == Style::External => steps.push(PathStep::Variant(choice.name())),
+            NodeKind::Choice(choice) => steps.push(PathStep::Inline(choice.name())),
+            NodeKind::Tuple => steps.push(PathStep::Position(index)),
+            NodeKind::List | NodeKind::Map => steps.push(PathStep::Item),
             _ => {}
         }
         node = child;
@@ -38,22 +38,22 @@ pub(super) fn steps(root: &Node, location: &[usize]) -> Vec<Step> {
 
 pub(super) fn tag_of(node: &Node) -> Option<Name> {
     match node.kind {
-        Kind::Choice(choice @ Choice { style: Style::Tag, .. }) => Some(choice.name()),
+        NodeKind::Choice(choice @ Choice { style: Style::Tag, .. }) => Some(choice.name()),
         _ => None,
     }
 }
 
 /// A path such as `events[].Order.amount`.
-pub(super) fn render(steps: &[Step]) -> String {
+pub(super) fn render(steps: &[PathStep]) -> String {
     let mut path = String::new();
     for step in steps {
-        if !path.is_empty() && *step != Step::Item {
+        if !path.is_empty() && *step != PathStep::Item {
             path.push('.');
         }
         match step {
-            Step::Field(name) | Step::Variant(name) | Step::Inline(name) => path.push_str(name),
-            Step::Position(index) => path.push_str(&index.to_string()),
-            Step::Item => path.push_str("[]"),
+            PathStep::Field(name) | PathStep::Variant(name) | PathStep::Inline(name) => path.push_str(name),
+            PathStep::Position(index) => path.push_str(&index.to_string()),
+            PathStep::Item => path.push_str("[]"),
         }
     }
     if path.is_empty() { "value".to_owned() } else { path }
@@ -64,8 +64,8 @@ pub(super) fn fields(node: &Node) -> Vec<(Name, &Node)> {
     let field = |child| {
         let child: &Node = child;
         match (&node.kind, child.children.as_slice()) {
-            (Kind::Map, [Node { kind: Kind::Text(key), .. }, value]) => Some((intern(key), value)),
-            (Kind::Struct | Kind::OpenStruct, _) => Some((child.name, child)),
+            (NodeKind::Map, [Node { kind: NodeKind::Text(key), .. }, value]) => Some((intern(key), value)),
+            (NodeKind::Struct | NodeKind::OpenStruct, _) => Some((child.name, child)),
             _ => None,
         }
     };
@@ -73,17 +73,17 @@ pub(super) fn fields(node: &Node) -> Vec<(Name, &Node)> {
 }
 
 /// The parts of a captured value to which the steps lead.
-pub(super) fn follow<'a>(node: &'a Node, steps: &[Step]) -> Vec<&'a Node> {
-    if let (Kind::Option | Kind::Wrapper, [content]) = (&node.kind, node.children.as_slice()) {
+pub(super) fn follow<'a>(node: &'a Node, steps: &[PathStep]) -> Vec<&'a Node> {
+    if let (NodeKind::Option | NodeKind::Wrapper, [content]) = (&node.kind, node.children.as_slice()) {
         return follow(content, steps);
     }
     let Some((step, rest)) = steps.split_first() else { return vec![node] };
     let next: Vec<&Node> = match (*step, &node.kind) {
-        (Step::Inline(_), _) => vec![node],
-        (Step::Field(name), _) => fields(node).iter().filter(|field| field.0 == name).map(|field| field.1).collect(),
-        (Step::Variant(name), Kind::Choice(choice)) if choice.name() == name => node.children.iter().collect(),
-        (Step::Position(index), Kind::Tuple) => node.children.get(index).into_iter().collect(),
-        (Step::Item, Kind::List | Kind::Map) => node.children.iter().collect(),
+        (PathStep::Inline(_), _) => vec![node],
+        (PathStep::Field(name), _) => fields(node).iter().filter(|field| field.0 == name).map(|field| field.1).collect(),
+        (PathStep::Variant(name), NodeKind::Choice(choice)) if choice.name() == name => node.children.iter().collect(),
+        (PathStep::Position(index), NodeKind::Tuple) => node.children.get(index).into_iter().collect(),
+        (PathStep::Item, NodeKind::List | NodeKind::Map) => node.children.iter().collect(),
         _ => Vec::new(),
     };
     next.into_iter().filter(|child| !child.omitted).flat_map(|child| follow(child, rest)).collect()
@@ -92,8 +92,8 @@ pub(super) fn follow<'a>(node: &'a Node, steps: &[Step]) -> Vec<&'a Node> {
 /// The variant that a captured part names.
 pub(super) fn variant_name(node: &Node) -> Option<&str> {
     match &node.kind {
-        Kind::Choice(choice) => Some(choice.name()),
-        Kind::Text(text) => Some(text),
+        NodeKind::Choice(choice) => Some(choice.name()),
+        NodeKind::Text(text) => Some(text),
         _ => None,
     }
 }

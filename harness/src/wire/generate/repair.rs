@@ -1,9 +1,9 @@
 //! Changes a draft until its type accepts it.
 
-use super::complaint::{Complaint, Refusal};
+use super::complaint::{Complaint, RefusedDraft};
 use super::explore::{Generator, choose};
-use super::node::{Choice, Kind, Node, Style};
-use super::path::{self, Step};
+use super::node::{Choice, NodeKind, Node, Style};
+use super::path::{self, PathStep};
 use super::trial::Depth;
 use super::{guess, learn};
 
@@ -61,11 +61,11 @@ impl Generator<'_> {
         is_settled
     }
 
-    pub fn refusal(&mut self, root: &mut Node) -> Option<Refusal> {
+    pub fn refusal(&mut self, root: &mut Node) -> Option<RefusedDraft> {
         self.run(root, Depth::Build).err().map(|failure| failure.into_refusal())
     }
 
-    fn repair(&mut self, root: &mut Node, scope: &[usize], first: usize, refusal: &Refusal) -> bool {
+    fn repair(&mut self, root: &mut Node, scope: &[usize], first: usize, refusal: &RefusedDraft) -> bool {
         let mut location = refusal.location.clone();
         let complaint = learn::relevant(root, refusal).last().unwrap_or(&refusal.complaint).clone();
         if let Some(endless) = learn::endless(root, refusal, self.filler.extra_depth) {
@@ -85,7 +85,7 @@ impl Generator<'_> {
             if root.at(&location).any(&|node| node.unhinted) {
                 let is_leaf = |node: &Node| node.children.is_empty() && path::tag_of(node).is_none();
                 let leaves = root.select(&location, &is_leaf);
-                let last = leaves.into_iter().rfind(|leaf| root.at(leaf).kind != Kind::Unit);
+                let last = leaves.into_iter().rfind(|leaf| root.at(leaf).kind != NodeKind::Unit);
                 location = last.unwrap_or(location);
             }
             // An enum with no variants has no values to miss, and a panic is reported as it happens.
@@ -102,10 +102,10 @@ impl Generator<'_> {
     }
 
     /// Tries other values for the refused part, until the refusal is gone or concerns another part.
-    fn guess(&mut self, root: &mut Node, location: &[usize], scope: &[usize], refusal: &Refusal) -> bool {
+    fn guess(&mut self, root: &mut Node, location: &[usize], scope: &[usize], refusal: &RefusedDraft) -> bool {
         let original = root.at(location).clone();
         let is_whole =
-            location == refusal.location && (location != scope || !matches!(original.kind, Kind::OpenStruct));
+            location == refusal.location && (location != scope || !matches!(original.kind, NodeKind::OpenStruct));
         let known = self.repaired.get(original.type_name).filter(|_| is_whole).cloned();
         let examples = self.examples.clone();
         let message = learn::relevant(root, refusal).last().map(Complaint::to_string).unwrap_or_default();
@@ -147,7 +147,7 @@ impl Generator<'_> {
             let earliest = if depth == scope.len() { first } else { 0 };
             let tag = node.children.iter().rposition(|child| path::tag_of(child).is_some());
             outer.extend(tag.filter(|&index| index >= earliest));
-            if let Kind::Choice(choice) = root.at(&outer).kind
+            if let NodeKind::Choice(choice) = root.at(&outer).kind
                 && choice.abandoned + 1 < choice.variants.len()
                 && (choice.style != Style::Tag || outer.len() > depth)
             {
@@ -162,9 +162,9 @@ impl Generator<'_> {
 }
 
 /// The steps to a part, and to its variant if a tag selects one.
-fn scope_steps(root: &Node, location: &[usize]) -> Vec<Step> {
+fn scope_steps(root: &Node, location: &[usize]) -> Vec<PathStep> {
     let mut steps = path::steps(root, location);
-    steps.extend(root.at(location).children.iter().filter_map(path::tag_of).map(Step::Inline));
+    steps.extend(root.at(location).children.iter().filter_map(path::tag_of).map(PathStep::Inline));
     steps
 }
 
@@ -172,8 +172,8 @@ fn scope_steps(root: &Node, location: &[usize]) -> Vec<Step> {
 fn repair_struct(node: &mut Node, complaint: &Complaint) -> bool {
     match (&node.kind, complaint) {
         // The list holds aliases too. The field that was refused is the first that is still a hole.
-        (Kind::Struct, Complaint::DuplicateField(name)) => {
-            let refused = node.children.iter().position(|field| matches!(field.kind, Kind::Hole));
+        (NodeKind::Struct, Complaint::DuplicateField(name)) => {
+            let refused = node.children.iter().position(|field| matches!(field.kind, NodeKind::Hole));
             let Some(index) = refused.filter(|&index| index > 0) else { return false };
             node.children.remove(index);
             if node.children[index - 1].name != *name {
@@ -182,8 +182,8 @@ fn repair_struct(node: &mut Node, complaint: &Complaint) -> bool {
             true
         }
         // A hand-written visitor may read its fields by position only.
-        (Kind::Struct, Complaint::NoMap) => {
-            node.kind = Kind::Tuple;
+        (NodeKind::Struct, Complaint::NoMap) => {
+            node.kind = NodeKind::Tuple;
             true
         }
         _ => false,

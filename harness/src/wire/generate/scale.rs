@@ -2,7 +2,7 @@
 //!
 //! A number is its own position, a float has its place in the order of floats, and text or a collection has its length.
 
-use super::node::{Integer, Kind, Node};
+use super::node::{Integer, NodeKind, Node};
 
 /// Flips the bits of a negative float, which makes the order of the bits that of the floats. It is its own inverse.
 fn ordered(bits: i128, magnitude: i128) -> i128 {
@@ -19,13 +19,13 @@ pub(super) fn position_of_f64(value: f64) -> i128 {
 
 pub(super) fn position(node: &Node) -> i128 {
     match &node.kind {
-        Kind::Bool(value) => (*value).into(),
-        Kind::Integer(integer) => integer.value,
-        Kind::F32(value) => position_of_f32(*value),
-        Kind::F64(value) => position_of_f64(*value),
-        Kind::Char(value) => u32::from(*value).into(),
-        Kind::Text(text) => text.chars().count() as i128,
-        Kind::Bytes(bytes) => bytes.len() as i128,
+        NodeKind::Bool(value) => (*value).into(),
+        NodeKind::Integer(integer) => integer.value,
+        NodeKind::F32(value) => position_of_f32(*value),
+        NodeKind::F64(value) => position_of_f64(*value),
+        NodeKind::Char(value) => u32::from(*value).into(),
+        NodeKind::Text(text) => text.chars().count() as i128,
+        NodeKind::Bytes(bytes) => bytes.len() as i128,
         _ => node.children.len() as i128,
     }
 }
@@ -34,18 +34,18 @@ pub(super) fn position(node: &Node) -> i128 {
 pub(super) fn moved(node: &Node, to: i128) -> Node {
     let length = to as usize;
     let kind = match &node.kind {
-        Kind::Bool(_) => Kind::Bool(to != 0),
-        Kind::Integer(integer) => Kind::Integer(Integer { value: to.clamp(integer.min, integer.max), ..*integer }),
-        Kind::F32(_) => Kind::F32(f32::from_bits(ordered(to, i32::MAX.into()) as u32)),
-        Kind::F64(_) => Kind::F64(f64::from_bits(ordered(to, i64::MAX.into()) as u64)),
-        Kind::Char(_) => Kind::Char(char::from_u32(to as u32).unwrap_or('\u{d7ff}')),
-        Kind::Text(text) => {
+        NodeKind::Bool(_) => NodeKind::Bool(to != 0),
+        NodeKind::Integer(integer) => NodeKind::Integer(Integer { value: to.clamp(integer.min, integer.max), ..*integer }),
+        NodeKind::F32(_) => NodeKind::F32(f32::from_bits(ordered(to, i32::MAX.into()) as u32)),
+        NodeKind::F64(_) => NodeKind::F64(f64::from_bits(ordered(to, i64::MAX.into()) as u64)),
+        NodeKind::Char(_) => NodeKind::Char(char::from_u32(to as u32).unwrap_or('\u{d7ff}')),
+        NodeKind::Text(text) => {
             // Text grows at its front, which keeps most kinds of syntax.
             let first = text.chars().next().unwrap_or('a').to_string();
             let padding = first.repeat(length.saturating_sub(text.chars().count()));
-            Kind::Text(padding + &text.chars().take(length).collect::<String>())
+            NodeKind::Text(padding + &text.chars().take(length).collect::<String>())
         }
-        Kind::Bytes(bytes) => Kind::Bytes(bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect()),
+        NodeKind::Bytes(bytes) => NodeKind::Bytes(bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect()),
         other => other.clone(),
     };
     let children = match node.children.first() {
@@ -67,16 +67,16 @@ fn raised(item: &Node, amount: usize) -> Node {
 /// Raises the first part that can be, which is the one that orders items.
 fn raise(node: &mut Node, amount: usize) -> bool {
     match &mut node.kind {
-        Kind::Bool(value) => *value ^= amount % 2 == 1,
-        Kind::Integer(integer) => {
+        NodeKind::Bool(value) => *value ^= amount % 2 == 1,
+        NodeKind::Integer(integer) => {
             let sum = integer.value.saturating_add(amount as i128);
             integer.value = if sum > integer.max { sum % integer.max } else { sum };
         }
-        Kind::F32(value) => *value += amount as f32,
-        Kind::F64(value) => *value += amount as f64,
-        Kind::Char(value) => *value = char::from_u32(u32::from(*value) + amount as u32).unwrap_or(*value),
-        Kind::Text(text) => text.push_str(&amount.to_string()),
-        Kind::Bytes(bytes) => bytes.iter_mut().zip(amount.to_le_bytes()).for_each(|(byte, part)| *byte ^= part),
+        NodeKind::F32(value) => *value += amount as f32,
+        NodeKind::F64(value) => *value += amount as f64,
+        NodeKind::Char(value) => *value = char::from_u32(u32::from(*value) + amount as u32).unwrap_or(*value),
+        NodeKind::Text(text) => text.push_str(&amount.to_string()),
+        NodeKind::Bytes(bytes) => bytes.iter_mut().zip(amount.to_le_bytes()).for_each(|(byte, part)| *byte ^= part),
         _ => return node.children.iter_mut().any(|child| raise(child, amount)),
     }
     true
@@ -85,17 +85,17 @@ fn raise(node: &mut Node, amount: usize) -> bool {
 /// The name of a part's kind, for labels.
 pub(super) fn kind_name(node: &Node) -> String {
     let name = match &node.kind {
-        Kind::Integer(integer) => return format!("{}{}", if integer.signed { 'i' } else { 'u' }, integer.bits),
-        Kind::Bool(_) => "bool",
-        Kind::F32(_) => "f32",
-        Kind::F64(_) => "f64",
-        Kind::Char(_) => "char",
-        Kind::Text(_) => "text",
-        Kind::Bytes(_) => "bytes",
-        Kind::Option => "option",
-        Kind::List => "list",
-        Kind::Map => "map",
-        Kind::Choice(_) => "enum",
+        NodeKind::Integer(integer) => return format!("{}{}", if integer.signed { 'i' } else { 'u' }, integer.bits),
+        NodeKind::Bool(_) => "bool",
+        NodeKind::F32(_) => "f32",
+        NodeKind::F64(_) => "f64",
+        NodeKind::Char(_) => "char",
+        NodeKind::Text(_) => "text",
+        NodeKind::Bytes(_) => "bytes",
+        NodeKind::Option => "option",
+        NodeKind::List => "list",
+        NodeKind::Map => "map",
+        NodeKind::Choice(_) => "enum",
         _ => "field",
     };
     name.to_owned()

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::complaint::{Complaint, Refusal};
+use super::complaint::{Complaint, RefusedDraft};
 use super::filler::Filler;
 use super::node::Node;
 use super::{Builder, Codec};
@@ -12,8 +12,8 @@ use super::{Builder, Codec};
 const REPEATS: usize = 32;
 
 /// Why a draft is no sample.
-pub(super) enum Failure {
-    Refused(Refusal),
+pub(super) enum TrialFailure {
+    Refused(RefusedDraft),
     /// The codec cannot write the value and read it back.
     Uncarried(String),
     /// The value does not always have the same bytes.
@@ -35,16 +35,16 @@ pub(super) enum Depth {
 }
 
 #[derive(Default)]
-pub(super) struct Outcome {
+pub(super) struct TrialResult {
     pub bytes: Vec<u8>,
     pub captured: Option<Node>,
     pub debug: String,
 }
 
 pub(super) trait Subject {
-    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<Outcome, Failure>;
+    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<TrialResult, TrialFailure>;
     fn example_count(&self) -> usize;
-    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, Failure>;
+    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, TrialFailure>;
     fn example_draft(&self, index: usize, readable: bool) -> Option<Node>;
 }
 
@@ -76,16 +76,16 @@ fn repeats(draft: &Node, is_checked: bool) -> usize {
 
 impl<T> Typed<'_, T> {
     /// An encoder that panics cannot write the value, as one that returns an error cannot.
-    fn encode(&self, value: &T) -> Result<Vec<u8>, Failure> {
-        guarded(|| (self.codec.encode)(value)).and_then(|result| result).map_err(Failure::Uncarried)
+    fn encode(&self, value: &T) -> Result<Vec<u8>, TrialFailure> {
+        guarded(|| (self.codec.encode)(value)).and_then(|result| result).map_err(TrialFailure::Uncarried)
     }
 
-    fn carry(&self, value: &T, repeats: usize) -> Result<Vec<u8>, Failure> {
+    fn carry(&self, value: &T, repeats: usize) -> Result<Vec<u8>, TrialFailure> {
         let bytes = self.encode(value)?;
         for _ in 0..repeats {
-            let decoded = guarded(|| (self.codec.decode)(&bytes)).map_err(Failure::Panicked)?;
-            if self.encode(&decoded.map_err(Failure::Uncarried)?)? != bytes {
-                return Err(Failure::Unstable);
+            let decoded = guarded(|| (self.codec.decode)(&bytes)).map_err(TrialFailure::Panicked)?;
+            if self.encode(&decoded.map_err(TrialFailure::Uncarried)?)? != bytes {
+                return Err(TrialFailure::Unstable);
             }
         }
         Ok(bytes)
@@ -93,13 +93,13 @@ impl<T> Typed<'_, T> {
 }
 
 impl<T> Subject for Typed<'_, T> {
-    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<Outcome, Failure> {
+    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<TrialResult, TrialFailure> {
         (self.codec.trying)(label);
         filler.enclosing.clear();
         filler.open_holes.clear();
-        let built = guarded(|| self.builder.build(draft, filler)).map_err(Failure::Panicked)?;
-        let value = built.map_err(Failure::Refused)?;
-        let mut outcome = Outcome::default();
+        let built = guarded(|| self.builder.build(draft, filler)).map_err(TrialFailure::Panicked)?;
+        let value = built.map_err(TrialFailure::Refused)?;
+        let mut outcome = TrialResult::default();
         match depth {
             Depth::Build => {}
             Depth::Debug => {
@@ -115,7 +115,7 @@ impl<T> Subject for Typed<'_, T> {
         self.examples.len()
     }
 
-    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, Failure> {
+    fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, TrialFailure> {
         (self.codec.trying)(label);
         self.carry(&self.examples[index], REPEATS)
     }
@@ -125,12 +125,12 @@ impl<T> Subject for Typed<'_, T> {
     }
 }
 
-impl Failure {
-    pub fn into_refusal(self) -> Refusal {
+impl TrialFailure {
+    pub fn into_refusal(self) -> RefusedDraft {
         match self {
             Self::Refused(refusal) => refusal,
-            Self::Panicked(_) => Refusal::new(Vec::new(), Complaint::Panic),
-            other => Refusal::new(Vec::new(), Complaint::Other(other.reason())),
+            Self::Panicked(_) => RefusedDraft::new(Vec::new(), Complaint::Panic),
+            other => RefusedDraft::new(Vec::new(), Complaint::Other(other.reason())),
         }
     }
 

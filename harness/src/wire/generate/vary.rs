@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::explore::{Generator, enum_key};
-use super::node::{Choice, Kind, Node, Style};
+use super::node::{Choice, NodeKind, Node, Style};
 use super::scale::{self, moved};
 use super::trial::Depth;
 
@@ -40,28 +40,28 @@ impl Site<'_> {
         Edit { location: self.location.clone(), to, is_extreme: false }
     }
 
-    fn with(&self, kind: Kind) -> Edit {
+    fn with(&self, kind: NodeKind) -> Edit {
         self.exact(Node { kind, children: Vec::new(), ..*self.node })
     }
 
     fn least(&self) -> Option<Edit> {
         Some(self.extreme(match self.node.kind {
-            Kind::Integer(integer) => integer.min,
-            Kind::F32(_) => scale::position_of_f32(f32::MIN),
-            Kind::F64(_) => scale::position_of_f64(f64::MIN),
-            Kind::Bool(_) | Kind::Char(_) | Kind::Text(_) | Kind::Bytes(_) => 0,
+            NodeKind::Integer(integer) => integer.min,
+            NodeKind::F32(_) => scale::position_of_f32(f32::MIN),
+            NodeKind::F64(_) => scale::position_of_f64(f64::MIN),
+            NodeKind::Bool(_) | NodeKind::Char(_) | NodeKind::Text(_) | NodeKind::Bytes(_) => 0,
             _ => return None,
         }))
     }
 
     fn greatest(&self) -> Option<Edit> {
         Some(self.extreme(match self.node.kind {
-            Kind::Integer(integer) => integer.max,
-            Kind::F32(_) => scale::position_of_f32(f32::MAX),
-            Kind::F64(_) => scale::position_of_f64(f64::MAX),
-            Kind::Char(_) => u32::from(char::MAX).into(),
-            Kind::Text(_) | Kind::Bytes(_) => LONG_TEXT,
-            Kind::Bool(_) => 1,
+            NodeKind::Integer(integer) => integer.max,
+            NodeKind::F32(_) => scale::position_of_f32(f32::MAX),
+            NodeKind::F64(_) => scale::position_of_f64(f64::MAX),
+            NodeKind::Char(_) => u32::from(char::MAX).into(),
+            NodeKind::Text(_) | NodeKind::Bytes(_) => LONG_TEXT,
+            NodeKind::Bool(_) => 1,
             _ => return None,
         }))
     }
@@ -78,18 +78,18 @@ impl Site<'_> {
 
     fn unusual(&self) -> Option<Edit> {
         match self.node.kind {
-            Kind::Integer(integer) if integer.signed => Some(self.exact(moved(self.node, 0))),
-            Kind::F32(_) | Kind::F64(_) => Some(self.exact(moved(self.node, 0))),
-            Kind::Bytes(ref bytes) => Some(self.with(Kind::Bytes(vec![0xff; bytes.len()]))),
-            Kind::Text(_) => Some(self.with(Kind::Text(UNUSUAL_TEXT.to_owned()))),
+            NodeKind::Integer(integer) if integer.signed => Some(self.exact(moved(self.node, 0))),
+            NodeKind::F32(_) | NodeKind::F64(_) => Some(self.exact(moved(self.node, 0))),
+            NodeKind::Bytes(ref bytes) => Some(self.with(NodeKind::Bytes(vec![0xff; bytes.len()]))),
+            NodeKind::Text(_) => Some(self.with(NodeKind::Text(UNUSUAL_TEXT.to_owned()))),
             _ => None,
         }
     }
 
     fn float(&self, value: f32) -> Option<Edit> {
         match self.node.kind {
-            Kind::F32(_) => Some(self.with(Kind::F32(value))),
-            Kind::F64(_) => Some(self.with(Kind::F64(if value.is_nan() { f64::NAN } else { value.into() }))),
+            NodeKind::F32(_) => Some(self.with(NodeKind::F32(value))),
+            NodeKind::F64(_) => Some(self.with(NodeKind::F64(if value.is_nan() { f64::NAN } else { value.into() }))),
             _ => None,
         }
     }
@@ -114,7 +114,7 @@ fn sites<'a>(root: &'a Node, scope: &[usize], skipped: &[Vec<usize>]) -> Vec<Sit
         let is_checked = is_checked || node.may_be_checked();
         outer.push((level + usize::from(node.is_container() || node.optional), is_checked));
         // The tag of an example is text, and other text would be another variant.
-        let is_tag = matches!(node.kind, Kind::Text(_)) && node.type_name.ends_with("::__Field");
+        let is_tag = matches!(node.kind, NodeKind::Text(_)) && node.type_name.ends_with("::__Field");
         let is_varied = !is_tag && !skipped.iter().any(|other| other == location);
         if is_varied {
             sites.push(Site { location: location.to_vec(), node, level, is_checked });
@@ -179,7 +179,7 @@ impl Generator<'_> {
             if let Some(last) = self.last_variant(&to.children[0]) {
                 to.children[0].assign(&last);
             }
-            if to.kind == Kind::List && !site.is_checked {
+            if to.kind == NodeKind::List && !site.is_checked {
                 to.children.push(to.children[1].clone());
             }
             site.exact(to)
@@ -195,9 +195,9 @@ impl Generator<'_> {
 
     /// Another variant of an enum that was visited.
     fn last_variant(&self, node: &Node) -> Option<Node> {
-        let Kind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) = node.kind else { return None };
+        let NodeKind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) = node.kind else { return None };
         let last = self.enums.get(&enum_key(node)?)?.as_ref()?;
-        matches!(last.kind, Kind::Choice(other) if other.index != choice.index).then(|| last.clone())
+        matches!(last.kind, NodeKind::Choice(other) if other.index != choice.index).then(|| last.clone())
     }
 
     /// Gives any two flags or enums different values in some sample, by the bits of their positions.
@@ -208,11 +208,11 @@ impl Generator<'_> {
                 continue;
             }
             flips.extend(match site.node.kind {
-                Kind::Bool(value) => Some(site.with(Kind::Bool(!value))),
+                NodeKind::Bool(value) => Some(site.with(NodeKind::Bool(!value))),
                 _ => self.last_variant(site.node).map(|last| site.exact(last)),
             });
         }
-        if matches!(flips.as_slice(), [Edit { to: Node { kind: Kind::Bool(_), .. }, .. }]) {
+        if matches!(flips.as_slice(), [Edit { to: Node { kind: NodeKind::Bool(_), .. }, .. }]) {
             return;
         }
         for bit in 0..usize::BITS - flips.len().leading_zeros() {
@@ -224,7 +224,7 @@ impl Generator<'_> {
 
     /// Leaves out the fields that have a default. Only a format that names its fields can do so.
     fn omit_defaults(&mut self, root: &Node, name: &str, sites: &[Site<'_>]) {
-        let is_field = |site: &&Site<'_>| !site.node.name.is_empty() && site.node.kind != Kind::Option;
+        let is_field = |site: &&Site<'_>| !site.node.name.is_empty() && site.node.kind != NodeKind::Option;
         let fields: Vec<&Site<'_>> = sites.iter().filter(is_field).collect();
         let Some(longest) = fields.iter().map(|site| site.node.name).max_by_key(|name| name.len()) else { return };
         self.label = format!("{name} = default");
