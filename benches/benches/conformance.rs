@@ -107,39 +107,32 @@ fn case(criterion: &mut Criterion, case: Case) {
 
 fn proofs(criterion: &mut Criterion) {
     for hash in HashVersion::ALL {
-        let sponge = Case {
-            engine: Engine::Whir,
-            format: ProofFormat::default(),
-            circuit: CircuitKind::Sponge,
-            size: Size::Permutations(PERMUTATIONS),
-            scheme: Scheme { hash, layout: Layout::default() },
-            seed: SEED,
-        };
+        let scheme = Scheme { hash, layout: Layout::default() };
+        let seeded = |engine, circuit, size| Case::new(engine, circuit, size).scheme(scheme).seed(SEED);
+        let sponge = |engine| seeded(engine, CircuitKind::Sponge, Size::Permutations(PERMUTATIONS));
         for format in ProofFormat::ALL {
             for size in ENTRIES.map(Size::Entries) {
                 for circuit in [CircuitKind::Manifest, CircuitKind::Stability] {
-                    case(criterion, Case { format, circuit, size, ..sponge });
+                    case(criterion, seeded(Engine::Whir, circuit, size).format(format));
                 }
             }
-            case(criterion, Case { format, ..sponge });
+            case(criterion, sponge(Engine::Whir).format(format));
         }
         for engine in [Engine::Winterfell, Engine::Fri, Engine::Fri3] {
-            case(criterion, Case { engine, ..sponge });
+            case(criterion, sponge(engine));
         }
     }
 }
 
 /// The large manifest with more and more of its entries disclosed.
 fn disclosures(criterion: &mut Criterion) {
-    let (size, scheme) = (Size::Entries(ENTRIES[1]), Scheme::default());
-    let case =
-        Case { engine: Engine::Whir, format: ProofFormat::Small, circuit: CircuitKind::Manifest, size, scheme, seed: SEED };
+    let case = Case::new(Engine::Whir, CircuitKind::Manifest, Size::Entries(ENTRIES[1])).seed(SEED);
     let Ok(Input::Manifest { manifest, .. }) = case.input() else { unreachable!("the case is of a manifest") };
     let root = manifest.root();
     for count in [0, 5, 1000] {
         let spread = (0..count).map(|index| &manifest.entries()[index * ENTRIES[1] / count]);
         let disclose: Vec<Query> = spread.map(|entry| entry.key.clone().into()).collect();
-        let request = Request { disclose: &disclose, ..Request::new(&manifest) };
+        let request = Request::new(&manifest).disclose(&disclose);
         let verify = |proof: &[u8]| drop(verify_conformance(root, proof).unwrap());
         pair(criterion, &format!("disclose/{count}"), ENTRIES[1], || prove(&request, |_| {}).unwrap().bytes, verify);
     }

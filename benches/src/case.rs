@@ -22,6 +22,7 @@ const EDITS: usize = 10;
 /// Who proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Engine {
     /// Our prover: a sumcheck with a WHIR commitment
     #[value(alias = "conformance")]
@@ -37,6 +38,7 @@ pub enum Engine {
 /// What is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum CircuitKind {
     /// A root is that of a well-formed, sorted manifest
     Manifest,
@@ -80,8 +82,9 @@ impl fmt::Display for Size {
     }
 }
 
-/// One thing to measure.
+/// One thing to measure. Start from [`Case::new`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Case {
     /// Who proves.
     pub engine: Engine,
@@ -98,6 +101,29 @@ pub struct Case {
 }
 
 impl Case {
+    /// A case with the default format and scheme, and seed 0.
+    pub fn new(engine: Engine, circuit: CircuitKind, size: Size) -> Self {
+        Self { engine, format: ProofFormat::default(), circuit, size, scheme: Scheme::default(), seed: 0 }
+    }
+
+    /// The same case in another format.
+    #[must_use]
+    pub fn format(self, format: ProofFormat) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The same case under another scheme.
+    #[must_use]
+    pub fn scheme(self, scheme: Scheme) -> Self {
+        Self { scheme, ..self }
+    }
+
+    /// The same case with another input of its size.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Generates the input.
     pub fn input(&self) -> Result<Input, BenchError> {
         if self.engine != Engine::Whir && self.circuit != CircuitKind::Sponge {
@@ -134,6 +160,7 @@ impl Case {
 
 /// What a prover is given.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Input {
     /// For the sponge circuit.
     Message {
@@ -155,6 +182,7 @@ pub enum Input {
 
 /// What a verifier and a report need to know of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Facts {
     /// The entries of the manifest, or of the later one.
     pub entries: Option<usize>,

@@ -5,7 +5,7 @@ use conformance_manifest::{Manifest, Root};
 use conformance_prover::{Phase, ProofFormat, Request, memory_needed, prove_as, prove_sponge};
 use conformance_verifier::{StabilityError, verify_conformance, verify_stability};
 
-use crate::{BenchError, Case, CircuitKind, Engine, Facts, Input};
+use crate::{BenchError, Case, CircuitKind, Engine, Facts, Input, VerifyError};
 
 /// A case that is ready to be timed.
 pub trait Job: Send + Sync {
@@ -69,17 +69,17 @@ impl Job for OurJob {
 }
 
 impl Input {
-    /// The memory that our prover expects to need for a manifest.
-    pub fn memory_needed(&self, format: ProofFormat) -> Option<u64> {
-        let Self::Manifest { manifest, since } = self else { return None };
-        Some(memory_needed(format, &request(manifest, since)))
+    /// The memory that our prover expects to need for a manifest. It has no estimate for a message.
+    pub fn memory_needed(&self, format: ProofFormat) -> Result<Option<u64>, BenchError> {
+        let Self::Manifest { manifest, since } = self else { return Ok(None) };
+        Ok(Some(memory_needed(format, &request(manifest, since))?))
     }
 }
 
 fn request<'a>(manifest: &'a Manifest, since: &'a Option<Manifest>) -> Request<'a> {
-    Request { since: since.as_ref(), ..Request::new(manifest) }
+    Request::new(manifest).since(since.as_ref())
 }
 
-fn refused(reason: impl ToString) -> BenchError {
-    BenchError::Refused(reason.to_string())
+fn refused(reason: impl Into<VerifyError>) -> BenchError {
+    BenchError::Refused(reason.into())
 }

@@ -1,5 +1,19 @@
 //! What `cargo conformance bench` and the Criterion benchmarks measure: seeded inputs, and our prover and its peers
 //! behind one interface.
+//!
+//! ```
+//! use conformance_benches::{Case, CircuitKind, Engine, Size};
+//!
+//! let case = Case::new(Engine::Whir, CircuitKind::Manifest, Size::Entries(5));
+//! let input = case.input()?;
+//! let job = case.job(input.facts())?;
+//!
+//! let proof = job.prove(&input, &mut |_phase| {})?;
+//! job.verify(&proof)?;
+//! assert!(job.verify(&proof[1..]).is_err());
+//! # Ok::<(), conformance_benches::BenchError>(())
+//! ```
+#![warn(unnameable_types)]
 
 mod case;
 mod job;
@@ -7,6 +21,11 @@ mod job;
 mod peer;
 
 pub use case::{Case, CircuitKind, Engine, Facts, Input, MAX_PERMUTATIONS, Size};
+pub use conformance_manifest::{Digest, HashVersion, Layout, Manifest, Scheme};
+#[cfg(feature = "peers")]
+pub use conformance_peers::PeerError;
+pub use conformance_prover::{ProofFormat, ProveError};
+pub use conformance_verifier::Error as VerifyError;
 pub use job::Job;
 
 /// Why a case cannot be measured.
@@ -24,10 +43,10 @@ pub enum BenchError {
     OutOfRange(Size),
     /// Our prover failed.
     #[error(transparent)]
-    Prove(#[from] conformance_prover::ProveError),
+    Prove(#[from] ProveError),
     /// Our verifier refused a proof.
-    #[error("the proof was refused: {0}")]
-    Refused(String),
+    #[error("the proof was refused")]
+    Refused(#[source] VerifyError),
     /// This build has no peers.
     #[error(
         "this build has no {0}; install from source, with the default features and RUSTFLAGS='-C target-cpu=native'"
@@ -49,5 +68,5 @@ pub enum BenchError {
     /// A peer failed.
     #[cfg(feature = "peers")]
     #[error(transparent)]
-    Peer(#[from] conformance_peers::PeerError),
+    Peer(#[from] PeerError),
 }

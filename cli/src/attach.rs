@@ -95,7 +95,8 @@ impl Args {
         let (label, manifest, disclose) = (tag.label().to_string(), &loaded.manifest, &self.disclose.disclose);
         let since = earlier.as_ref().map(|earlier| &earlier.manifest);
         let no_room = since.and_then(|since| require_room_for_breaks(since, manifest, disclose, MAX_LISTED).err());
-        let request = Request { manifest, since: since.filter(|_| no_room.is_none()), disclose, label: Some(&label) };
+        let request =
+            Request::new(manifest).since(since.filter(|_| no_room.is_none())).disclose(disclose).label(label.as_str());
         let kept = proof_to_keep(&proofs.held(), |bytes| Proved::reuse(&request, self.format, bytes), self.force);
         let proved = match kept.map_err(|rival| anyhow!("{} {rival}", tag.proof().reference()))? {
             Some(kept) => kept,

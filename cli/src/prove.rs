@@ -58,7 +58,7 @@ impl Args {
             Some(Origin::Folder(_)) | None => Some(Vouched::default()),
         };
         let Some(vouched) = vouched else { return Ok(Answer::No) };
-        let request = Request { manifest: &manifest, since: earlier.as_ref(), disclose, label: self.label.as_deref() };
+        let request = Request::new(&manifest).since(earlier.as_ref()).disclose(disclose).label(self.label.as_deref());
         let proved = prove_checked(&request, self.format)?;
         write_atomically(&self.output, &proved.bytes)?;
         if !out.is_json() && origin.is_some() {

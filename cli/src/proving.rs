@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use conformance_circuits::ProofFile;
 use conformance_manifest::{HashVersion, Layout, MAX_ENCODED_BYTES, Manifest, Query};
-use conformance_prover::{Phase, Proof, ProofFormat, Request, memory_needed, prove_as, statement};
+use conformance_prover::{Phase, ProofFormat, Request, Statement, memory_needed, prove_as, statement};
 use conformance_verifier::{Lookup, Overview, Summary, Verified, read_manifest, verify_conformance, verify_stability};
 use serde::Serialize;
 
@@ -100,14 +100,15 @@ pub struct Proved {
 /// Proves a request, showing progress, and checks the proof as a client would.
 pub fn prove_checked(request: &Request<'_>, format: FormatArgs) -> Result<Proved> {
     let format = format.proof.unwrap_or_default();
-    memory::require(memory_needed(format, request))?;
+    memory::require(memory_needed(format, request)?)?;
     let entries = counted(request.manifest.counts().total(), "entry", "entries");
     let mut progress = Progress::default();
     let proof =
         prove_as(format, request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
 
     progress.show(format_args!("proving {entries}: verifying the proof"));
-    Proved::check(proof).context("the proof just made does not verify, which is a bug or a hardware fault")
+    Proved::check(&proof.statement, proof.bytes)
+        .context("the proof just made does not verify, which is a bug or a hardware fault")
 }
 
 fn activity(phase: Phase) -> &'static str {
@@ -118,6 +119,7 @@ fn activity(phase: Phase) -> &'static str {
         Phase::Lookups => "balancing lookups (4/6)",
         Phase::Zerocheck => "checking constraints (5/6)",
         Phase::Open => "opening the commitment (6/6)",
+        _ => "working",
     }
 }
 
@@ -133,7 +135,7 @@ struct Report<'a, Extra> {
 }
 
 impl Proved {
-    fn check(Proof { statement, bytes }: Proof) -> Result<Self> {
+    fn check(statement: &Statement, bytes: Vec<u8>) -> Result<Self> {
         let root = statement.manifest.root;
         let release = match &statement.since {
             None => verify_conformance(root, &bytes),
@@ -146,7 +148,7 @@ impl Proved {
     pub fn reuse(request: &Request<'_>, format: FormatArgs, bytes: &[u8]) -> Option<Self> {
         let (file, statement) = (ProofFile::decode(bytes).ok()?, statement(request).ok()?);
         let is_wanted = file.statement == statement && format.proof.is_none_or(|format| format == file.format);
-        is_wanted.then(|| Self::check(Proof { statement, bytes: bytes.into() }).ok())?
+        is_wanted.then(|| Self::check(&statement, bytes.into()).ok())?
     }
 
     /// The options of `verify` that check all of this proof's roots and its label.

@@ -22,7 +22,7 @@ fn is_from_manifest(summary: &Summary) -> bool {
 }
 
 fn write_all(summary: &Summary, breaks_are_established: bool, text: &mut Text) {
-    let Summary { verified, manifest, security_bits, label, disclosed, stability, since, broken } = summary;
+    let Summary { verified, manifest, security_bits, label, disclosed, stability, since, broken, .. } = summary;
     let Overview { root, entries, kinds, tiers, .. } = manifest;
     let of_kind = |kind: Kind| counted(kinds[&kind], kind.name(), &format!("{}s", kind.name()));
     text.field("root", root);

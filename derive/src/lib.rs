@@ -1,4 +1,17 @@
 //! The macros behind `conformance-encoding` and `conformance`. Use them through those crates.
+//!
+//! ```
+//! use conformance_encoding::Encode;
+//!
+//! #[derive(Encode)]
+//! enum Payment {
+//!     Cash,
+//!     Card { last_digits: u16 },
+//! }
+//!
+//! assert_eq!(Payment::Cash.to_canonical_bytes(), [0]);
+//! assert_eq!(Payment::Card { last_digits: 258 }.to_canonical_bytes(), [1, 2, 1]);
+//! ```
 
 mod compiler;
 mod conformant;
@@ -108,6 +121,19 @@ pub fn register(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Implements `Encode` in a crate that has only the dev-dependency `conformance`.
+///
+/// ```standalone_crate
+/// use conformance::Encode;
+///
+/// conformance::gate!();
+///
+/// #[derive(Encode)]
+/// struct Quantity(u16);
+///
+/// fn main() {
+///     assert_eq!(Quantity(3).to_canonical_bytes(), [3, 0]);
+/// }
+/// ```
 #[proc_macro_derive(HarnessEncode, attributes(conformant))]
 pub fn derive_harness_encode(input: TokenStream) -> TokenStream {
     expanded(encode::derive(&paths::encoding_in_harness(), &parse_macro_input!(input)))
@@ -117,7 +143,7 @@ pub fn derive_harness_encode(input: TokenStream) -> TokenStream {
 ///
 /// It takes the same arguments as `conformance_encoding::Conformant`. Put each attribute under `cfg_attr(test, ...)`.
 ///
-/// ```
+/// ```standalone_crate
 /// use conformance::Conformant;
 ///
 /// conformance::gate!();
@@ -142,6 +168,32 @@ pub fn derive_harness_conformant(input: TokenStream) -> TokenStream {
 }
 
 /// Registers a hand-written `impl Conformant` in a crate that has only the dev-dependency `conformance`.
+///
+/// ```standalone_crate
+/// use conformance::{Conformant, Tier};
+///
+/// conformance::gate!();
+///
+/// struct Port(u16);
+///
+/// #[conformance::register]
+/// impl Conformant for Port {
+///     const NAME: &'static str = "net::Port@v1";
+///     const TIER: Tier = Tier::Gamma;
+///
+///     fn canonical_encoding(&self) -> Vec<u8> {
+///         self.0.to_be_bytes().into()
+///     }
+///
+///     fn snapshot_instance() -> Self {
+///         Self(443)
+///     }
+/// }
+///
+/// fn main() {
+///     assert_eq!(Port::snapshot_instance().canonical_encoding(), [1, 187]);
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn harness_register(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemImpl = parse_macro_input!(item);
@@ -175,6 +227,18 @@ pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// Registers a function that returns the crate's `Corpus`. Each cell of its matrix is also a mechanism entry.
 ///
 /// It takes the entries' `name` and `tier`, and `cfg(CONDITION)`.
+///
+/// ```test_harness,no_run
+/// use conformance::corpus::{Corpus, Refusal};
+///
+/// conformance::gate!();
+///
+/// #[conformance::corpus(name = "shop::corpus@v1", tier = gamma)]
+/// fn corpus() -> Corpus<u64> {
+///     let parse = |text: &&str| text.parse().map_err(|_| Refusal::new("not-a-number", *text));
+///     Corpus::new("1", [("small", "7"), ("word", "seven")]).loader("parse", parse)
+/// }
+/// ```
 #[proc_macro_attribute]
 pub fn corpus(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item: syn::ItemFn = parse_macro_input!(item);
@@ -183,12 +247,26 @@ pub fn corpus(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Guards the real wire format of some types, with samples that are generated.
 ///
-/// ```ignore
+/// ```test_harness,no_run
+/// use serde::{Deserialize, Serialize};
+///
+/// #[derive(Debug, Serialize, Deserialize)]
+/// enum Message {
+///     Ping,
+///     Order { id: u64, quantity: u32 },
+/// }
+///
+/// #[derive(Debug, Serialize, Deserialize)]
+/// struct Email(String);
+///
+/// #[cfg(test)]
+/// conformance::gate!();
+///
 /// #[cfg(test)]
 /// conformance::wire! {
 ///     tier = gamma, encode = postcard::to_allocvec, decode = postcard::from_bytes;
 ///     "shop::Message@v1" => Message;
-///     "shop::Email@v1" => Email, examples = [Email::new("a@example.org")];
+///     "shop::Email@v1" => Email, examples = [Email("a@example.org".into())];
 /// }
 /// ```
 ///

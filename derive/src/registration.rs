@@ -19,11 +19,11 @@ pub fn submit(options: &Options, span: Span, items: TokenStream, run: TokenStrea
         #[cfg(test)]
         #condition
         const _: () = {
-            use #gate::{Registration as ConformanceSource, submit as conformance_submit};
+            use #gate::{Registration as ConformanceRegistration, submit as conformance_submit};
             use ::core as conformance_core;
             #items
             conformance_submit! {
-                ConformanceSource { location: #location, condition: #text, run: #run }
+                ConformanceRegistration { location: #location, condition: #text, run: #run }
             }
         };
     }

@@ -29,9 +29,11 @@ impl Encoder {
         Self::default()
     }
 
-    /// An empty encoding with room for `bytes` bytes.
+    /// An empty encoding with room for `bytes` bytes, or with none if that much cannot be had.
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), probe: None }
+        let mut encoder = Self::new();
+        _ = encoder.bytes.try_reserve_exact(bytes);
+        encoder
     }
 
     /// Writes bytes as they are, with no prefix.

@@ -2,6 +2,7 @@
 
 /// Why some bytes do not start with a varint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum VarintError {
     /// The bytes end before the varint does.
     #[error("the bytes end inside a varint")]

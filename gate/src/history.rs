@@ -21,6 +21,7 @@ pub struct Commit {
 
 /// Why a commit's ledger cannot be read.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum LedgerError {
     /// The commit itself is malformed. Nobody can mend it, so between the base and the head it is passed over.
     #[error(transparent)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use conformance_manifest::{Entry, HashVersion, Key, Layout, Manifest, ManifestError, Scheme};
 
 use crate::error::GateError;
-use crate::record::{SignatureChain, Confirmation, RecordFile, Signature, State, read_file};
+use crate::record::{Confirmation, RecordFile, Signature, SignatureChain, State, read_file};
 use crate::signers::{self, Signers};
 
 /// The file, from the workspace's root, for approvals and signatures that belong to no crate.
@@ -75,7 +75,8 @@ impl Ledger {
     pub fn add_file(&mut self, file: &RecordFile) {
         for (key, recorded) in &file.entries {
             if self.state(key).is_none_or(|first| first.tier < recorded.state.tier) {
-                let placed = LocatedEntry { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
+                let placed =
+                    LocatedEntry { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
                 self.entries.insert(key.clone(), placed);
             }
         }

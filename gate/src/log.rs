@@ -34,7 +34,7 @@ pub enum EventKind {
     /// The protocol, then each active cfg.
     Start,
     /// A registration begins: its location and condition.
-    Source,
+    Registration,
     /// An entry begins: its tier byte, its name and, for a mechanism, its scenario.
     Entry,
     /// The entry's bytes.
@@ -42,7 +42,7 @@ pub enum EventKind {
     /// The entry, or else the registration, failed: a code and a message.
     Fault,
     /// The table of a corpus, in JSON.
-    Table,
+    CorpusResults,
     /// Every registration has run once.
     Pass,
     /// A blind spot inside a nested type: a code, a message, the outer entry's tier byte and the nested entry's name.
@@ -56,11 +56,11 @@ pub enum EventKind {
 impl EventKind {
     const ALL: [Self; 10] = [
         Self::Start,
-        Self::Source,
+        Self::Registration,
         Self::Entry,
         Self::Output,
         Self::Fault,
-        Self::Table,
+        Self::CorpusResults,
         Self::Pass,
         Self::NestedSpot,
         Self::Trying,

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use conformance_encoding::Tier;
-use conformance_gate::corpus::{Allowance, Cell, Policy, CorpusResults, gap, scenario};
-pub use conformance_gate::corpus::{Loaded, Outcome, Refusal};
+use conformance_gate::corpus::{Allowance, Cell, CorpusResults, Policy, gap, scenario};
+pub use conformance_gate::corpus::{Fingerprint, Loaded, Outcome, Refusal};
 use conformance_gate::finding::Code;
 
 use crate::Recorder;

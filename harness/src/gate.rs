@@ -8,7 +8,7 @@ use std::{env, io};
 
 use conformance_gate::compare::compare;
 use conformance_gate::finding::{Code, Severity};
-use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, EventKind, WORKER_VARIABLE, Writer, log_path};
+use conformance_gate::log::{EventKind, LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, WORKER_VARIABLE, Writer, log_path};
 use conformance_gate::observe::Observed;
 use conformance_gate::project::Member;
 use conformance_gate::wire::summarise;
@@ -22,7 +22,7 @@ const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
 
 /// Adds the test that compares this crate's entries with its snapshots. It goes in `lib.rs`, or else `main.rs`.
 ///
-/// ```ignore
+/// ```test_harness,no_run
 /// #[cfg(test)]
 /// conformance::gate!();
 /// ```

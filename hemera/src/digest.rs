@@ -30,6 +30,7 @@ impl fmt::Debug for Digest {
 
 /// Why some text is not a digest.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ParseDigestError {
     /// The leading `h` is missing.
     #[error("expected `h` and then 64 hex digits")]

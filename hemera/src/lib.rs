@@ -10,6 +10,7 @@
 //! The hash runs on bare words, with the fastest [`Kernel`] that the CPU has. The `field` feature
 //! also offers each step of the sponge on Plonky3's field elements.
 #![no_std]
+#![warn(unnameable_types)]
 
 extern crate alloc;
 
@@ -26,6 +27,8 @@ pub use digest::{Digest, ParseDigestError};
 #[cfg(feature = "field")]
 pub use field::{State, permute};
 pub use native::Kernel;
+#[cfg(feature = "field")]
+pub use p3_goldilocks::Goldilocks;
 pub use sponge::hash;
 pub use version::{HashVersion, ParseHashError};
 

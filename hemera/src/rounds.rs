@@ -8,6 +8,7 @@ pub use crate::constants::DIAGONAL;
 
 /// What tells one version's permutation from another's.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Profile {
     /// Full rounds, half before the partial rounds and half after.
     pub full_rounds: usize,

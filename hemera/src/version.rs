@@ -10,6 +10,7 @@ use crate::rounds::{Block, PartialSbox, Profile};
 /// A version of hemera.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub enum HashVersion {
     /// `hemera-0.3`, as in the `cyber-hemera` 0.3 crate. Its authors have replaced it.
     #[cfg_attr(feature = "serde", serde(rename = "hemera-0.3"))]

@@ -14,6 +14,7 @@ const VALUE_BYTES: usize = 1 + 32;
 
 /// Why some bytes are not an encoded manifest. Entries are numbered from 0.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum DecodeError {
     /// There are more bytes than any manifest has.
     #[error("{0} bytes is over the limit of {MAX_ENCODED_BYTES} for an encoded manifest")]

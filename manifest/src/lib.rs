@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 #![no_std]
+#![warn(unnameable_types)]
 
 extern crate alloc;
 
@@ -21,6 +22,7 @@ mod layout;
 mod lines;
 mod manifest;
 mod query;
+#[doc(hidden)]
 pub mod sample;
 mod scheme;
 pub mod snapshot;
@@ -38,5 +40,6 @@ pub use layout::DecodeError;
 pub use manifest::{MAX_ENCODED_BYTES, Manifest, ManifestError};
 pub use query::Query;
 pub use scheme::{Layout, ParseLayoutError, Root, Scheme};
+#[doc(hidden)]
 pub use text::Escaped;
 pub use typed::Typo;

@@ -11,6 +11,7 @@ pub const MAX_ENCODED_BYTES: usize = (14 << 20) - 1;
 
 /// Why some entries are not a manifest.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ManifestError {
     /// There are no entries.
     #[error("a manifest needs at least one entry")]

@@ -54,6 +54,7 @@ pub enum Line<'a> {
 
 /// What is wrong with a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LineError {
     /// The line is not UTF-8, and the file is not UTF-16 with a byte order mark.
     #[error("the text is not UTF-8; save the file as UTF-8")]
@@ -95,6 +96,7 @@ pub enum LineError {
 /// What is wrong with a file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {error}")]
+#[non_exhaustive]
 pub struct SnapshotError {
     /// The line's number, from 1.
     pub line: usize,
@@ -170,6 +172,7 @@ fn settle<T: PartialEq>(known: &mut Option<(usize, T)>, line: usize, value: T) -
 
 /// A snapshot file in which every line is right.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Snapshot {
     /// The line and value of the `# hash:` header.
     pub hash: Option<(usize, HashVersion)>,

@@ -1,16 +1,23 @@
 //! Proves the root of a conformance manifest.
 //!
-//! The same request gives the same bytes on every run, CPU and thread count. Work runs on the current rayon pool.
-//!
 //! ```
-//! use conformance_manifest::{Manifest, Scheme, sample};
-//! use conformance_prover::{Request, prove};
+//! use conformance_prover::manifest::{Entry, Scheme};
+//! use conformance_prover::{Manifest, Query, Request, prove};
 //!
-//! let manifest = Manifest::new(Scheme::default(), sample::realistic(5, 1))?;
-//! let proof = prove(&Request::new(&manifest), |_| {})?;
+//! let entry: Entry = format!("shop::Order@v1  tier=gamma  h{}", "ab".repeat(32)).parse()?;
+//! let manifest = Manifest::new(Scheme::default(), vec![entry])?;
+//! let queries: [Query; 1] = ["shop::*".parse()?];
+//! let request = Request::new(&manifest).disclose(&queries).label("shop 1.1");
+//!
+//! let proof = prove(&request, |_phase| {})?;
 //! assert_eq!(proof.statement.manifest.root, manifest.root());
+//! assert_eq!(proof.statement.disclosed.len(), 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The same request gives the same bytes on every run, CPU and thread count. Work runs on the current rayon pool.
+//! `conformance-verifier` checks the proof.
+#![warn(unnameable_types)]
 
 mod field;
 #[cfg(test)]
@@ -23,9 +30,11 @@ mod stark;
 mod trace;
 mod vectors;
 
-pub use conformance_circuits::ProofFormat;
-use conformance_circuits::{Circuit, ProofFile, SpongeProof, Statement, StatementError, engine};
-use conformance_manifest::{Digest, HashVersion, Root};
+use conformance_circuits::{Circuit, ProofFile, SpongeProof, engine};
+pub use conformance_circuits::{Claim, Listed, ParseFormatError, ProofFormat, Since, Statement, StatementError};
+pub use conformance_manifest as manifest;
+use conformance_manifest::MAX_ENCODED_BYTES;
+pub use conformance_manifest::{Digest, HashVersion, Manifest, Query, Root};
 pub use field::PathError as VectorPathError;
 use field::Trace;
 pub use phase::Phase;
@@ -34,6 +43,7 @@ pub use vectors::vector_path;
 
 /// A finished proof.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Proof {
     /// What it states.
     pub statement: Statement,
@@ -48,6 +58,9 @@ pub enum ProveError {
     /// The request is over a limit.
     #[error(transparent)]
     Statement(#[from] StatementError),
+    /// The message of a sponge proof is longer than a manifest may be.
+    #[error("a message has at most {MAX_ENCODED_BYTES} bytes, but this one has {0}")]
+    MessageTooLong(usize),
     /// The tables contradict each other. No valid request leads here.
     #[error("the lookups do not balance, which is a bug in the prover")]
     Unbalanced,
@@ -86,16 +99,15 @@ pub fn prove_as(
 }
 
 /// Proves only that some words hash to the message's digest, which is what other provers are compared on.
-///
-/// # Panics
-///
-/// If the message is longer than a manifest may be.
 pub fn prove_sponge(
     format: ProofFormat,
     hash: HashVersion,
     message: &[u8],
     mut on_phase: impl FnMut(Phase) + Send,
 ) -> Result<(Digest, Vec<u8>), ProveError> {
+    if message.len() > MAX_ENCODED_BYTES {
+        return Err(ProveError::MessageTooLong(message.len()));
+    }
     vectors::apply_setting()?;
     on_phase(Phase::Hash);
     let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));

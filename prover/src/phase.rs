@@ -2,6 +2,7 @@
 
 /// A stage of proving. They run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Phase {
     /// Running the sponge, which is serial. Other threads fill the tables meanwhile.
     Hash,

@@ -5,8 +5,9 @@ use conformance_manifest::{Digest, Manifest, Query, broken};
 
 use crate::{ProofFormat, ProveError, stark};
 
-/// What to prove.
+/// What to prove. Start from [`Request::new`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Request<'a> {
     /// The manifest.
     pub manifest: &'a Manifest,
@@ -22,6 +23,24 @@ impl<'a> Request<'a> {
     /// A request for the manifest's root and counts alone.
     pub fn new(manifest: &'a Manifest) -> Self {
         Self { manifest, since: None, disclose: &[], label: None }
+    }
+
+    /// Also proves which enforced entries of an earlier manifest were kept.
+    #[must_use]
+    pub fn since(self, earlier: impl Into<Option<&'a Manifest>>) -> Self {
+        Self { since: earlier.into(), ..self }
+    }
+
+    /// Makes the proof answer these lookups.
+    #[must_use]
+    pub fn disclose(self, queries: &'a [Query]) -> Self {
+        Self { disclose: queries, ..self }
+    }
+
+    /// Binds the proof to some text.
+    #[must_use]
+    pub fn label(self, label: impl Into<Option<&'a str>>) -> Self {
+        Self { label: label.into(), ..self }
     }
 
     /// The statement, with zeros for its roots.
@@ -52,8 +71,9 @@ pub fn statement(request: &Request<'_>) -> Result<Statement, ProveError> {
     Ok(statement)
 }
 
-/// The bytes of memory that proving takes at its peak. It is 0 for a request that would be refused.
-pub fn memory_needed(format: ProofFormat, request: &Request<'_>) -> u64 {
-    let Ok(statement) = request.unhashed() else { return 0 };
-    Circuit::unhashed(format, &statement).map_or(0, |circuit| stark::memory(&circuit))
+/// The bytes of memory that proving takes at its peak.
+pub fn memory_needed(format: ProofFormat, request: &Request<'_>) -> Result<u64, ProveError> {
+    let statement = request.unhashed()?;
+    let circuit = Circuit::unhashed(format, &statement).expect("the statement is checked");
+    Ok(stark::memory(&circuit))
 }

@@ -15,7 +15,7 @@ fn the_estimate_is_a_little_above_the_peak() {
     let manifest = Manifest::new(Scheme::default(), sample::realistic(14_000, 1)).unwrap();
     let request = Request::new(&manifest);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    let estimate = pool.install(|| memory_needed(ProofFormat::Fast, &request));
+    let estimate = pool.install(|| memory_needed(ProofFormat::Fast, &request)).unwrap();
 
     let before = resident_bytes("VmRSS:");
     pool.install(|| prove_as(ProofFormat::Fast, &request, |_| {})).unwrap();

@@ -37,6 +37,7 @@
 //! [`Digest`], taken to be hemera 0.4, or a [`Root`] that names its hash. Neither the root nor its hash is ever taken
 //! from the file.
 #![no_std]
+#![warn(unnameable_types)]
 
 extern crate alloc;
 
@@ -58,7 +59,8 @@ mod verified;
 pub use chain::verify_chain;
 #[cfg(feature = "proofs")]
 pub use conformance_circuits::{
-    FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, ProofFormat, Rejected, SECURITY_BITS, StatementError,
+    FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, ParseFormatError, ProofFormat, Rejected, SECURITY_BITS,
+    StatementError,
 };
 pub use conformance_manifest::snapshot::LineError;
 pub use conformance_manifest::{

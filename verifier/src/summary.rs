@@ -35,6 +35,7 @@ pub enum Source {
 
 /// One manifest's root, scheme and counts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Overview {
     /// The root.
     pub root: Digest,
@@ -65,6 +66,7 @@ impl Overview {
 
 /// What a file states. It serialises to the JSON that `cargo conformance verify` prints.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Summary {
     /// Whether the file held against the caller's root. If not, the rest is only what it claims.
     pub verified: bool,

@@ -102,7 +102,8 @@ impl Args {
     fn cases(&self) -> Result<Vec<(Case, usize)>> {
         let engines = if self.all_engines { Engine::value_variants() } else { &self.engine };
         let peer = engines.iter().copied().find(|&engine| engine != Engine::Whir);
-        let implied = if peer.is_some() || !self.permutations.is_empty() { CircuitKind::Sponge } else { CircuitKind::Manifest };
+        let implied =
+            if peer.is_some() || !self.permutations.is_empty() { CircuitKind::Sponge } else { CircuitKind::Manifest };
         let circuits = given_or(self.circuit.clone(), implied);
         if let Some(peer) = peer {
             ensure!(circuits.contains(&CircuitKind::Sponge), BenchError::OnlySponge(peer));
@@ -125,7 +126,8 @@ impl Args {
         let cases = iproduct!(sizes, &self.hash, &self.layout, circuits, provers, threads)
             .filter(|&(.., circuit, (engine, _), _)| engine == Engine::Whir || circuit == CircuitKind::Sponge)
             .map(|(size, &hash, &layout, circuit, (engine, format), threads)| {
-                (Case { engine, format, circuit, size, scheme: Scheme { hash, layout }, seed: self.seed }, threads)
+                let case = Case::new(engine, circuit, size).format(format);
+                (case.scheme(Scheme { hash, layout }).seed(self.seed), threads)
             });
         Ok(cases.unique().collect())
     }

@@ -89,7 +89,7 @@ pub fn serve(out: &Output) -> Result<Answer> {
     match serde_json::from_reader(io::stdin().lock())? {
         WorkerTask::Describe(case) => {
             let input = case.input()?;
-            input.memory_needed(case.format).map(memory::require).transpose()?;
+            input.memory_needed(case.format)?.map(memory::require).transpose()?;
             let facts = input.facts();
             case.job(facts)?;
             out.report(&facts, |_| {})

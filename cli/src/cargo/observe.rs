@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use conformance_gate::build::features::Feature;
 use conformance_gate::build::merge::merge;
 use conformance_gate::build::plan::{FeatureChoice, choices, needs};
-use conformance_gate::build::shipped::{self, NEUTRAL_KEY, FeatureAudit, SHIPPED_FILE};
+use conformance_gate::build::shipped::{self, FeatureAudit, NEUTRAL_KEY, SHIPPED_FILE};
 use conformance_gate::compare::differences;
 use conformance_gate::finding::{Code, Finding, Severity};
 use conformance_gate::observe::Observed;
@@ -55,8 +55,10 @@ pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, 
                 project.build_files.push((member.folder.join(FOLDER).join(SHIPPED_FILE), file));
             }
         }
-        let named = |finding| Finding { package: Some(member.name.clone()), ..finding };
-        project.build_findings.extend(run.findings.drain(..).map(named));
+        for mut finding in run.findings.drain(..) {
+            finding.package = Some(member.name.clone());
+            project.build_findings.push(finding);
+        }
         member.observed = Some(std::mem::take(&mut run.observed));
     }
     project.refuse_shared_keys();
@@ -92,7 +94,14 @@ fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Re
                 (from_others, test_only) = (shipped.added(&alone, &together), shipped.added(&shipped, &alone));
             }
         }
-        Ok(MemberBuilds { gated: *member, choice, from_others, test_only, observed: Observed::default(), findings: Vec::new() })
+        Ok(MemberBuilds {
+            gated: *member,
+            choice,
+            from_others,
+            test_only,
+            observed: Observed::default(),
+            findings: Vec::new(),
+        })
     };
     gated.par_iter().map(plan_one).collect()
 }
@@ -107,7 +116,12 @@ fn shared(members: &[Gated<'_>], choice: &FeatureChoice) -> FeatureChoice {
 }
 
 /// Builds the members in one call, except that one which would get features from the others is built alone.
-fn run_first_builds(cargo: Cargo<'_>, runs: &mut [MemberBuilds<'_>], choice: &FeatureChoice, hash: HashVersion) -> Result<()> {
+fn run_first_builds(
+    cargo: Cargo<'_>,
+    runs: &mut [MemberBuilds<'_>],
+    choice: &FeatureChoice,
+    hash: HashVersion,
+) -> Result<()> {
     let (alone, together): (Vec<_>, Vec<_>) =
         runs.iter_mut().partition(|run| !run.from_others.is_empty() || run.gated.needs_own_call());
     let groups = [together].into_iter().chain(alone.into_iter().map(|run| vec![run]));
@@ -133,7 +147,7 @@ fn read_logs(
     logs: &Path,
     hash: HashVersion,
 ) -> Result<Observed> {
-    let observed = Observed::read(logs, &gated.package.name, hash)?;
+    let mut observed = Observed::read(logs, &gated.package.name, hash)?;
     if observed.cfgs.is_some() {
         return Ok(observed);
     }
@@ -145,7 +159,9 @@ fn read_logs(
          temporary folder, or else give `--target host-tuple`",
         gated.target.src_path,
     );
-    Ok(Observed { cfgs: Some(cfgs), gate_condition: Some(condition), ..observed })
+    observed.cfgs = Some(cfgs);
+    observed.gate_condition = Some(condition);
+    Ok(observed)
 }
 
 impl MemberBuilds<'_> {
@@ -218,8 +234,9 @@ impl MemberBuilds<'_> {
             let features = self.from_others.iter().join(", ");
             let message = format!("{} is built alone, without what other members turn on: {features}", member.name);
             let help = "if the recorded bytes depend on one of these, turn it on in this crate too";
-            let note = Finding::new(Code::FeaturesDiffer, Severity::Note, message);
-            self.findings.push(Finding { help: Some(help.into()), ..note });
+            let mut note = Finding::new(Code::FeaturesDiffer, Severity::Note, message);
+            note.help = Some(help.into());
+            self.findings.push(note);
         }
         Ok(review)
     }

@@ -60,7 +60,7 @@ impl Git {
     }
 
     /// The commit that was checked out when this was first asked, if there is one.
-    pub fn head(&self) -> Option<&super::Commit> {
+    pub fn head(&self) -> Option<&super::CommitId> {
         self.shared.head.get_or_init(|| self.find_commit("HEAD")).as_ref()
     }
 }

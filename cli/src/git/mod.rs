@@ -22,16 +22,16 @@ use crate::output::quote;
 
 /// The full id of a commit that the repository has.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Commit(String);
+pub struct CommitId(String);
 
-impl Commit {
+impl CommitId {
     /// The id in hex.
     pub fn id(&self) -> &str {
         &self.0
     }
 }
 
-impl fmt::Display for Commit {
+impl fmt::Display for CommitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
     }
@@ -53,7 +53,7 @@ pub struct Git {
 struct Shared {
     objects: OnceLock<Arc<Objects>>,
     submodules: Mutex<BTreeMap<PathBuf, Arc<Objects>>>,
-    head: OnceLock<Option<Commit>>,
+    head: OnceLock<Option<CommitId>>,
     edited_folders: OnceLock<BTreeSet<String>>,
     cargo_tomls: OnceLock<Vec<String>>,
 }
@@ -174,17 +174,17 @@ impl Git {
     }
 
     /// The commit that a revision names, if this clone has it.
-    pub fn find_commit(&self, revision: &str) -> Option<Commit> {
+    pub fn find_commit(&self, revision: &str) -> Option<CommitId> {
         if is_full_id(revision) {
-            return self.objects().commit(revision).ok()?.map(Commit);
+            return self.objects().commit(revision).ok()?.map(CommitId);
         }
         // Two steps, since a suffix would become part of a revision such as `:/text`. `^REV` resolves to `^ID`.
         let object = self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?;
-        self.objects().commit(is_full_id(&object).then_some(&object)?).ok()?.map(Commit)
+        self.objects().commit(is_full_id(&object).then_some(&object)?).ok()?.map(CommitId)
     }
 
     /// The commit that a revision names. If the clone lacks it, the error gives the command that fetches it.
-    pub fn commit(&self, revision: &str) -> Result<Commit> {
+    pub fn commit(&self, revision: &str) -> Result<CommitId> {
         if let Some(commit) = self.find_commit(revision) {
             if commit.id() != revision {
                 self.require_unambiguous(revision)?;

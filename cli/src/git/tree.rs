@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::objects::{Item, Listing, Mode, Objects};
-use super::{Commit, Git, below, join};
+use super::{CommitId, Git, below, join};
 
 /// The most that [`Tree::read_one`] reads.
 const MAX_FILE_BYTES: usize = 128 << 20;
@@ -29,7 +29,7 @@ impl std::fmt::Display for NotFetched {
 #[derive(Clone, Debug)]
 pub struct Tree {
     git: Git,
-    commit: Commit,
+    commit: CommitId,
     revision: String,
 }
 
@@ -102,7 +102,7 @@ impl Git {
     }
 
     /// The files of a commit, which messages call `revision`.
-    pub fn tree_of(&self, commit: Commit, revision: &str) -> Tree {
+    pub fn tree_of(&self, commit: CommitId, revision: &str) -> Tree {
         Tree { git: self.clone(), commit, revision: revision.to_string() }
     }
 
@@ -123,7 +123,7 @@ impl Tree {
     }
 
     /// The commit.
-    pub fn commit(&self) -> &Commit {
+    pub fn commit(&self) -> &CommitId {
         &self.commit
     }
 

@@ -100,7 +100,8 @@ impl Args {
         if let Some(folder) = &self.path {
             return DependencySource::checkout(folder).map(Some);
         }
-        let in_use = workspace.members().into_iter().filter_map(names::harness_of).find_map(DependencySource::of_dependency);
+        let in_use =
+            workspace.members().into_iter().filter_map(names::harness_of).find_map(DependencySource::of_dependency);
         Ok(in_use.or_else(DependencySource::of_this_command))
     }
 }

@@ -94,8 +94,9 @@ mod tests {
 
     #[test]
     fn an_installed_command_gives_its_repository_and_commit_but_no_token() {
-        let installed =
-            |source| DependencySource::of_installed(&format!("cargo-conformance {} ({source})", env!("CARGO_PKG_VERSION")));
+        let installed = |source| {
+            DependencySource::of_installed(&format!("cargo-conformance {} ({source})", env!("CARGO_PKG_VERSION")))
+        };
         let at = |url| Some(DependencySource::git(url, Some("abc")));
         assert_eq!(installed("git+https://me:token@example.org/a@b?tag=v1#abc"), at("https://example.org/a@b"));
         assert_eq!(installed("git+ssh://git@example.org/a#abc"), at("ssh://git@example.org/a"));

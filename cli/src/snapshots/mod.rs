@@ -37,7 +37,7 @@ impl File {
         FileLine { file: self.name.clone(), line }
     }
 
-    fn blame(&self, SnapshotError { line, error }: SnapshotError) -> anyhow::Error {
+    fn blame(&self, SnapshotError { line, error, .. }: SnapshotError) -> anyhow::Error {
         anyhow!("{}: {error}", self.place(line))
     }
 }
@@ -137,7 +137,7 @@ impl Snapshots {
                 let found = self.find(&key.clone().into());
                 anyhow!("{}: {error}, first at {}; delete the line that is wrong", found[1].1, found[0].1)
             }
-            ManifestError::TooLarge { .. } => anyhow!("{}: {error}", self.origin),
+            _ => anyhow!("{}: {error}", self.origin),
         })
     }
 }

@@ -18,7 +18,7 @@ pub use self::remote::{Remote, without_credentials};
 pub use self::signed::Signed;
 pub use self::store::{FileRef, Stored};
 pub use self::verify::{Downloads, TagArgs};
-use crate::git::{Commit, Git, Tree};
+use crate::git::{CommitId, Git, Tree};
 use crate::output::quote;
 
 /// The name of a tag, without `refs/tags/`. It holds no space, control byte or revision syntax.
@@ -62,7 +62,7 @@ pub struct Tag {
     /// Its name.
     pub name: TagName,
     /// The commit that it names.
-    pub commit: Commit,
+    pub commit: CommitId,
     /// What its ref holds: a tag object, or for a lightweight tag the commit.
     object: String,
 }

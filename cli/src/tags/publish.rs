@@ -4,7 +4,7 @@
 //! job or a lost race left undone.
 
 use anyhow::{Result, anyhow};
-use conformance_gate::release::{StoreEffect, Held, ReleaseFile};
+use conformance_gate::release::{Held, ReleaseFile, StoreEffect};
 use serde::Serialize;
 
 use super::remote::Update;

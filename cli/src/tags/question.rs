@@ -1,7 +1,7 @@
 //! Answering a client from a tag's proof, and where that leaves the question open, from the manifests.
 
 use anyhow::{Result, bail};
-use conformance_gate::release::{Unsettled, ProofShows};
+use conformance_gate::release::{ProofShows, Unsettled};
 use conformance_manifest::Digest;
 use conformance_verifier::{Error, FileError, inspect};
 

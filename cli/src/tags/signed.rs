@@ -1,7 +1,7 @@
 //! The root that a tag's message states, and git's word on who signed it.
 
 use anyhow::{Context, Result, ensure};
-use conformance_gate::release::{TagSignature, SignatureKind, Trailer, ChosenKeys};
+use conformance_gate::release::{ChosenKeys, SignatureKind, TagSignature, Trailer};
 use conformance_manifest::Root;
 
 use super::Tag;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::client::Client;
 use super::question::Question;
 use super::{Signed, Tag};
-use crate::git::{Commit, Git};
+use crate::git::{CommitId, Git};
 use crate::output::{Answer, Output, Text};
 use crate::verdict::{Demands, Verdict};
 
@@ -44,7 +44,7 @@ pub struct Downloads<'a> {
 #[derive(Clone, Debug, Serialize)]
 struct TagReport {
     tag: String,
-    commit: Commit,
+    commit: CommitId,
     /// What git says of the tag's signature, if the root came from there.
     signature: Option<String>,
 }

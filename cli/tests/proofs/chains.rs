@@ -10,7 +10,7 @@ use conformance_verifier::{
 };
 
 fn prove(old: &Manifest, new: &Manifest, disclose: &[Query]) -> Vec<u8> {
-    let request = Request { manifest: new, since: Some(old), disclose, label: None };
+    let request = Request::new(new).since(old).disclose(disclose);
     prove_as(ProofFormat::Fast, &request, |_| {}).unwrap().bytes
 }
 

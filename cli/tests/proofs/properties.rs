@@ -18,7 +18,7 @@ fn agrees_with_plain_sets(seed: usize) {
     let queries: Vec<_> = pool.iter().flat_map(about).collect();
     let disclose: Vec<_> = queries.iter().skip(seed).step_by(19).cloned().collect();
 
-    let request = Request { manifest: &new, since: Some(&old), disclose: &disclose, label: None };
+    let request = Request::new(&new).since(&old).disclose(&disclose);
     let proof = prove(&request, |_| {}).unwrap().bytes;
     let (release, broken) = match verify_stability(old.root(), new.root(), &proof) {
         Ok(release) => (release, Vec::new()),

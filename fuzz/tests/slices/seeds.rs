@@ -77,8 +77,8 @@ pub fn proofs() -> Vec<Vec<u8>> {
         let old = Manifest::new(Scheme::ALL[3], entries.clone()).unwrap();
         let new = Manifest::new(Scheme::ALL[0], sample::successor(&entries[2..], 3, 1)).unwrap();
         let disclose = [Query::Name(entries[2].key.name().into())];
-        let plain = Request { manifest: &old, since: None, disclose: &[], label: None };
-        let full = Request { manifest: &new, since: Some(&old), disclose: &disclose, label: Some("v1.1") };
+        let plain = Request::new(&old);
+        let full = Request::new(&new).since(&old).disclose(&disclose).label("v1.1");
         [plain, full].iter().map(|request| prove(request, |_| {}).unwrap().bytes).collect()
     });
     PROOFS.clone()

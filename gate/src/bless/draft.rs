@@ -13,7 +13,7 @@ use crate::error::GateError;
 use crate::finding::{Code, Finding, Severity};
 use crate::ledger::{Ledger, SharedRecords};
 use crate::project::Project;
-use crate::record::{SignatureChain, Confirmation, RecordFile, Recorded, State, approval, ceremony};
+use crate::record::{Confirmation, RecordFile, Recorded, SignatureChain, State, approval, ceremony};
 use crate::signers::{Signers, Signing};
 
 pub struct Draft<'a> {
@@ -170,7 +170,8 @@ impl<'a> Draft<'a> {
         if self.trusted.is_none() {
             let mut work_tree = Ledger { signers: self.shared.signers.clone(), ..Ledger::default() };
             self.files.values().for_each(|file| work_tree.add_file(file));
-            let trust = self.ceremonies.map(|ceremonies| TrustedSigners::establish(ceremonies, &work_tree)).transpose()?;
+            let trust =
+                self.ceremonies.map(|ceremonies| TrustedSigners::establish(ceremonies, &work_tree)).transpose()?;
             let lists = trust.map(|trust| trust.lists).filter(|lists| !lists.is_empty());
             self.trusted = lists.or_else(|| Some(self.shared.signers.iter().cloned().collect()));
         }

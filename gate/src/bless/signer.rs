@@ -7,7 +7,7 @@ use conformance_manifest::Digest;
 
 use crate::ceremony::made_by;
 use crate::error::GateError;
-use crate::record::{Amendment, SignatureChain, Signature, State};
+use crate::record::{Amendment, Signature, SignatureChain, State};
 use crate::signers::{Signers, Signing};
 
 /// A move of one key that is to be signed.

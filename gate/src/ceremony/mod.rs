@@ -103,7 +103,8 @@ impl<'a> Ceremonies<'a> {
     }
 
     pub(crate) fn review(&self, work_tree: &Ledger) -> Result<CeremonyFindings, GateError> {
-        let mut review = CeremonyFindings { missing: self.dropped_signatures(work_tree), ..CeremonyFindings::default() };
+        let mut review =
+            CeremonyFindings { missing: self.dropped_signatures(work_tree), ..CeremonyFindings::default() };
         let mut trust = TrustedSigners::establish(self, work_tree)?;
         let mut delta = Vec::new();
         for (key, placed) in &self.ledger.entries {
@@ -174,7 +175,12 @@ impl<'a> Ceremonies<'a> {
     }
 
     /// Changing or deleting the signers takes a signature, as if they were an epsilon entry.
-    fn review_signers(&self, work_tree: &Ledger, trust: &TrustedSigners<'_>, review: &mut CeremonyFindings) -> Result<(), GateError> {
+    fn review_signers(
+        &self,
+        work_tree: &Ledger,
+        trust: &TrustedSigners<'_>,
+        review: &mut CeremonyFindings,
+    ) -> Result<(), GateError> {
         let (Some(end), Some(first)) = (&trust.signers_end, trust.lists.first()) else { return Ok(()) };
         let now = work_tree.signers_state();
         let mut unsigned = Vec::new();

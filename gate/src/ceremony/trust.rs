@@ -13,7 +13,7 @@ use super::Ceremonies;
 use crate::error::GateError;
 use crate::history::{History, Timeline};
 use crate::ledger::Ledger;
-use crate::record::{SignatureChain, Signature, State, ceremony};
+use crate::record::{Signature, SignatureChain, State, ceremony};
 use crate::signers::{self, Signers, Signing};
 
 /// Where a key's chain of signatures ends.

@@ -6,7 +6,7 @@ use std::path::Path;
 use conformance_manifest::{Key, Tier};
 
 use super::differences;
-use crate::corpus::{Cell, Matrix, MatrixCell, Row, Status, CorpusResults, cell_key, scenario};
+use crate::corpus::{Cell, CorpusResults, Matrix, MatrixCell, Row, Status, cell_key, scenario};
 use crate::finding::{Code, Finding, Fix, Severity};
 use crate::observe::Observed;
 use crate::record::Records;

@@ -14,6 +14,7 @@ use crate::wire;
 
 /// A key on which the code and the snapshot do not simply agree.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Difference<'a> {
     /// How they differ.
     pub code: Code,

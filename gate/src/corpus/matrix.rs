@@ -18,6 +18,7 @@ pub const MAX_MATRIX_BYTES: usize = 64 << 20;
 
 /// A checked-in table.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Matrix {
     /// The name of its cells' entries.
     pub corpus: String,
@@ -47,6 +48,7 @@ impl Row {
 
 /// An accepted outcome.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct MatrixCell {
     /// Where it starts.
     pub line: Option<usize>,
@@ -58,6 +60,7 @@ pub struct MatrixCell {
 
 /// One refusal and its disposition, as written.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RefusalRecord {
     /// Where it starts.
     pub line: Option<usize>,
@@ -96,6 +99,7 @@ impl RefusalRecord {
 
 /// Why some bytes are not a matrix.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum MatrixError {
     /// The file is over [`MAX_MATRIX_BYTES`].
     #[error("a matrix may hold {} MiB", MAX_MATRIX_BYTES >> 20)]
@@ -117,6 +121,16 @@ pub enum MatrixError {
         /// What is wrong there.
         message: String,
     },
+}
+
+impl MatrixError {
+    /// The line that is wrong, from 1, unless the whole file is.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Conflict(line) | Self::Schema { line, .. } => Some(*line),
+            Self::TooLarge | Self::NotUtf8 | Self::NewerFormat(_) => None,
+        }
+    }
 }
 
 impl From<JsonError> for MatrixError {
@@ -184,13 +198,8 @@ impl Matrix {
         let mut file = Vec::new();
         match File::open(path).and_then(|it| it.take(MAX_MATRIX_BYTES as u64 + 1).read_to_end(&mut file)) {
             Err(failure) if failure.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(failure) => Err(error(None, RecordProblem::Unreadable(failure.kind()))),
-            Ok(_) => Self::parse(&file).map(Some).map_err(|problem| match problem {
-                MatrixError::Conflict(line) | MatrixError::Schema { line, .. } => {
-                    error(Some(line), RecordProblem::Matrix(problem.to_string()))
-                }
-                _ => error(None, RecordProblem::Matrix(problem.to_string())),
-            }),
+            Err(failure) => Err(error(None, RecordProblem::Unreadable(failure.into()))),
+            Ok(_) => Self::parse(&file).map(Some).map_err(|problem| error(problem.line(), problem.into())),
         }
     }
 }

@@ -12,7 +12,7 @@ mod update;
 pub use self::matrix::{Disposition, MAX_MATRIX_BYTES, Matrix, MatrixCell, MatrixError, RefusalRecord, Row};
 pub use self::outcome::{Fingerprint, Loaded, Outcome, Refusal, Status};
 pub use self::policy::{Allowance, Policy};
-pub use self::table::{Cell, Occurrences, CorpusResults, cell_key, gap, scenario};
+pub use self::table::{Cell, CorpusResults, Occurrences, cell_key, gap, scenario};
 
 /// The matrix, in a crate's `conformance` folder.
 pub const MATRIX_FILE: &str = "conformance-matrix.json";

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Allowance, Cell, Fingerprint, Occurrences, Policy, CorpusResults};
+use super::{Allowance, Cell, CorpusResults, Fingerprint, Occurrences, Policy};
 use crate::json::{Fields, Json, JsonError, Value};
 
 impl CorpusResults {

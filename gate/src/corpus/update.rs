@@ -6,7 +6,7 @@ use std::fmt::Display;
 use conformance_manifest::Key;
 
 use super::matrix::FORMAT;
-use super::{Cell, Matrix, MatrixCell, Occurrences, RefusalRecord, Row, CorpusResults, cell_key};
+use super::{Cell, CorpusResults, Matrix, MatrixCell, Occurrences, RefusalRecord, Row, cell_key};
 use crate::json::Value;
 
 impl Matrix {

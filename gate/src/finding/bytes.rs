@@ -19,6 +19,7 @@ pub fn first_difference(old: &[u8], new: &[u8]) -> usize {
 /// The old and new bytes of an entry, around their first difference.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(Serialize))]
+#[non_exhaustive]
 pub struct ByteDiff {
     /// The recorded length.
     pub old_len: usize,

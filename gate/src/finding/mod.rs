@@ -254,6 +254,7 @@ impl Serialize for Fix {
 /// One thing that the gate has to say. `Display` gives all of it but the severity.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(Serialize))]
+#[non_exhaustive]
 pub struct Finding {
     /// Its kind.
     pub code: Code,

@@ -8,7 +8,7 @@ use conformance_manifest::{HashVersion, Key, Tier};
 
 use crate::corpus::CorpusResults;
 use crate::finding::{Code, first_difference};
-use crate::log::{PASSES, PROTOCOL, EventKind, events, log_path};
+use crate::log::{EventKind, PASSES, PROTOCOL, events, log_path};
 use crate::nested::NestedSpot;
 use crate::record::{Cfg, Condition, State};
 use crate::wire::{Replay, WireType};
@@ -17,6 +17,7 @@ mod wire;
 
 /// An entry as the code gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Seen {
     /// Its tier, fingerprint and condition.
     pub state: State,
@@ -41,6 +42,7 @@ pub struct Fault {
 
 /// Everything that a crate's registrations gave.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Observed {
     /// The entries that gave the same bytes in every run.
     pub entries: BTreeMap<Key, Seen>,
@@ -62,6 +64,7 @@ pub struct Observed {
 
 /// Why logs cannot be read.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum LogError {
     /// A log cannot be opened.
     #[error("cannot read the gate's log: {0}")]
@@ -148,7 +151,7 @@ impl Observed {
                 (EventKind::Start, [PROTOCOL, cfgs @ ..]) => {
                     self.cfgs = Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
                 }
-                (EventKind::Source, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
+                (EventKind::Registration, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
                 (EventKind::Trying, &[name, input]) => trying = Some((name, input)),
                 (EventKind::Replay, &[replay]) => {
                     pass.replays.push((Replay::from_bytes(replay).ok_or(LogError::Protocol)?, location, condition));
@@ -158,7 +161,9 @@ impl Observed {
                         (Tier::from_byte(tier).ok_or(LogError::Protocol)?, scenario.first().copied());
                     running = Some(LoggedEntry { name, scenario, location, condition, tier, output: &[] });
                 }
-                (EventKind::Output, &[output]) => pass.items.extend(running.take().map(|item| LoggedEntry { output, ..item })),
+                (EventKind::Output, &[output]) => {
+                    pass.items.extend(running.take().map(|item| LoggedEntry { output, ..item }))
+                }
                 (EventKind::Fault, &[code, message]) => {
                     let (code, message) = (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
                     self.fail(match (running.take(), trying) {
@@ -179,8 +184,8 @@ impl Observed {
                         nested: text(nested),
                     }));
                 }
-                (EventKind::Table, &[table]) if pass.table.is_none() => pass.table = Some(table),
-                (EventKind::Table, [_]) => {
+                (EventKind::CorpusResults, &[table]) if pass.table.is_none() => pass.table = Some(table),
+                (EventKind::CorpusResults, [_]) => {
                     let message = "a crate has one matrix, and so one corpus".to_string();
                     self.fail(Fault { code: Code::DuplicateKey, key: None, location: text(location), message });
                 }

@@ -16,6 +16,7 @@ const VERSION_LABEL: &str = "version:";
 
 /// One entry of a dependency that a crate relies on.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Pin {
     /// The entry as the dependency had it.
     pub entry: Entry,
@@ -27,6 +28,7 @@ pub struct Pin {
 
 /// A crate's pins on one dependency.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct PinFile {
     /// Where it is or would be.
     pub path: PathBuf,
@@ -49,7 +51,7 @@ impl PinFile {
             Ok(paths) => paths,
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
             Err(error) => {
-                return Err(RecordError { path: folder, line: None, problem: RecordProblem::Unreadable(error.kind()) });
+                return Err(RecordError { path: folder, line: None, problem: RecordProblem::Unreadable(error.into()) });
             }
         };
         paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION)));

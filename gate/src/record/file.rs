@@ -14,6 +14,7 @@ use super::{Condition, ConditionError, RecordError, RecordProblem, Signature, St
 
 /// A key's line.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Recorded {
     /// What the line says. After a merge, the side with the highest tier.
     pub state: State,

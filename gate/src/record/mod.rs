@@ -3,6 +3,7 @@
 mod blocks;
 mod cfg;
 mod file;
+mod read_error;
 mod sidecar;
 mod signature;
 mod state;
@@ -16,9 +17,11 @@ use conformance_manifest::{HashVersion, Key, Kind};
 
 pub use self::cfg::{Cfg, CfgExpr};
 pub use self::file::{Confirmation, RecordFile, Recorded};
-pub use self::sidecar::{StoredBytes, MAX_KEPT_BYTES, MAX_SIDECAR_BYTES, Sidecar};
-pub use self::signature::{Amendment, SignatureChain, NAMESPACE, Signature, SignatureError};
+pub use self::read_error::ReadError;
+pub use self::sidecar::{MAX_KEPT_BYTES, MAX_SIDECAR_BYTES, Sidecar, StoredBytes};
+pub use self::signature::{Amendment, NAMESPACE, Signature, SignatureChain, SignatureError};
 pub use self::state::{Condition, ConditionError, State, approval, ceremony};
+use crate::corpus::MatrixError;
 
 /// The folder, in a crate, that holds its snapshots.
 pub const FOLDER: &str = "conformance";
@@ -53,10 +56,11 @@ pub struct RecordError {
 
 /// What is wrong with a snapshot file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum RecordProblem {
     /// The file cannot be read.
-    #[error("{0}")]
-    Unreadable(io::ErrorKind),
+    #[error(transparent)]
+    Unreadable(ReadError),
     /// The file is over its limit, in bytes.
     #[error("the file is over its limit of {} MiB, so `bless` did not write it; restore it with git", .0 >> 20)]
     TooLarge(usize),
@@ -70,8 +74,8 @@ pub enum RecordProblem {
     #[error(transparent)]
     Signature(#[from] SignatureError),
     /// The corpus matrix is malformed.
-    #[error("{0}")]
-    Matrix(String),
+    #[error(transparent)]
+    Matrix(#[from] MatrixError),
     /// A key has two lines.
     #[error("{key} occurs twice, here and at {other}; if a merge left it so, run `cargo conformance bless`")]
     Twice {
@@ -118,7 +122,7 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, RecordError> {
         Ok(length) if length > limit => RecordProblem::TooLarge(limit),
         Ok(_) => return Ok(bytes),
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bytes),
-        Err(error) => RecordProblem::Unreadable(error.kind()),
+        Err(error) => RecordProblem::Unreadable(error.into()),
     };
     Err(RecordError { path: path.into(), line: None, problem })
 }

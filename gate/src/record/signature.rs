@@ -66,6 +66,7 @@ pub struct Signature {
 
 /// Why some text is not a signature.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SignatureError {
     /// The SSH signature is missing or is not base64.
     #[error("a signature line ends with an SSH signature in base64")]

@@ -7,9 +7,9 @@ mod signer;
 mod source;
 mod trailer;
 
-pub use self::attach::{StoreEffect, Held, RivalProof, TooManyBreaks, proof_to_keep, require_room_for_breaks};
+pub use self::attach::{Held, RivalProof, StoreEffect, TooManyBreaks, proof_to_keep, require_room_for_breaks};
 pub use self::file::ReleaseFile;
 pub use self::label::{Label, WrongLabel};
-pub use self::signer::{TagSignature, SignatureKind, ChosenKeys, Untrusted};
-pub use self::source::{Unsettled, ProofShows};
+pub use self::signer::{ChosenKeys, SignatureKind, TagSignature, Untrusted};
+pub use self::source::{ProofShows, Unsettled};
 pub use self::trailer::{Trailer, TrailerError};

@@ -8,7 +8,7 @@ use conformance_manifest::Tier;
 use super::coverage::Coverage;
 use super::explain::{Break, explain};
 use super::meaning::{MeaningChange, Vocabulary};
-use super::{Candidate, VectorFileError, Meaning, Replay, Unreached, Vector, VectorFile};
+use super::{Candidate, Meaning, Replay, Unreached, Vector, VectorFile, VectorFileError};
 
 /// What marks the title of a sample in which a narrow newtype holds a power of two.
 ///

@@ -12,7 +12,7 @@ mod judge;
 mod meaning;
 mod replay;
 
-pub use self::file::{EXTENSION, VectorFileError, MAX_FILE_BYTES, Vector, VectorFile, file_name, folder, is_vector};
+pub use self::file::{EXTENSION, MAX_FILE_BYTES, Vector, VectorFile, VectorFileError, file_name, folder, is_vector};
 pub use self::findings::{review, summarise};
 pub use self::judge::{POWER_OF_TWO, WireType};
 pub use self::meaning::Meaning;

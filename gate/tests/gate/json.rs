@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use conformance_gate::corpus::{Allowance, Cell, Matrix, Outcome, Policy, Refusal, CorpusResults};
+use conformance_gate::corpus::{Allowance, Cell, CorpusResults, Matrix, Outcome, Policy, Refusal};
 use conformance_gate::json::{Json, Value};
 use conformance_gate::record::Signature;
 use conformance_manifest::Tier;

@@ -1,7 +1,10 @@
 //! Annotations, sidecars and byte reports.
 
+use std::path::Path;
+
+use conformance_gate::corpus::{Matrix, MatrixError};
 use conformance_gate::finding::{ByteDiff, Fix};
-use conformance_gate::record::{Amendment, StoredBytes, MAX_KEPT_BYTES, RecordFile, Signature, State};
+use conformance_gate::record::{Amendment, MAX_KEPT_BYTES, RecordFile, RecordProblem, Signature, State, StoredBytes};
 use conformance_manifest::{Digest, Key, Kind, Tier};
 
 fn parse(text: &str) -> RecordFile {
@@ -51,4 +54,15 @@ fn a_printed_command_quotes_its_key_for_the_shell() {
     let key = Key::mechanism("-x::y", "it's $(here)").unwrap();
     let fix = Fix::bless(Some("a"), Tier::Gamma, false, Some(&key)).to_string();
     assert_eq!(fix, r#"cargo conformance bless -p a --tier=gamma -- '-x::y :: "it'\''s $(here)"'"#);
+}
+
+#[test]
+fn an_error_keeps_its_cause() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let RecordProblem::Unreadable(cause) = Matrix::read(folder).unwrap_err().problem else { panic!() };
+    assert!(cause.raw_os_error().is_some(), "{cause}");
+
+    let error = Matrix::read(&folder.join("Cargo.toml")).unwrap_err();
+    assert!(matches!(error.problem, RecordProblem::Matrix(MatrixError::Schema { line: 1, .. })), "{error}");
+    assert_eq!(error.line, Some(1));
 }

@@ -29,6 +29,7 @@ pub struct Noun(Vec<NounToken>);
 
 /// Why some text is not a noun.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum NounError {
     /// A word is not a field element.
     #[error("expected a decimal number below {P}, found {0:?}")]

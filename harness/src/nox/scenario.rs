@@ -12,6 +12,7 @@ const DEFAULT_BUDGET: u64 = 1_000_000;
 
 /// One run of the VM.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Scenario {
     /// What the formula is applied to.
     pub object: Noun,
@@ -37,6 +38,7 @@ pub enum Expectation {
 /// Why a file is not a scenario.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{line}: {problem}")]
+#[non_exhaustive]
 pub struct ScenarioError {
     /// The line, counted from 1.
     pub line: usize,
@@ -46,6 +48,7 @@ pub struct ScenarioError {
 
 /// What is wrong with a line of a scenario.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum ScenarioProblem {
     /// The file is over [`MAX_FILE_BYTES`].
     #[error("the file is larger than {MAX_FILE_BYTES} bytes")]

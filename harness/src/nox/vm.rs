@@ -16,6 +16,7 @@ pub struct Execution {
 
 /// Why a scenario gave no execution.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum RunError {
     /// The scenario's nouns are too large.
     #[error("the nouns do not fit in the VM's arena of {ARENA_NODES} nodes")]

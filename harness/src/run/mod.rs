@@ -69,7 +69,7 @@ impl Recorder<'_> {
 
     /// Hands the gate the table of a corpus whose cells have been recorded as entries.
     pub(crate) fn table(&mut self, table: &CorpusResults) {
-        self.channel.queue(EventKind::Table, &[&table.to_json()]);
+        self.channel.queue(EventKind::CorpusResults, &[&table.to_json()]);
     }
 
     /// Says what a type's codec is about to run on, so that a panic, a hang or a crash names it.

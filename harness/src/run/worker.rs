@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{io, panic, process, thread};
 
 use conformance_gate::finding::Code;
-use conformance_gate::log::{PASSES, PROTOCOL, EventKind, Writer};
+use conformance_gate::log::{EventKind, PASSES, PROTOCOL, Writer};
 
 use super::{Recorder, Registration, limits};
 use crate::gate::CrateUnderTest;
@@ -137,7 +137,7 @@ fn pass(channel: &Channel, folder: &Path, checks_samples: bool) {
     let mut sources: Vec<&Registration> = inventory::iter::<Registration>().collect();
     sources.sort_by_key(|source| source.location);
     for source in sources {
-        channel.send(EventKind::Source, &[source.location.as_bytes(), source.condition.as_bytes()]);
+        channel.send(EventKind::Registration, &[source.location.as_bytes(), source.condition.as_bytes()]);
         let mut run = Recorder { channel, folder, checks_samples };
         if panic::catch_unwind(panic::AssertUnwindSafe(|| (source.run)(&mut run))).is_err() {
             run.fault(Code::Panicked, &last_panic());

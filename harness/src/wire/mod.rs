@@ -11,4 +11,5 @@ mod view;
 pub mod expansion {
     pub use super::abilities::*;
     pub use super::replay::WireRegistration;
+    pub use super::view::{Collection, View};
 }

@@ -7,10 +7,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use conformance_encoding::Tier;
 use conformance_gate::finding::Code;
 use conformance_gate::record::{FOLDER, read_file};
-use conformance_gate::wire::{self, Candidate, VectorFileError, Meaning, Reading, Replay, Unreached, VectorFile};
+use conformance_gate::wire::{self, Candidate, Meaning, Reading, Replay, Unreached, VectorFile, VectorFileError};
 
 use super::abilities::Described;
-use super::generate::{Codec, UnsampledPart, Generated, Sample};
+use super::generate::{Codec, Generated, Sample, UnsampledPart};
 use crate::Recorder;
 use crate::run::worker::last_panic;
 
@@ -72,7 +72,9 @@ impl<T> WireRegistration<T> {
         let path = wire::folder(&run.folder.join(FOLDER)).join(wire::file_name(self.name));
         let file = read_file(&path, wire::MAX_FILE_BYTES).map_err(|error| (Code::BadVectors, error.to_string()))?;
         match VectorFile::parse(&file) {
-            Err(error @ VectorFileError::LaterFormat(_)) => Err((Code::BadVectors, format!("{}: {error}", path.display()))),
+            Err(error @ VectorFileError::LaterFormat(_)) => {
+                Err((Code::BadVectors, format!("{}: {error}", path.display())))
+            }
             parsed => Ok((file, parsed.unwrap_or_default())),
         }
     }

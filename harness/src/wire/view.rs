@@ -39,9 +39,9 @@ impl View {
         Ok(())
     }
 
-    fn open(&mut self, bracket: char, close: &'static str) -> Result<Items<'_>, fmt::Error> {
+    fn open(&mut self, bracket: char, close: &'static str) -> Result<Collection<'_>, fmt::Error> {
         self.json.push(bracket);
-        Ok(Items { view: self, close, is_empty: true })
+        Ok(Collection { view: self, close, is_empty: true })
     }
 
     fn open_variant(&mut self, variant: &str) -> fmt::Result {
@@ -64,13 +64,13 @@ macro_rules! words {
 impl<'a> Serializer for &'a mut View {
     type Ok = ();
     type Error = fmt::Error;
-    type SerializeSeq = Items<'a>;
-    type SerializeTuple = Items<'a>;
-    type SerializeTupleStruct = Items<'a>;
-    type SerializeTupleVariant = Items<'a>;
-    type SerializeMap = Items<'a>;
-    type SerializeStruct = Items<'a>;
-    type SerializeStructVariant = Items<'a>;
+    type SerializeSeq = Collection<'a>;
+    type SerializeTuple = Collection<'a>;
+    type SerializeTupleStruct = Collection<'a>;
+    type SerializeTupleVariant = Collection<'a>;
+    type SerializeMap = Collection<'a>;
+    type SerializeStruct = Collection<'a>;
+    type SerializeStructVariant = Collection<'a>;
 
     words! {
         serialize_bool(bool)
@@ -138,33 +138,33 @@ impl<'a> Serializer for &'a mut View {
         self.word('}')
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Collection<'a>, fmt::Error> {
         self.open('[', "]")
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_tuple(self, _: usize) -> Result<Collection<'a>, fmt::Error> {
         self.open('[', "]")
     }
 
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
         self.open('[', "]")
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
         self.open_variant(variant)?;
         self.open('[', "]}")
     }
 
     /// A map is a list of pairs, unless it may stand for a struct: in text, or with flattened fields and so no length.
-    fn serialize_map(self, length: Option<usize>) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_map(self, length: Option<usize>) -> Result<Collection<'a>, fmt::Error> {
         if self.is_text || length.is_none() { self.open('{', "}") } else { self.open('[', "]") }
     }
 
-    fn serialize_struct(self, _: &str, _: usize) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_struct(self, _: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
         self.open('{', "}")
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Items<'a>, fmt::Error> {
+    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
         self.open_variant(variant)?;
         self.open('{', "}}")
     }
@@ -187,13 +187,13 @@ impl<'a> Serializer for &'a mut View {
 }
 
 /// An array or an object that is being written.
-pub struct Items<'a> {
+pub struct Collection<'a> {
     view: &'a mut View,
     close: &'static str,
     is_empty: bool,
 }
 
-impl Items<'_> {
+impl Collection<'_> {
     fn separate(&mut self) {
         if !std::mem::take(&mut self.is_empty) {
             self.view.json.push(',');
@@ -223,7 +223,7 @@ impl Items<'_> {
 
 macro_rules! items {
     ($($trait:ident::$method:ident => $ours:ident($($name:ident)?);)*) => {
-        $(impl ser::$trait for Items<'_> {
+        $(impl ser::$trait for Collection<'_> {
             type Ok = ();
             type Error = fmt::Error;
 
@@ -247,7 +247,7 @@ items! {
     SerializeStructVariant::serialize_field => member(name);
 }
 
-impl ser::SerializeMap for Items<'_> {
+impl ser::SerializeMap for Collection<'_> {
     type Ok = ();
     type Error = fmt::Error;
 

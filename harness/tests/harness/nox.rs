@@ -1,6 +1,6 @@
 //! The `.nox` format.
 
-use conformance::nox::{Expectation, MAX_DEPTH, Noun, NounError, ScenarioProblem, Scenario};
+use conformance::nox::{Expectation, MAX_DEPTH, Noun, NounError, Scenario, ScenarioProblem};
 
 fn noun(text: &str) -> Noun {
     text.parse().unwrap()

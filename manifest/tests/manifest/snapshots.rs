@@ -42,6 +42,6 @@ fn a_record_gives_one_root() {
     let read = |text: String| snapshot::recorded_root(text.as_bytes());
     assert_eq!(read(format!("\u{feff}# root\r\nencodings 2\r\nroot\t {PRINT} ")), Ok(Some((3, PRINT))));
     assert_eq!(read("encodings 2".into()), Ok(None));
-    let error = SnapshotError { line: 2, error: LineError::Contradiction(1) };
-    assert_eq!(read(format!("root {PRINT}\nroot {}", Digest::default())), Err(error));
+    let SnapshotError { line, error, .. } = read(format!("root {PRINT}\nroot {}", Digest::default())).unwrap_err();
+    assert_eq!((line, error), (2, LineError::Contradiction(1)));
 }

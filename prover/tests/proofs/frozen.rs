@@ -47,8 +47,8 @@ fn the_frozen_proofs_verify_and_are_made_again() {
         let (old, new) = (manifest(earlier_scheme, entries(0)), manifest(scheme, entries(1)));
         let requests = [
             ("root", Request::new(&new)),
-            ("disclosure", Request { disclose: &disclose, label: Some("v1.1"), ..Request::new(&new) }),
-            ("stability", Request { since: Some(&old), ..Request::new(&new) }),
+            ("disclosure", Request::new(&new).disclose(&disclose).label("v1.1")),
+            ("stability", Request::new(&new).since(&old)),
         ];
         for (index, (statement, request)) in requests.into_iter().enumerate() {
             let file = format!("{statement}-{}-{}.proof", scheme.hash, scheme.layout);

@@ -6,7 +6,7 @@ use conformance_circuits::{
     Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
 };
 use conformance_manifest::{Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample};
-use conformance_prover::{Phase, ProofFormat, ProveError, Request, prove, prove_sponge, statement};
+use conformance_prover::{Phase, ProofFormat, ProveError, Request, memory_needed, prove, prove_sponge, statement};
 
 use crate::{full, holds, manifest};
 
@@ -88,7 +88,7 @@ fn random_manifests_with_disclosure_and_stability() {
         let old = manifest(Scheme::ALL[seed as usize / 4 % 4], entries.clone());
         let new = manifest(Scheme::ALL[seed as usize % 4], sample::successor(&entries, 2, seed));
         let disclose = [Query::Key(entries[0].key.clone())];
-        assert_proved(&Request { since: Some(&old), disclose: &disclose, ..Request::new(&new) });
+        assert_proved(&Request::new(&new).since(&old).disclose(&disclose));
     }
 }
 
@@ -108,7 +108,7 @@ fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
     let manifest = manifest(Scheme::default(), sample::realistic(10_000, 2));
     let keys: Vec<_> = manifest.entries().iter().step_by(1000).map(|entry| Query::Key(entry.key.clone())).collect();
     let cells = |disclose| {
-        let mut statement = statement(&Request { disclose, ..Request::new(&manifest) }).unwrap();
+        let mut statement = statement(&Request::new(&manifest).disclose(disclose)).unwrap();
         statement.manifest.root.digest = Digest::default();
         Circuit::unhashed(ProofFormat::default(), &statement).unwrap().cells()
     };
@@ -156,11 +156,20 @@ fn a_request_over_a_limit_is_refused_before_anything_is_hashed() {
     let refusal = |request: Request<'_>| prove(&request, |phase| assert_eq!(phase, Phase::Hash)).unwrap_err();
     let (label, all) = ("x".repeat(MAX_LABEL_BYTES + 1), ["*".parse().unwrap()]);
     assert_eq!(
-        refusal(Request { label: Some(&label), ..Request::new(&manifest) }),
+        refusal(Request::new(&manifest).label(label.as_str())),
         ProveError::Statement(StatementError::LabelTooLong(MAX_LABEL_BYTES + 1))
     );
     assert_eq!(
-        refusal(Request { disclose: &all, ..Request::new(&manifest) }),
+        refusal(Request::new(&manifest).disclose(&all)),
         ProveError::Statement(StatementError::TooManyListed(MAX_LISTED + 1))
+    );
+    assert_eq!(
+        memory_needed(ProofFormat::Fast, &Request::new(&manifest).disclose(&all)),
+        Err(ProveError::Statement(StatementError::TooManyListed(MAX_LISTED + 1)))
+    );
+    let message = vec![0; conformance_manifest::MAX_ENCODED_BYTES + 1];
+    assert_eq!(
+        prove_sponge(ProofFormat::Fast, manifest.scheme().hash, &message, |_| panic!("work began")),
+        Err(ProveError::MessageTooLong(message.len()))
     );
 }

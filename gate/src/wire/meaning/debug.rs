@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tree::{DebugNode, parse};
-use super::{MeaningChange, Meaning, Move};
+use super::{Meaning, MeaningChange, Move};
 
 /// A word of the text, and where it stands.
 #[derive(Clone, Default)]

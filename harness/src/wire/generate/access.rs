@@ -6,7 +6,7 @@ use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess,
 use super::complaint::Error;
 use super::feed::{Feed, feed};
 use super::filler::Filler;
-use super::node::{NodeKind, Name, Node};
+use super::node::{Name, Node, NodeKind};
 
 pub(super) struct ItemAccess<'a> {
     pub node: &'a mut Node,

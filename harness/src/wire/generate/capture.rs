@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::ser::{self, Serialize, Serializer};
 
 use super::complaint::Error;
-use super::node::{Choice, Integer, NodeKind, Name, Node, Style, intern_list};
+use super::node::{Choice, Integer, Name, Node, NodeKind, Style, intern_list};
 
 #[derive(Clone, Copy)]
 pub(super) struct Capture {

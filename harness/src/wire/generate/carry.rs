@@ -2,7 +2,7 @@
 
 use super::UnsampledPart;
 use super::explore::{Generator, choose};
-use super::node::{Choice, NodeKind, Node, Style};
+use super::node::{Choice, Node, NodeKind, Style};
 use super::path::{self, PathStep};
 use super::trial::{Depth, TrialFailure};
 
@@ -38,7 +38,9 @@ impl Generator<'_> {
                 Ok(_) => *root = draft,
                 Err(failure) => {
                     dropped.push(location);
-                    self.generated.uncarried.push(UnsampledPart { path: path::render(&steps), reason: failure.reason() });
+                    self.generated
+                        .uncarried
+                        .push(UnsampledPart { path: path::render(&steps), reason: failure.reason() });
                 }
             }
         }

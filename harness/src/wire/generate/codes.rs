@@ -6,7 +6,7 @@
 use conformance_gate::wire::POWER_OF_TWO;
 
 use super::explore::Generator;
-use super::node::{NodeKind, Node};
+use super::node::{Node, NodeKind};
 use super::scale::moved;
 use super::vary::Edit;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::explore::Generator;
-use super::node::{NodeKind, Node};
+use super::node::{Node, NodeKind};
 use super::scale::{self, moved};
 use super::trial::Depth;
 use super::vary::{Edit, LONG_TEXT};

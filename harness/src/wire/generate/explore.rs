@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::filler::Filler;
-use super::node::{Choice, NodeKind, Name, Node, Style, hash};
+use super::node::{Choice, Name, Node, NodeKind, Style, hash};
 use super::path::{self, PathStep};
-use super::trial::{Depth, TrialFailure, TrialResult, Subject};
-use super::{UnsampledPart, Generated, Sample};
+use super::trial::{Depth, Subject, TrialFailure, TrialResult};
+use super::{Generated, Sample, UnsampledPart};
 
 /// An enum: its Rust type, where that is known, and its variants.
 type EnumKey = (Name, &'static [Name]);
@@ -189,7 +189,8 @@ impl Generator<'_> {
             let scope = choose(&mut draft, location, Choice { index, ..*choice });
             let is_tag = choice.style == Style::Tag;
             let first = if is_tag { location.last().map_or(0, |index| index + 1) } else { 0 };
-            let name = path::render(&[&steps[..steps.len() - usize::from(is_tag)], &[PathStep::Variant(variant)]].concat());
+            let name =
+                path::render(&[&steps[..steps.len() - usize::from(is_tag)], &[PathStep::Variant(variant)]].concat());
             self.label = format!("{name} = typical");
             if !self.settle(&mut draft, &scope, first) || self.is_alias(&mut draft, &steps, choice, variant) {
                 continue;

@@ -7,7 +7,7 @@ use serde::de::{DeserializeSeed, Deserializer, Expected, Visitor};
 use super::access::{Entries, FieldAccess, ItemAccess, Variant};
 use super::complaint::{Complaint, Error, MARKER_BYTES, MARKER_TEXT};
 use super::filler::Filler;
-use super::node::{Choice, Integer, NodeKind, DraftMarker, Name, Node, Style};
+use super::node::{Choice, DraftMarker, Integer, Name, Node, NodeKind, Style};
 use super::path;
 
 pub(super) struct Feed<'a> {
@@ -135,7 +135,9 @@ impl Feed<'_> {
                 let content = Feed { node: &mut node.children[0], filler };
                 content.deserialize_any(visitor).map_err(|error| error.within(0))
             }
-            NodeKind::Choice(choice) if matches!(node.children[0].kind, NodeKind::Unit) => visitor.visit_str(choice.name()),
+            NodeKind::Choice(choice) if matches!(node.children[0].kind, NodeKind::Unit) => {
+                visitor.visit_str(choice.name())
+            }
             NodeKind::Choice(_) => visitor.visit_map(FieldAccess { node, filler, next: 0 }),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::complaint::{Complaint, Error};
-use super::node::{Choice, Integer, NodeKind, Name, Node, hash};
+use super::node::{Choice, Integer, Name, Node, NodeKind, hash};
 
 /// What filling a hole must know of the holes filled before it.
 #[derive(Default)]

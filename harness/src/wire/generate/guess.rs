@@ -1,6 +1,6 @@
 //! Values to try for a part whose type refused the ordinary one.
 
-use super::node::{NodeKind, Node};
+use super::node::{Node, NodeKind};
 use super::scale;
 
 /// The forms of text that well-known types parse.

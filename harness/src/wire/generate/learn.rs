@@ -6,7 +6,7 @@
 use super::complaint::{Complaint, RefusedDraft};
 use super::explore::Generator;
 use super::guess::numbers_in;
-use super::node::{Choice, Integer, NodeKind, DraftMarker, Name, Node, Style, intern, intern_list};
+use super::node::{Choice, DraftMarker, Integer, Name, Node, NodeKind, Style, intern, intern_list};
 use super::path;
 
 /// The shapes tried for a part that takes anything, as a JSON value does.
@@ -22,8 +22,7 @@ pub(super) fn relevant<'a>(root: &Node, refusal: &'a RefusedDraft) -> &'a [Compl
     let mut heard = refusal.heard.as_slice();
     let mut within = refusal.location.clone();
     while let Some(Complaint::Other(message)) = heard.last() {
-        let is_source =
-            |node: &Node| matches!(node.kind, NodeKind::Choice(choice) if choice.style == Style::Untagged(intern(message)));
+        let is_source = |node: &Node| matches!(node.kind, NodeKind::Choice(choice) if choice.style == Style::Untagged(intern(message)));
         let sources = root.select(&within, &is_source);
         let is_outermost =
             |inner: &&Vec<usize>| !sources.iter().any(|outer| outer != *inner && inner.starts_with(outer));
@@ -73,7 +72,9 @@ fn kind_expected(expected: &str) -> NodeKind {
         }
         _ if has(&["sequence", "a set", "list"]) => NodeKind::List,
         _ if has(&["map"]) => NodeKind::Map,
-        _ if has(&["integer", "number", "timestamp"]) && !has(&["string"]) => NodeKind::Integer(Integer::new(true, 64, 0)),
+        _ if has(&["integer", "number", "timestamp"]) && !has(&["string"]) => {
+            NodeKind::Integer(Integer::new(true, 64, 0))
+        }
         _ => NodeKind::Text(String::new()),
     }
 }
@@ -162,7 +163,8 @@ impl Generator<'_> {
             [.., Complaint::Expected(expected)] => self.shape(node, expected),
             [.., Complaint::UnknownVariant(variants)] => {
                 // Only a tag reads bytes as the name of a variant.
-                let is_tag = !node.name.is_empty() && (node.kind == NodeKind::Asked(DraftMarker::Bytes) || is_first_of_tagged);
+                let is_tag =
+                    !node.name.is_empty() && (node.kind == NodeKind::Asked(DraftMarker::Bytes) || is_first_of_tagged);
                 self.filler.fill(node, choice(variants, if is_tag { Style::Tag } else { Style::External }));
             }
             [earlier @ .., Complaint::Other(message)] if !alternatives(earlier).is_empty() => {

@@ -3,7 +3,7 @@
 use super::complaint::{self, Complaint};
 use super::explore::Generator;
 use super::learn::is_asked;
-use super::node::{Choice, NodeKind, Name, Node, Style, intern};
+use super::node::{Choice, Name, Node, NodeKind, Style, intern};
 use super::path;
 use super::trial::{Depth, TrialResult};
 

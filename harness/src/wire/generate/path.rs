@@ -1,6 +1,6 @@
 //! Names the parts of a draft. A path has fields and variants, and no type names, so renaming a type changes none.
 
-use super::node::{Choice, NodeKind, Name, Node, Style, hash, intern};
+use super::node::{Choice, Name, Node, NodeKind, Style, hash, intern};
 
 const LABEL_BYTES: usize = 200;
 
@@ -80,7 +80,9 @@ pub(super) fn follow<'a>(node: &'a Node, steps: &[PathStep]) -> Vec<&'a Node> {
     let Some((step, rest)) = steps.split_first() else { return vec![node] };
     let next: Vec<&Node> = match (*step, &node.kind) {
         (PathStep::Inline(_), _) => vec![node],
-        (PathStep::Field(name), _) => fields(node).iter().filter(|field| field.0 == name).map(|field| field.1).collect(),
+        (PathStep::Field(name), _) => {
+            fields(node).iter().filter(|field| field.0 == name).map(|field| field.1).collect()
+        }
         (PathStep::Variant(name), NodeKind::Choice(choice)) if choice.name() == name => node.children.iter().collect(),
         (PathStep::Position(index), NodeKind::Tuple) => node.children.get(index).into_iter().collect(),
         (PathStep::Item, NodeKind::List | NodeKind::Map) => node.children.iter().collect(),

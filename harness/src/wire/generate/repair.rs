@@ -2,7 +2,7 @@
 
 use super::complaint::{Complaint, RefusedDraft};
 use super::explore::{Generator, choose};
-use super::node::{Choice, NodeKind, Node, Style};
+use super::node::{Choice, Node, NodeKind, Style};
 use super::path::{self, PathStep};
 use super::trial::Depth;
 use super::{guess, learn};

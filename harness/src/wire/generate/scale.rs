@@ -2,7 +2,7 @@
 //!
 //! A number is its own position, a float has its place in the order of floats, and text or a collection has its length.
 
-use super::node::{Integer, NodeKind, Node};
+use super::node::{Integer, Node, NodeKind};
 
 /// Flips the bits of a negative float, which makes the order of the bits that of the floats. It is its own inverse.
 fn ordered(bits: i128, magnitude: i128) -> i128 {
@@ -35,7 +35,9 @@ pub(super) fn moved(node: &Node, to: i128) -> Node {
     let length = to as usize;
     let kind = match &node.kind {
         NodeKind::Bool(_) => NodeKind::Bool(to != 0),
-        NodeKind::Integer(integer) => NodeKind::Integer(Integer { value: to.clamp(integer.min, integer.max), ..*integer }),
+        NodeKind::Integer(integer) => {
+            NodeKind::Integer(Integer { value: to.clamp(integer.min, integer.max), ..*integer })
+        }
         NodeKind::F32(_) => NodeKind::F32(f32::from_bits(ordered(to, i32::MAX.into()) as u32)),
         NodeKind::F64(_) => NodeKind::F64(f64::from_bits(ordered(to, i64::MAX.into()) as u64)),
         NodeKind::Char(_) => NodeKind::Char(char::from_u32(to as u32).unwrap_or('\u{d7ff}')),
@@ -45,7 +47,9 @@ pub(super) fn moved(node: &Node, to: i128) -> Node {
             let padding = first.repeat(length.saturating_sub(text.chars().count()));
             NodeKind::Text(padding + &text.chars().take(length).collect::<String>())
         }
-        NodeKind::Bytes(bytes) => NodeKind::Bytes(bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect()),
+        NodeKind::Bytes(bytes) => {
+            NodeKind::Bytes(bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect())
+        }
         other => other.clone(),
     };
     let children = match node.children.first() {

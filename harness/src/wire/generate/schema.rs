@@ -8,7 +8,7 @@ use borsh::{BorshDeserialize, BorshSchema, BorshSerialize};
 use super::Builder;
 use super::complaint::{Complaint, RefusedDraft};
 use super::filler::Filler;
-use super::node::{Choice, Integer, NodeKind, Name, Node, Style, intern, intern_list};
+use super::node::{Choice, Integer, Name, Node, NodeKind, Style, intern, intern_list};
 
 /// How one declared type lies on the wire.
 struct WireLayout {
@@ -60,9 +60,11 @@ impl WireLayout {
                 let tags = variants.iter().map(|variant| variant.0).collect();
                 Self { tags, ..layout(NodeKind::Choice(choice), parts, *tag_width) }
             }
-            Definition::Struct { fields: FieldAccess::NamedFields(fields) } => {
-                layout(NodeKind::Struct, fields.iter().map(|(name, content)| (intern(name), intern(content))).collect(), 0)
-            }
+            Definition::Struct { fields: FieldAccess::NamedFields(fields) } => layout(
+                NodeKind::Struct,
+                fields.iter().map(|(name, content)| (intern(name), intern(content))).collect(),
+                0,
+            ),
             Definition::Struct { fields: FieldAccess::UnnamedFields(types) } => {
                 layout(if types.len() == 1 { NodeKind::Wrapper } else { NodeKind::Tuple }, unnamed(types), 0)
             }
@@ -159,7 +161,10 @@ impl BorshWriter<'_> {
             },
             _ => node.children.len() as i128,
         };
-        if matches!(node.kind, NodeKind::List | NodeKind::Text(_)) && layout.width < 8 && number >> (8 * layout.width) != 0 {
+        if matches!(node.kind, NodeKind::List | NodeKind::Text(_))
+            && layout.width < 8
+            && number >> (8 * layout.width) != 0
+        {
             return Err(self.refuse(Complaint::Other("too long for its length prefix".to_owned())));
         }
         self.bytes.extend_from_slice(&number.to_le_bytes()[..layout.width.min(16)]);
@@ -174,7 +179,9 @@ impl Schema {
     pub fn of<T: BorshSchema>() -> Self {
         let container = BorshSchemaContainer::for_type::<T>();
         let mut layouts = BTreeMap::from([("u8", WireLayout::new("u8", &Definition::Primitive(1)))]);
-        layouts.extend(container.definitions().map(|(name, definition)| (intern(name), WireLayout::new(name, definition))));
+        layouts.extend(
+            container.definitions().map(|(name, definition)| (intern(name), WireLayout::new(name, definition))),
+        );
         Self { root: intern(container.declaration()), layouts }
     }
 
@@ -194,7 +201,9 @@ impl Schema {
             }
             NodeKind::F32(_) => (NodeKind::F32(f32::from_bits(number as u32)), 0),
             NodeKind::F64(_) => (NodeKind::F64(f64::from_bits(number as u64)), 0),
-            NodeKind::Text(_) => (NodeKind::Text(String::from_utf8(bytes.split_off(..number as usize)?.to_vec()).ok()?), 0),
+            NodeKind::Text(_) => {
+                (NodeKind::Text(String::from_utf8(bytes.split_off(..number as usize)?.to_vec()).ok()?), 0)
+            }
             NodeKind::Choice(choice) => {
                 let index = layout.tags.iter().position(|&tag| tag as u128 == number)?;
                 (NodeKind::Choice(Choice { index, ..choice }), 1)

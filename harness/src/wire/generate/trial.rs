@@ -42,7 +42,13 @@ pub(super) struct TrialResult {
 }
 
 pub(super) trait Subject {
-    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<TrialResult, TrialFailure>;
+    fn run(
+        &self,
+        label: &str,
+        draft: &mut Node,
+        filler: &mut Filler,
+        depth: Depth,
+    ) -> Result<TrialResult, TrialFailure>;
     fn example_count(&self) -> usize;
     fn example_bytes(&self, label: &str, index: usize) -> Result<Vec<u8>, TrialFailure>;
     fn example_draft(&self, index: usize, readable: bool) -> Option<Node>;
@@ -93,7 +99,13 @@ impl<T> Typed<'_, T> {
 }
 
 impl<T> Subject for Typed<'_, T> {
-    fn run(&self, label: &str, draft: &mut Node, filler: &mut Filler, depth: Depth) -> Result<TrialResult, TrialFailure> {
+    fn run(
+        &self,
+        label: &str,
+        draft: &mut Node,
+        filler: &mut Filler,
+        depth: Depth,
+    ) -> Result<TrialResult, TrialFailure> {
         (self.codec.trying)(label);
         filler.enclosing.clear();
         filler.open_holes.clear();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::explore::{Generator, enum_key};
-use super::node::{Choice, NodeKind, Node, Style};
+use super::node::{Choice, Node, NodeKind, Style};
 use super::scale::{self, moved};
 use super::trial::Depth;
 
@@ -195,7 +195,9 @@ impl Generator<'_> {
 
     /// Another variant of an enum that was visited.
     fn last_variant(&self, node: &Node) -> Option<Node> {
-        let NodeKind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) = node.kind else { return None };
+        let NodeKind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) = node.kind else {
+            return None;
+        };
         let last = self.enums.get(&enum_key(node)?)?.as_ref()?;
         matches!(last.kind, NodeKind::Choice(other) if other.index != choice.index).then(|| last.clone())
     }
