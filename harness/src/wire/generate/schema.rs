@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use borsh::schema::{BorshSchemaContainer, Definition, FieldAccess};
+use borsh::schema::{BorshSchemaContainer, Definition, Fields};
 use borsh::{BorshDeserialize, BorshSchema, BorshSerialize};
 
 use super::Builder;
@@ -60,15 +60,15 @@ impl WireLayout {
                 let tags = variants.iter().map(|variant| variant.0).collect();
                 Self { tags, ..layout(NodeKind::Choice(choice), parts, *tag_width) }
             }
-            Definition::Struct { fields: FieldAccess::NamedFields(fields) } => layout(
+            Definition::Struct { fields: Fields::NamedFields(fields) } => layout(
                 NodeKind::Struct,
                 fields.iter().map(|(name, content)| (intern(name), intern(content))).collect(),
                 0,
             ),
-            Definition::Struct { fields: FieldAccess::UnnamedFields(types) } => {
+            Definition::Struct { fields: Fields::UnnamedFields(types) } => {
                 layout(if types.len() == 1 { NodeKind::Wrapper } else { NodeKind::Tuple }, unnamed(types), 0)
             }
-            Definition::Struct { fields: FieldAccess::Empty } => layout(NodeKind::Unit, Vec::new(), 0),
+            Definition::Struct { fields: Fields::Empty } => layout(NodeKind::Unit, Vec::new(), 0),
         }
     }
 
