@@ -1,6 +1,6 @@
 //! Generates samples that cover all that a type can reach.
 //!
-//! A value is drafted as a tree of [`node`]s, with holes where its shape is not yet known. A [`Builder`] fills the
+//! A value is drafted as a tree of `node`s, with holes where its shape is not yet known. A `Builder` fills the
 //! holes while it turns the draft into a real value: `feed` does so for serde, and `schema` for borsh. When the type
 //! refuses a draft, `repair` changes it. `explore` then visits each variant once, and `vary` takes all the fields of
 //! that variant to their extremes together, so that the number of samples follows the number of variants.
