@@ -1,4 +1,8 @@
 //! The constraints and lookups of one table, as a graph of arithmetic.
+//!
+//! A constraint C states `C(row, next row) = 0` in every row, which the protocol's zerocheck shows.
+//! A lookup adds one fraction a row to the sum of its [bus](crate::bus). The form is the AIR of
+//! Ben-Sasson et al. (<https://eprint.iacr.org/2018/046>), as `p3-air` has it.
 
 use alloc::vec::Vec;
 

@@ -1,4 +1,7 @@
 //! Writing an [`Air`] with ordinary operators.
+//!
+//! Each operator appends one node to the graph and records its degree. Finishing a table checks that
+//! the prover [supports its shapes](Air::check_shapes).
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -44,8 +47,13 @@ impl Builder {
         builder
     }
 
+    /// Panics at a shape that the prover does not support. Only this crate's own tables come here.
     pub fn finish(self) -> Air {
-        self.0.into_inner()
+        let air = self.0.into_inner();
+        if let Err(unsupported) = air.check_shapes() {
+            panic!("{unsupported}");
+        }
+        air
     }
 
     fn push(&self, node: Node) -> Expr<'_> {

@@ -1,4 +1,14 @@
 //! The buses between tables, and the message that each carries.
+//!
+//! The protocol's lookup step shows, for random challenges, that over all lookups and all rows
+//!
+//! ```text
+//! the sum of count / (the bus's challenge - the sum over i of beta^i * field[i]) = 0
+//! ```
+//!
+//! But for a negligible chance, the counts of each message then sum to zero in the field. This is
+//! LogUp (Haböck, <https://eprint.iacr.org/2022/1530>), summed with GKR (Papini and Haböck,
+//! <https://eprint.iacr.org/2023/1284>) as in `p3_multi_stark::lookup`.
 
 use alloc::vec;
 use alloc::vec::Vec;

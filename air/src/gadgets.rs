@@ -1,4 +1,8 @@
 //! What the text and tail tables share: flags, limbs, and putting bytes into the hashed words.
+//!
+//! Flags f are ones and then zeros if `f[i] * (f[i] - f[i - 1]) = 0`, so their sum is a small number
+//! with no range check. A byte at position `7 * word + shift` adds `byte * 256^shift` to that word,
+//! which is the packing of [`conformance_hemera::sponge`].
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -35,14 +39,14 @@ impl Builder {
 
 /// The columns that say where in the manifest a row's bytes start.
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
+pub struct BytePosition {
     /// The word.
     pub word: Column,
     /// The byte within the word, as that many ones.
     pub shift: [Column; WORD_BYTES - 1],
 }
 
-impl Place {
+impl BytePosition {
     pub(crate) fn new(names: &mut Names) -> Self {
         Self { word: names.one("word"), shift: names.array("shift") }
     }

@@ -1,4 +1,8 @@
 //! Tables of messages that the verifier knows: the statement's own, and the alphabet.
+//!
+//! They are how the statement enters the [lookup sum](crate::bus). Each cell is pinned by
+//! `cell - known = 0`, where the verifier evaluates the known column itself, as a periodic column of
+//! `p3-air` whose period is the table's height. Only the alphabet's counts are the prover's.
 
 use alloc::sync::Arc;
 use alloc::vec;

@@ -1,7 +1,8 @@
 //! An [`Air`]'s nodes as the engine's symbolic expressions.
 //!
-//! The engine's verifier asks for these twice on every call. Building them takes longer than all of its field
-//! arithmetic, so they are built once and shared.
+//! Before it reads a proof, `p3-multi-stark` learns each table's degrees and lookups from these. Each
+//! is the same polynomial as its node. The verifier asks for them twice on every call, and building
+//! them takes longer than all of its field arithmetic, so they are built once and shared.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;

@@ -1,4 +1,8 @@
 //! A table of a statement, and how the engine reads it.
+//!
+//! The engine is `p3-multi-stark`. Its zerocheck ends at one random point, where its verifier runs
+//! `eval` on the columns' opened values, and compares the result with the sumcheck's last claim. Here
+//! `eval` interprets the table's [`Air`], so the verifier checks the very graph that the prover ran.
 
 use alloc::borrow::Cow;
 use alloc::sync::Arc;

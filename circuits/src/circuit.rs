@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::engine::{Challenger, Config, Proof, Transcript, Whir};
 use crate::file::{MAGIC, serialize};
-use crate::{Chain, ProofFormat, Statement, StatementError, cache, messages, parameters};
+use crate::{ProofFormat, SpongeStates, Statement, StatementError, cache, messages, parameters};
 
 /// Why a proof does not hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +25,7 @@ pub enum Rejected {
     Statement(#[from] StatementError),
     /// The sponge's last state is not the root.
     #[error("the sponge does not end in the root")]
-    Chain,
+    SpongeStates,
     /// The opened rows do not have the width that the statement implies.
     #[error("an opened row does not have {expected} cells")]
     RowWidth {
@@ -67,11 +67,11 @@ enum Subject<'a> {
 }
 
 impl Circuit {
-    /// The circuit of a statement, with one chain for each of its manifests.
-    pub fn new(format: ProofFormat, statement: &Statement, chains: &[Chain]) -> Result<Self, Rejected> {
+    /// The circuit of a statement, with the sponge states of each of its manifests.
+    pub fn new(format: ProofFormat, statement: &Statement, chains: &[SpongeStates]) -> Result<Self, Rejected> {
         statement.check()?;
         if chains.len() != statement.sides().count() {
-            return Err(Rejected::Chain);
+            return Err(Rejected::SpongeStates);
         }
         let mut tables = Vec::new();
         for ((side, claim, listed), chain) in statement.sides().zip(chains) {
@@ -88,15 +88,16 @@ impl Circuit {
 
     /// The circuit of a statement whose roots are still zero. It has the real one's sizes, and needs no hashing.
     pub fn unhashed(format: ProofFormat, statement: &Statement) -> Result<Self, Rejected> {
-        let chains: Vec<Chain> = statement.sides().map(|(_, claim, _)| Chain::blank(claim.length as usize)).collect();
+        let chains: Vec<SpongeStates> =
+            statement.sides().map(|(_, claim, _)| SpongeStates::blank(claim.length as usize)).collect();
         Self::new(format, statement, &chains)
     }
 
     /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of padding that `length`
     /// bytes have.
-    pub fn sponge(format: ProofFormat, root: Root, length: usize, chain: &Chain) -> Result<Self, Rejected> {
+    pub fn sponge(format: ProofFormat, root: Root, length: usize, chain: &SpongeStates) -> Result<Self, Rejected> {
         if length > MAX_ENCODED_BYTES {
-            return Err(Rejected::Chain);
+            return Err(Rejected::SpongeStates);
         }
         let subject = serialize(&Subject::Sponge(root, length as u64));
         Ok(Self { tables: chain.tables(root, length, None)?, format, subject })

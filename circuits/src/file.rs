@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Proof;
-use crate::{Chain, Circuit, FORMAT_VERSION, ProofFormat, Rejected, Statement, StatementError};
+use crate::{Circuit, FORMAT_VERSION, ProofFormat, Rejected, SpongeStates, Statement, StatementError};
 
 /// The first bytes of a proof. No encoded manifest starts so, and changing line endings damages them.
 pub const MAGIC: [u8; 8] = *b"CONF\r\n\x1a\n";
@@ -84,7 +84,7 @@ pub struct ProofFile {
     /// What it claims.
     pub statement: Statement,
     /// One for each manifest.
-    pub chains: Vec<Chain>,
+    pub chains: Vec<SpongeStates>,
     /// The engine's proof.
     pub proof: Proof,
 }
@@ -121,7 +121,7 @@ pub struct SpongeProof {
     /// Its format.
     pub format: ProofFormat,
     /// The sponge's states.
-    pub chain: Chain,
+    pub chain: SpongeStates,
     /// The engine's proof.
     pub proof: Proof,
 }
@@ -135,6 +135,7 @@ impl SpongeProof {
 
 /// Checks a proof of [`Circuit::sponge`].
 pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
-    let ((format, chain), proof): ((_, Chain), _) = read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
+    let ((format, chain), proof): ((_, SpongeStates), _) =
+        read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
     Circuit::sponge(format, Root { hash, digest }, length, &chain)?.verify(proof)
 }

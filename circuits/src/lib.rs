@@ -6,7 +6,6 @@
 extern crate alloc;
 
 mod cache;
-mod chain;
 mod circuit;
 pub mod engine;
 mod file;
@@ -14,10 +13,11 @@ mod format;
 mod messages;
 mod parameters;
 mod statement;
+mod states;
 
-pub use chain::Chain;
 pub use circuit::{Circuit, Rejected, log_heights};
 pub use file::{FileError, MAGIC, MAX_PROOF_BYTES, ProofFile, SpongeProof, verify_sponge};
 pub use format::{FORMAT_VERSION, ParseFormatError, ProofFormat};
 pub use parameters::SECURITY_BITS;
 pub use statement::{Claim, Listed, MAX_LABEL_BYTES, MAX_LISTED, Since, Statement, StatementError, key_chunks};
+pub use states::SpongeStates;

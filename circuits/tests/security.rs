@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use conformance_circuits::{Chain, Circuit, Claim, Listed, MAX_LISTED, ProofFormat, SECURITY_BITS, Since, Statement};
+use conformance_circuits::{
+    Circuit, Claim, Listed, MAX_LISTED, ProofFormat, SECURITY_BITS, Since, SpongeStates, Statement,
+};
 use conformance_manifest::{Counts, Digest, Entry, HashVersion, Key, MAX_ENCODED_BYTES, Root, Scheme, Tier};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -30,7 +32,7 @@ fn circuit(format: ProofFormat, later: Claim, earlier: Option<Claim>, listed: [u
 }
 
 fn sponge(format: ProofFormat, hash: HashVersion, length: usize) -> Circuit {
-    Circuit::sponge(format, Root { hash, digest: Digest::default() }, length, &Chain::blank(length)).unwrap()
+    Circuit::sponge(format, Root { hash, digest: Digest::default() }, length, &SpongeStates::blank(length)).unwrap()
 }
 
 /// The parameters follow from the number of variables alone, and every other input to the report only adds error as

@@ -1,4 +1,13 @@
-//! The sponge table: one hemera permutation a row, chained.
+//! The sponge table, which shows that some words hash to the root: one permutation a row, chained.
+//!
+//! ```text
+//! input of the first row = start state + its words
+//! input of the next row  = permute(this row's input) + the next row's words
+//! end state              = permute(the last block's input)
+//! ```
+//!
+//! The message's last block also sets one lane to the length. This is the sponge of
+//! [`conformance_hemera::sponge`]. Each row takes its words off the [`Word`] bus.
 
 mod columns;
 mod rounds;

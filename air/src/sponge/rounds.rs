@@ -1,4 +1,8 @@
-//! The permutation as constraints. Each S-box input is a cell, so no degree passes seven.
+//! The permutation as the sponge table's constraints: `cell - (linear in earlier S-box outputs) = 0`.
+//!
+//! It walks the rounds of [`conformance_hemera::rounds`], as [`crate::permutation`] does. That stores
+//! what the S-boxes give, and this stores what they take. So each seventh power is of one cell,
+//! which our prover [needs](crate::Air::check_shapes), and the output takes no columns.
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -10,6 +14,7 @@ use p3_field::{Field, FieldArray, PrimeCharacteristicRing, PrimeField64};
 use super::Columns;
 use crate::F;
 use crate::builder::{Builder, Expr};
+use crate::permutation::inverse_constraints;
 
 /// Constrains the row's permutation, and returns its output.
 pub(super) fn permute<'a>(b: &'a Builder, profile: Profile, columns: &Columns) -> [Expr<'a>; WIDTH] {
@@ -123,11 +128,11 @@ impl Walk for Partial<'_, '_> {
             return self.push(cell.seventh());
         }
         let inverse = b.cell(self.columns.inverse[round]);
-        let excess = cell * inverse - 1;
+        let [of_nonzero, of_zero] = inverse_constraints(cell, inverse, b.constant(1));
         // Stops zero from passing as the inverse of anything.
-        b.assert_zero("only zero has no inverse", cell * excess);
+        b.assert_zero("only zero has no inverse", of_nonzero);
         // Stops anything from passing as the inverse of zero.
-        b.assert_zero("the inverse of zero is zero", inverse * excess);
+        b.assert_zero("the inverse of zero is zero", of_zero);
         self.push(inverse)
     }
 }

@@ -6,7 +6,7 @@ use conformance_hemera::sponge::WORD_BYTES;
 
 use crate::builder::Names;
 use crate::bus::Side;
-use crate::{Column, Place};
+use crate::{BytePosition, Column};
 
 /// The columns. A row is what follows one entry's key, and a spare row is all zeros.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Columns {
     /// Its kind.
     pub kind: Column,
     /// Where the tier stands.
-    pub place: Place,
+    pub place: BytePosition,
     /// Its tier.
     pub tier: Column,
     /// Its fingerprint.
@@ -57,7 +57,7 @@ impl Columns {
             entry: names.one("entry"),
             depth: names.one("depth"),
             kind: names.one("kind"),
-            place: Place::new(&mut names),
+            place: BytePosition::new(&mut names),
             tier: names.one("tier"),
             fingerprint: names.array("fingerprint"),
             gap: names.array("gap"),

@@ -1,4 +1,14 @@
-//! The tail table: each entry's tier and fingerprint, and the end of its comparison with the key before.
+//! The tail table, which ends each entry: its tier and fingerprint, its count, and its place in the order.
+//!
+//! A row takes the [`Step`] that the key's last chunk gave, and requires of it
+//!
+//! ```text
+//! tied = 0    and    gap = 1 + (seven bytes, big-endian)
+//! ```
+//!
+//! Limbs are below 2^56, so a negative difference is near the field's order and has no such form. The
+//! key is therefore greater than the one before, as `conformance-manifest` requires. In the earlier
+//! manifest of a stability proof, `enforced - kept` is how often the entry is listed as broken.
 
 mod columns;
 

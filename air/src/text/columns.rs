@@ -7,7 +7,7 @@ use conformance_manifest::Layout;
 use super::{CHUNK_BYTES, HEADER_BYTES};
 use crate::builder::Names;
 use crate::bus::Side;
-use crate::{Column, Place};
+use crate::{BytePosition, Column};
 
 /// The columns. A row is one chunk of a name or scenario, and a spare row is all zeros.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct Columns {
     /// The bytes of the name or scenario from this chunk on.
     pub remaining: Column,
     /// Where `header` starts, or `bytes` in a layout without one.
-    pub place: Place,
+    pub place: BytePosition,
     /// In the canonical layout, the kind and length that stand before an opening chunk, with zeros in front.
     pub header: Option<[Column; HEADER_BYTES]>,
     /// The chunk, and then zeros.
@@ -67,7 +67,7 @@ impl Columns {
             opens: names.one("opens"),
             long: names.one("long"),
             remaining: names.one("remaining"),
-            place: Place::new(&mut names),
+            place: BytePosition::new(&mut names),
             header: (layout == Layout::Canonical).then(|| names.array("header")),
             bytes: names.array("bytes"),
             fives: names.array("fives"),

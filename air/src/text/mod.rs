@@ -1,4 +1,17 @@
-//! The text table: names and scenarios in chunks, each compared with the key before it.
+//! The text table, which shows that the hashed names and scenarios are well-formed and sorted.
+//!
+//! A row is a chunk of one, in the layout that `conformance-manifest` encodes. It takes a [`Step`]
+//! and gives the next, with `position` and `remaining` moved by the chunk's length. While its key is
+//! tied with the key before, it looks up that key's chunk. With `d[i]` the difference of their limbs,
+//! and last of their kinds,
+//!
+//! ```text
+//! tied[i + 1] * d[i] = 0, for each limb
+//! the sum over i of (tied[i] - tied[i + 1]) * d[i] = (tied[0] - tied[4]) * gap
+//! ```
+//!
+//! So `gap` is the first difference that is not passed over, and the [tail](crate::tail) shows that
+//! it is positive.
 //!
 //! No row reads the next. The step bus chains the rows, so they may stand in any order and in several tables.
 

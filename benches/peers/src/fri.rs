@@ -1,5 +1,6 @@
 //! The table on `p3-uni-stark` over FRI, with the field extension and the hash of our own prover.
 
+use conformance_air::permutation::{Row, SboxDegree};
 use conformance_hemera::Digest;
 use conformance_hemera::rounds::DIAGONAL;
 use conformance_hemera::sponge::{DIGEST_LANES, digest_lanes};
@@ -18,7 +19,7 @@ use p3_symmetric::{CompressionFunctionFromHasher, SerializingHasher};
 use p3_uni_stark::{AirLayout, OpeningShape, Proof, ProvenSecurity, StarkConfig, StarkSecurityParams};
 
 use crate::constraints::{self, Frame};
-use crate::table::{Degree, ROUNDS, Table};
+use crate::table::{PeerTable, ROUNDS};
 use crate::trace::Trace;
 use crate::{Backend, PeerError, fewest_queries, grinding_bits, refused};
 
@@ -40,14 +41,14 @@ pub struct Fri {
 }
 
 impl Fri {
-    pub fn new(table: Table) -> Result<Self, PeerError> {
+    pub fn new(table: PeerTable) -> Result<Self, PeerError> {
         let max_degree = constraints::degrees(&table).into_iter().max();
         let air = SpongeAir { table, first_row: constraints::first_row(&table), max_degree };
         let log_height = table.height().ilog2() as usize;
         let tree = Tree::new(SerializingHasher::new(Blake3), CompressionFunctionFromHasher::new(Blake3), 0);
         let mut fri = FriParameters {
             // The least that holds the quotient.
-            log_blowup: if table.degree == Degree::Three { 1 } else { 3 },
+            log_blowup: if table.degree == SboxDegree::Three { 1 } else { 3 },
             log_final_poly_len: (log_height - 1).min(8),
             max_log_arity: 3,
             num_queries: MOST_QUERIES,
@@ -109,7 +110,7 @@ impl Backend for Fri {
 }
 
 struct SpongeAir {
-    table: Table,
+    table: PeerTable,
     first_row: Vec<(usize, u64)>,
     /// Known ahead, it spares each proof and each check a symbolic pass.
     max_degree: Option<usize>,
@@ -152,7 +153,7 @@ struct Rows<'a, B: AirBuilder> {
     constants: &'a [u64],
 }
 
-impl<B: AirBuilder<F = Goldilocks>> Frame for Rows<'_, B> {
+impl<B: AirBuilder<F = Goldilocks>> Row for Rows<'_, B> {
     type Value = B::Expr;
 
     #[inline]
@@ -171,23 +172,25 @@ impl<B: AirBuilder<F = Goldilocks>> Frame for Rows<'_, B> {
     }
 
     #[inline]
-    fn digest(&self, lane: usize) -> B::Expr {
-        self.builder.public_values()[lane].into()
-    }
-
-    #[inline]
     fn cell(&self, column: usize) -> B::Expr {
         self.row[column].into()
     }
 
     #[inline]
-    fn next(&self, column: usize) -> B::Expr {
-        self.next[column].into()
+    fn require_zero(&mut self, x: B::Expr) {
+        self.builder.assert_zero(x);
+    }
+}
+
+impl<B: AirBuilder<F = Goldilocks>> Frame for Rows<'_, B> {
+    #[inline]
+    fn digest(&self, lane: usize) -> B::Expr {
+        self.builder.public_values()[lane].into()
     }
 
     #[inline]
-    fn require_zero(&mut self, x: B::Expr) {
-        self.builder.assert_zero(x);
+    fn next(&self, column: usize) -> B::Expr {
+        self.next[column].into()
     }
 
     #[inline]

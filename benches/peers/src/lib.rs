@@ -11,10 +11,11 @@ mod tests;
 mod trace;
 mod winter;
 
+use conformance_air::permutation::SboxDegree;
 use conformance_hemera::{Digest, HashVersion};
 
-use self::table::{Degree, Table};
-use self::trace::{Chain, Trace};
+use self::table::PeerTable;
+use self::trace::{SpongeRun, Trace};
 
 /// The provable bits that every peer is set up to reach.
 const TARGET_BITS: usize = 127;
@@ -72,14 +73,15 @@ trait Backend: Send + Sync {
 
 /// A peer, set up for messages of one length.
 pub struct PeerSponge {
-    table: Table,
+    table: PeerTable,
     backend: Box<dyn Backend>,
 }
 
 impl PeerSponge {
     /// Chooses the fewest queries that the library's own proven bound accepts.
     pub fn new(peer: Peer, hash: HashVersion, length: usize) -> Result<Self, PeerError> {
-        let table = Table { hash, length, degree: if peer == Peer::Fri3 { Degree::Three } else { Degree::Seven } };
+        let table =
+            PeerTable { hash, length, degree: if peer == Peer::Fri3 { SboxDegree::Three } else { SboxDegree::Seven } };
         let backend: Box<dyn Backend> = match peer {
             Peer::Winterfell => Box::new(winter::Winter::new(table)?),
             Peer::Fri | Peer::Fri3 => Box::new(fri::Fri::new(table)?),
@@ -103,7 +105,7 @@ impl PeerSponge {
     ) -> Result<(Digest, Vec<u8>), PeerError> {
         assert_eq!(message.len(), self.table.length, "the peer is set up for another length");
         on_phase("hash");
-        let Chain { inputs, digest } = Chain::of(&self.table, message);
+        let SpongeRun { inputs, digest } = SpongeRun::of(&self.table, message);
         on_phase("trace");
         let trace = trace::fill(&self.table, inputs);
         on_phase("library");
@@ -117,14 +119,14 @@ impl PeerSponge {
 }
 
 /// The fewest queries, up to `most`, whose `bits` reach the target.
-fn fewest_queries(table: &Table, most: usize, mut bits: impl FnMut(usize) -> usize) -> Result<usize, PeerError> {
+fn fewest_queries(table: &PeerTable, most: usize, mut bits: impl FnMut(usize) -> usize) -> Result<usize, PeerError> {
     let counts: Vec<usize> = (1..=most).collect();
     let enough = counts.partition_point(|&queries| bits(queries) < TARGET_BITS);
     counts.get(enough).copied().ok_or(PeerError::Security { rows: table.height() })
 }
 
 /// Grinding saves queries. It follows the table's size, so that it stays a small part of the time.
-fn grinding_bits(table: &Table) -> usize {
+fn grinding_bits(table: &PeerTable) -> usize {
     (table.height().ilog2() as usize + 3).min(20)
 }
 

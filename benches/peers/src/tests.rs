@@ -60,9 +60,9 @@ fn every_peer_reaches_the_security_level_from_the_least_size_to_the_greatest() {
     }
 }
 
-/// Whether a trace passes. With debug assertions the libraries' provers panic on one that breaks a constraint.
 fn passes(sponge: &PeerSponge, inputs: Vec<State>, digest: Digest) -> bool {
     let attempt = || sponge.verify(&digest, &sponge.backend.prove(trace::fill(&sponge.table, inputs), &digest)?);
+    // With debug assertions, Winterfell's prover panics on a trace that breaks a constraint.
     matches!(catch_unwind(AssertUnwindSafe(attempt)), Ok(Ok(())))
 }
 
@@ -71,7 +71,7 @@ fn a_chain_may_change_its_words_but_not_its_capacity_length_or_padding() {
     let (version, message) = (HashVersion::V0_3, message(15 * BLOCK_BYTES + 7));
     for peer in Peer::ALL {
         let sponge = PeerSponge::new(peer, version, message.len()).unwrap();
-        let honest = Chain::of(&sponge.table, &message);
+        let honest = SpongeRun::of(&sponge.table, &message);
         for (lane, allowed) in [(0, true), (1, false), (7, false), (LENGTH_LANE, false), (15, false)] {
             let mut inputs = honest.inputs.clone();
             inputs[15][lane] += Goldilocks::ONE;
@@ -86,8 +86,8 @@ fn a_chain_may_change_its_words_but_not_its_capacity_length_or_padding() {
 #[test]
 fn the_manual_gives_the_tables_widths() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/bench.md")).unwrap();
-    for (name, degree) in [("winterfell", Degree::Seven), ("fri", Degree::Seven), ("fri3", Degree::Three)] {
-        let [old, new] = HashVersion::ALL.map(|hash| Table { hash, length: 0, degree }.width());
+    for (name, degree) in [("winterfell", SboxDegree::Seven), ("fri", SboxDegree::Seven), ("fri3", SboxDegree::Three)] {
+        let [old, new] = HashVersion::ALL.map(|hash| PeerTable { hash, length: 0, degree }.width());
         let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
         assert!(row.ends_with(&format!("| {old} | {new} |")), "{row}");
     }

@@ -6,6 +6,7 @@
 use std::array::from_fn;
 use std::slice::IterMut;
 
+use conformance_air::permutation::Row;
 use conformance_hemera::rounds::DIAGONAL;
 use conformance_hemera::sponge::{self, DIGEST_LANES};
 use conformance_hemera::{Digest, State, WIDTH, permute};
@@ -26,7 +27,7 @@ use winterfell::{
 };
 
 use crate::constraints::{self, Frame};
-use crate::table::{INPUT, Table};
+use crate::table::{INPUT, PeerTable};
 use crate::trace::Trace;
 use crate::{Backend, PeerError, fewest_queries, grinding_bits, refused};
 
@@ -42,13 +43,13 @@ const REMAINDER_DEGREE: usize = 255;
 const MOST_QUERIES: usize = 255;
 
 pub struct Winter {
-    table: Table,
+    table: PeerTable,
     options: ProofOptions,
     security_bits: usize,
 }
 
 impl Winter {
-    pub fn new(table: Table) -> Result<Self, PeerError> {
+    pub fn new(table: PeerTable) -> Result<Self, PeerError> {
         let (grinding, batching) = (grinding_bits(&table) as u32, BatchingMethod::Linear);
         let options = |queries| {
             let extension = FieldExtension::Cubic;
@@ -117,17 +118,17 @@ fn elements(column: &[Goldilocks]) -> Vec<BaseElement> {
     column.iter().copied().map(element).collect()
 }
 
-fn shape(table: &Table) -> TraceInfo {
+fn shape(table: &PeerTable) -> TraceInfo {
     TraceInfo::new(table.width(), table.height())
 }
 
-fn assertion_count(table: &Table) -> usize {
+fn assertion_count(table: &PeerTable) -> usize {
     constraints::first_row(table).len() + WIDTH
 }
 
 #[derive(Clone)]
 struct Statement {
-    table: Table,
+    table: PeerTable,
     digest: [BaseElement; DIGEST_LANES],
     last_input: [BaseElement; WIDTH],
 }
@@ -188,7 +189,7 @@ struct Rows<'a, E> {
     results: IterMut<'a, E>,
 }
 
-impl<E: FieldElement<BaseField = BaseElement>> Frame for Rows<'_, E> {
+impl<E: FieldElement<BaseField = BaseElement>> Row for Rows<'_, E> {
     type Value = E;
 
     fn constant(&self, value: u64) -> E {
@@ -203,20 +204,22 @@ impl<E: FieldElement<BaseField = BaseElement>> Frame for Rows<'_, E> {
         x.mul_base(self.air.diagonal[lane])
     }
 
-    fn digest(&self, lane: usize) -> E {
-        self.air.statement.digest[lane].into()
-    }
-
     fn cell(&self, column: usize) -> E {
         self.row[column]
     }
 
-    fn next(&self, column: usize) -> E {
-        self.next[column]
-    }
-
     fn require_zero(&mut self, x: E) {
         *self.results.next().expect("each constraint has declared its degree") = x;
+    }
+}
+
+impl<E: FieldElement<BaseField = BaseElement>> Frame for Rows<'_, E> {
+    fn digest(&self, lane: usize) -> E {
+        self.air.statement.digest[lane].into()
+    }
+
+    fn next(&self, column: usize) -> E {
+        self.next[column]
     }
 
     fn require_zero_between_rows(&mut self, x: E) {

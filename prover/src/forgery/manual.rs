@@ -1,8 +1,10 @@
-//! The figures in the manual's table of tables are the code's.
+//! The figures and the worked entry in the manual are the code's.
 
 use conformance_air::bus::Side;
-use conformance_air::{Air, sponge, tail, text};
-use conformance_manifest::{HashVersion, Layout};
+use conformance_air::{Air, F, sponge, tail, text};
+use conformance_manifest::{HashVersion, Layout, Tier};
+
+use crate::trace::list::{List, Record};
 
 fn figures(air: &Air) -> [usize; 3] {
     [air.columns.len(), air.constraint_degree().max(air.lookup_degree()), air.lookups.len()]
@@ -30,5 +32,27 @@ fn the_manual_has_each_table_s_width_degree_and_lookups() {
         let expected =
             format!("adds {} to text, and {} to tail", added(&|side| text::air(layout, side)), added(&tail::air));
         assert!(prose.contains(&expected), "the manual should say that the earlier manifest {expected}");
+    }
+}
+
+#[test]
+fn the_manual_s_worked_entry_has_the_prover_s_cells() {
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/circuit.md")).unwrap();
+    let record = Record { name: b"frame::Header@v1", scenario: None, tier: Tier::Epsilon as u8, fingerprint: &[9; 32] };
+    let traces = List::new(Layout::Canonical, Side::Later, [record].into_iter()).traces();
+    let tables = [("text", text::air(Layout::Canonical, Side::Later)), ("tail", tail::air(Side::Later))];
+    let number = |text: &str| text.strip_prefix("0x").map_or(text.parse(), |hex| u64::from_str_radix(hex, 16)).unwrap();
+
+    for ((table, air), trace) in tables.into_iter().zip(traces) {
+        let start = format!("| {table} | `");
+        let lines: Vec<&str> = manual.lines().filter_map(|line| line.strip_prefix(&start)).collect();
+        assert!(!lines.is_empty(), "the manual has no cells of the {table} table");
+        for line in lines {
+            let (name, rest) = line.split_once("` | ").unwrap();
+            let written: Vec<F> = rest.split(" | ").next().unwrap().split(' ').map(number).map(F::new).collect();
+            let columns = (0..air.columns.len()).filter(|&column| air.columns[column] == name);
+            let cells: Vec<F> = columns.map(|column| trace.column(column)[0]).collect();
+            assert_eq!(written, cells, "{table}: {name}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Forgeries that pair true traces with another statement.
 
 use conformance_air::F;
-use conformance_circuits::{Chain, Circuit, ProofFile, Rejected, Statement};
+use conformance_circuits::{Circuit, ProofFile, Rejected, SpongeStates, Statement};
 use conformance_hemera::sponge::{BLOCK_BYTES, digest};
 use conformance_manifest::{HashVersion, Layout, Manifest, Root, Scheme};
 use p3_field::PrimeField64;
@@ -56,9 +56,9 @@ fn a_root_word_above_the_field_has_no_circuit() {
     let mut statement = statement(&Request::new(&manifest(Scheme::default(), gamma("abcd")))).unwrap();
     for lane in 0..4 {
         for held in [5, 5 + F::ORDER_U64] {
-            let mut chain = Chain::blank(statement.manifest.length as usize);
+            let mut chain = SpongeStates::blank(statement.manifest.length as usize);
             chain.ends[0][lane] = F::new(held);
-            for (word, expected) in [(5, None), (5 + F::ORDER_U64, Some(Rejected::Chain))] {
+            for (word, expected) in [(5, None), (5 + F::ORDER_U64, Some(Rejected::SpongeStates))] {
                 statement.manifest.root.digest = Default::default();
                 statement.manifest.root.digest.0[8 * lane..][..8].copy_from_slice(&word.to_le_bytes());
                 assert_eq!(Circuit::new(FORMAT, &statement, std::slice::from_ref(&chain)).err(), expected);
@@ -81,12 +81,13 @@ fn a_second_sponge_table_starts_where_the_first_ends() {
     let (hash, length) = (HashVersion::V0_3, BLOCK_BYTES << 12);
     let [(first, own), (second, other)] =
         [1, 2].map(|byte| trace::sponge::traces(hash, &vec![byte; length], None, || ()));
-    let circuit =
-        |chain: &Chain| Circuit::sponge(FORMAT, Root { hash, digest: digest(&chain.ends[1]) }, length, chain).unwrap();
+    let circuit = |chain: &SpongeStates| {
+        Circuit::sponge(FORMAT, Root { hash, digest: digest(&chain.ends[1]) }, length, chain).unwrap()
+    };
     assert!(is_accepted(&circuit(&other), &second));
 
     let spliced = [first[0].clone(), second[1].clone()];
     for joint in [own.ends[0], other.ends[0]] {
-        assert!(!is_accepted(&circuit(&Chain { ends: vec![joint, other.ends[1]], ..other.clone() }), &spliced));
+        assert!(!is_accepted(&circuit(&SpongeStates { ends: vec![joint, other.ends[1]], ..other.clone() }), &spliced));
     }
 }

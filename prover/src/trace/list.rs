@@ -4,7 +4,7 @@
 use conformance_air::bus::{Class, Side};
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::{CHUNK_BYTES, chunk_limbs, chunks};
-use conformance_air::{F, Place};
+use conformance_air::{BytePosition, F};
 use conformance_circuits::log_heights;
 use conformance_hemera::sponge::WORD_BYTES;
 use conformance_manifest::{Entry, Layout};
@@ -228,7 +228,7 @@ pub fn set_ones(row: &mut [F], flags: &[usize], ones: usize) {
 }
 
 /// Writes a position.
-pub fn set_place(row: &mut [F], place: &Place, position: usize) {
+pub fn set_place(row: &mut [F], place: &BytePosition, position: usize) {
     row[place.word] = F::from_usize(position / WORD_BYTES);
     set_ones(row, &place.shift, position % WORD_BYTES);
 }

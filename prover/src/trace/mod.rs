@@ -10,7 +10,7 @@ use std::iter::once;
 
 use conformance_air::bus::{Bus, Class, Side};
 use conformance_air::{F, Role, public};
-use conformance_circuits::{Chain, Circuit, Listed, Statement};
+use conformance_circuits::{Circuit, Listed, SpongeStates, Statement};
 use conformance_manifest::{Manifest, counterparts};
 use list::{Kept, List, Record};
 use p3_field::PrimeCharacteristicRing;
@@ -24,7 +24,7 @@ pub type Letters = [[u64; 256]; Class::ALL.len()];
 /// What the prover knows and the verifier does not.
 pub struct Witness {
     /// One for each manifest.
-    pub chains: Vec<Chain>,
+    pub chains: Vec<SpongeStates>,
     /// For each manifest, its sponge, text and tail tables.
     private: Vec<Trace>,
     letters: Letters,

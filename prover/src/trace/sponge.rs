@@ -5,7 +5,7 @@ use std::mem::take;
 use conformance_air::F;
 use conformance_air::bus::Side;
 use conformance_air::sponge::Columns;
-use conformance_circuits::Chain;
+use conformance_circuits::SpongeStates;
 use conformance_hemera::sponge::{LENGTH_LANE, RATE, absorb, block, block_count};
 use conformance_hemera::{HashVersion, State, WIDTH, permute};
 use p3_field::PrimeCharacteristicRing;
@@ -19,7 +19,7 @@ pub fn traces(
     message: &[u8],
     side: Option<Side>,
     hashed: impl FnOnce() + Send,
-) -> (Vec<Trace>, Chain) {
+) -> (Vec<Trace>, SpongeStates) {
     let (columns, blocks) = (&Columns::new(hash), block_count(message.len()));
     let mut traces = Trace::holding(blocks, columns.names.len());
     // Where there are two tables, the last row of the first.
@@ -42,7 +42,7 @@ pub fn traces(
         path.run(Permutations { hash, columns, inputs, cells });
     };
 
-    let mut chain = Chain { ends: Vec::new(), adjustment: F::from_usize(message.len()) };
+    let mut chain = SpongeStates { ends: Vec::new(), adjustment: F::from_usize(message.len()) };
     let mut pieces = Trace::pieces(&mut traces).into_iter().peekable();
     rayon::scope(|scope| {
         let (mut inputs, mut last, mut row) = (Vec::new(), [F::ZERO; WIDTH], 0);

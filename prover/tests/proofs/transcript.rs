@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use conformance_circuits::{Chain, Circuit, Claim, Listed, MAGIC, ProofFile, SpongeProof, Statement, verify_sponge};
+use conformance_circuits::{
+    Circuit, Claim, Listed, MAGIC, ProofFile, SpongeProof, SpongeStates, Statement, verify_sponge,
+};
 use conformance_hemera::sponge::digest_lanes;
 use conformance_manifest::{HashVersion, Key, Layout, Scheme, Tier, sample};
 use conformance_prover::{ProofFormat, Request, prove, prove_as, prove_sponge};
@@ -17,7 +19,7 @@ fn challenge(circuit: &Circuit) -> [u8; 32] {
 
 fn circuit(statement: &Statement) -> Circuit {
     let chain = |(_, claim, _): (_, &Claim, _)| {
-        let mut chain = Chain::blank(claim.length as usize);
+        let mut chain = SpongeStates::blank(claim.length as usize);
         chain.ends[0][..4].copy_from_slice(&digest_lanes(&claim.root.digest).unwrap());
         chain
     };

@@ -83,7 +83,7 @@ fn links(table: &TextTable) -> BTreeMap<State, Vec<Link>> {
 
 /// The first rows of the only entry of a manifest.
 #[derive(Clone)]
-struct Chain {
+struct Spelling {
     state: State,
     position: usize,
     words: Vec<F>,
@@ -91,7 +91,7 @@ struct Chain {
     lengths: [usize; 2],
 }
 
-impl Chain {
+impl Spelling {
     /// The chain with one more row, which stands at the only place that lets it take the step.
     fn then(&self, table: &TextTable, link: &Link) -> Self {
         let place = (F::from_usize(self.position) - link.offset).as_canonical_u64() as usize;
@@ -140,7 +140,8 @@ fn the_chains_of_text_rows_are_exactly_the_well_formed_keys() {
     for layout in Layout::ALL {
         let table = TextTable::new(layout);
         let (links, mut spelled) = (links(&table), BTreeSet::new());
-        let empty = Chain { state: START, position: layout.header_len(1), words: F::zero_vec(WORDS), lengths: [0; 2] };
+        let empty =
+            Spelling { state: START, position: layout.header_len(1), words: F::zero_vec(WORDS), lengths: [0; 2] };
         let mut unfinished = vec![empty];
         while let Some(chain) = unfinished.pop() {
             for longer in links[&chain.state].iter().map(|link| chain.then(&table, link)) {

@@ -5,7 +5,7 @@ use std::iter::once;
 
 use conformance_air::bus::{Bus, Side};
 use conformance_air::{F, Role, Table};
-use conformance_circuits::{Chain, Circuit, Since, Statement};
+use conformance_circuits::{Circuit, Since, SpongeStates, Statement};
 use conformance_hemera::sponge::digest;
 use p3_field::PrimeCharacteristicRing;
 
@@ -21,7 +21,7 @@ pub struct Attempt {
     cut: Option<Cut>,
     /// The manifests, the later first.
     drafts: Vec<Draft>,
-    chains: Vec<Chain>,
+    chains: Vec<SpongeStates>,
     sponges: Vec<Trace>,
     /// The bytes that each sponge absorbed.
     messages: Vec<Vec<u8>>,
@@ -35,7 +35,7 @@ impl Attempt {
             drafts.insert(0, Draft::new(Setting { scheme: setting.other_scheme(), side: Some(Side::Later) }, 0));
             drafts[0].spell(&draft.successor);
         }
-        let chains = drafts.iter().map(|draft| Chain::blank(draft.claim.length as usize)).collect();
+        let chains = drafts.iter().map(|draft| SpongeStates::blank(draft.claim.length as usize)).collect();
         let mut attempt = Self { setting, cut, drafts, chains, sponges: Vec::new(), messages: Vec::new() };
 
         let mut circuit = Circuit::new(FORMAT, &attempt.statement(), &attempt.chains).unwrap();

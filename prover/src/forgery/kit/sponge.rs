@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use conformance_air::sponge::{self, Columns};
 use conformance_air::{Air, Column, F, Id, Input, Node};
-use conformance_circuits::Chain;
+use conformance_circuits::SpongeStates;
 use conformance_hemera::sponge::{LENGTH_LANE, RATE, WORD_BYTES, block_count};
 use conformance_hemera::{HashVersion, State, WIDTH};
 use p3_field::{Field, PrimeCharacteristicRing, PrimeField64};
@@ -67,7 +67,7 @@ impl Sponge {
     }
 
     /// Fills the table, and solves for the end state and adjustment that suit it best.
-    pub fn run(&self, hash: HashVersion) -> (Trace, Chain) {
+    pub fn run(&self, hash: HashVersion) -> (Trace, SpongeStates) {
         let (air, columns) = (&sponge::air(hash, None), &Columns::new(hash));
         let (mut rows, mut cells) = (Vec::new(), F::zero_vec(columns.names.len()));
         let (mut state, mut end, mut adjustment) = ([F::ZERO; WIDTH], None, F::ZERO);
@@ -95,7 +95,7 @@ impl Sponge {
         }
         let mut end = end.unwrap_or(state);
         end[0] += self.root_slip;
-        (sheet::trace(&rows), Chain { ends: vec![end], adjustment })
+        (sheet::trace(&rows), SpongeStates { ends: vec![end], adjustment })
     }
 }
 

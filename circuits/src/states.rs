@@ -17,15 +17,15 @@ use crate::{Rejected, cache, log_heights};
 
 /// What the prover tells of a message's sponge. The tables take it as public values, and so prove it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Chain {
+pub struct SpongeStates {
     /// The state after each table's last block.
     pub ends: Vec<State>,
     /// What the message's last block adds to the length lane.
     pub adjustment: F,
 }
 
-impl Chain {
-    /// A chain of the right size for `length` bytes, which ends in the zero digest.
+impl SpongeStates {
+    /// As many states as `length` bytes need, ending in the zero digest.
     pub fn blank(length: usize) -> Self {
         Self { ends: vec![[F::ZERO; WIDTH]; log_heights(block_count(length)).len()], adjustment: F::ZERO }
     }
@@ -41,7 +41,7 @@ impl Chain {
         let log_heights = log_heights(blocks);
         // A state's digest is canonical, so a root with a word at or above the field's order matches none.
         if self.ends.len() != log_heights.len() || self.digest() != Some(root.digest) {
-            return Err(Rejected::Chain);
+            return Err(Rejected::SpongeStates);
         }
         let role = Role::Sponge(root.hash, side);
         let air = cache::air(role, || sponge::air(root.hash, side));
