@@ -22,6 +22,7 @@ const EDITS: usize = 10;
 /// Who proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Engine {
     /// Our prover: a sumcheck with a WHIR commitment
     #[value(alias = "conformance")]
@@ -37,7 +38,8 @@ pub enum Engine {
 /// What is proved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Circuit {
+#[non_exhaustive]
+pub enum CircuitKind {
     /// A root is that of a well-formed, sorted manifest
     Manifest,
     /// That of two roots, and which enforced entries changed between them
@@ -56,7 +58,7 @@ impl fmt::Display for Engine {
     }
 }
 
-impl fmt::Display for Circuit {
+impl fmt::Display for CircuitKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_name(self, f)
     }
@@ -80,15 +82,16 @@ impl fmt::Display for Size {
     }
 }
 
-/// One thing to measure.
+/// One thing to measure. Start from [`Case::new`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Case {
     /// Who proves.
     pub engine: Engine,
     /// The format of our prover. A peer ignores it.
     pub format: ProofFormat,
     /// What is proved.
-    pub circuit: Circuit,
+    pub circuit: CircuitKind,
     /// How large the input is.
     pub size: Size,
     /// The hash, and the layout of any manifest.
@@ -98,13 +101,36 @@ pub struct Case {
 }
 
 impl Case {
+    /// A case with the default format and scheme, and seed 0.
+    pub fn new(engine: Engine, circuit: CircuitKind, size: Size) -> Self {
+        Self { engine, format: ProofFormat::default(), circuit, size, scheme: Scheme::default(), seed: 0 }
+    }
+
+    /// The same case in another format.
+    #[must_use]
+    pub fn format(self, format: ProofFormat) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The same case under another scheme.
+    #[must_use]
+    pub fn scheme(self, scheme: Scheme) -> Self {
+        Self { scheme, ..self }
+    }
+
+    /// The same case with another input of its size.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Generates the input.
     pub fn input(&self) -> Result<Input, BenchError> {
-        if self.engine != Engine::Whir && self.circuit != Circuit::Sponge {
+        if self.engine != Engine::Whir && self.circuit != CircuitKind::Sponge {
             return Err(BenchError::OnlySponge(self.engine));
         }
         match self.size {
-            Size::Permutations(_) if self.circuit != Circuit::Sponge => Err(BenchError::NeedsEntries(self.circuit)),
+            Size::Permutations(_) if self.circuit != CircuitKind::Sponge => Err(BenchError::NeedsEntries(self.circuit)),
             Size::Permutations(count @ 1..=MAX_PERMUTATIONS) => {
                 let mut message = vec![0; (count - 1) * BLOCK_BYTES];
                 Xoshiro256PlusPlus::seed_from_u64(self.seed).fill_bytes(&mut message);
@@ -120,12 +146,12 @@ impl Case {
         let sorted = |entries| Manifest::new(self.scheme, entries).map_err(|_| BenchError::OutOfRange(self.size));
         let manifest = sorted(sample::realistic(count, self.seed))?;
         Ok(match self.circuit {
-            Circuit::Manifest => Input::Manifest { manifest, since: None },
-            Circuit::Stability => {
+            CircuitKind::Manifest => Input::Manifest { manifest, since: None },
+            CircuitKind::Stability => {
                 let since = sorted(sample::successor(manifest.entries(), EDITS, self.seed))?;
                 Input::Manifest { manifest, since: Some(since) }
             }
-            Circuit::Sponge => {
+            CircuitKind::Sponge => {
                 Input::Message { hash: self.scheme.hash, message: manifest.encode(), entries: Some(count) }
             }
         })
@@ -134,6 +160,7 @@ impl Case {
 
 /// What a prover is given.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Input {
     /// For the sponge circuit.
     Message {
@@ -155,6 +182,7 @@ pub enum Input {
 
 /// What a verifier and a report need to know of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Facts {
     /// The entries of the manifest, or of the later one.
     pub entries: Option<usize>,
