@@ -130,3 +130,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("refused: the same proof for {other}");
     Ok(())
 }
+
+#[test]
+fn only_a_true_statement_is_proved() {
+    main().unwrap();
+    let (air, config) = (AsciiPreimage::new(), config());
+    let digest_of = |trace: &RowMajorMatrix<F>| -> Vec<F> {
+        air.hemera.columns().output[..DIGEST_LANES].iter().map(|&column| trace.values[column]).collect()
+    };
+    let holds = |trace: RowMajorMatrix<F>, digest: &[F]| {
+        verify(&config, &air, &prove(&config, &air, trace, digest).unwrap(), digest).is_ok()
+    };
+    let honest = air.trace(b"a statement of yours");
+    assert!(holds(honest.clone(), &digest_of(&honest)));
+    assert!(!holds(honest.clone(), &[F::ONE; DIGEST_LANES]), "another digest");
+
+    // The two top bits of `a` are 1 and 1, which weigh the same as 3 and 0.
+    let mut wide = honest.clone();
+    wide.values[5..7].copy_from_slice(&[F::from_u8(3), F::ZERO]);
+    assert!(!holds(wide, &digest_of(&honest)), "a bit that is neither 0 nor 1");
+
+    let mut input = air.hemera.columns().input.map(|column| honest.values[column]);
+    input[WIDTH - 1] = F::ONE;
+    let shifted = air.hemera.generate_trace_with(&[input], |_, bits| bits.copy_from_slice(&honest.values[..bits.len()]));
+    assert!(!holds(shifted.clone(), &digest_of(&shifted)), "another start state");
+}

@@ -30,6 +30,7 @@ const OWN_COLUMNS: usize = 2;
 ///
 /// The lookup takes the words as field elements. To speak of bytes, the asking table must show that
 /// each word is seven bytes, and that a byte 1 and then zeros follow the first `length` of them.
+/// It must also show that `length` is at most 55.
 #[derive(Clone, Copy, Debug)]
 pub struct ShortHash<T> {
     /// The block, as [`conformance_hemera::sponge::block`] gives it.
@@ -97,6 +98,8 @@ impl HemeraLookupAir {
     }
 
     /// In another table's `eval`: where the cell `active` is 1, `hash` is true.
+    ///
+    /// That table must itself require `active` wherever it relies on the hash.
     pub fn look_up_hash<B: InteractionBuilder<F = F>>(
         &self,
         builder: &mut B,

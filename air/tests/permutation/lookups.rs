@@ -50,6 +50,7 @@ impl<B: InteractionBuilder<F = F>> Air<B> for AnyAir {
             Self::Asks(hemera) => hemera,
         };
         let main = builder.main();
+        // A real table would also say in which rows this must be 1.
         let active = main.current_slice()[ACTIVE];
         let cell = |column: usize| -> B::Expr { main.current_slice()[column].into() };
         let (words, digest) = (from_fn(|at| cell(WORDS + at)), from_fn(|at| cell(DIGEST + at)));
@@ -83,7 +84,7 @@ fn true_lookups_are_accepted() {
 #[test]
 fn a_false_lookup_finds_no_answer() {
     for version in HashVersion::ALL {
-        for column in [DIGEST + 3, LENGTH, OUTPUT + 15] {
+        for column in WORDS..COLUMNS {
             let mut tables = honest(version);
             tables[0].1.values[column] += F::ONE;
             assert_eq!(multi_stark(&tables), Verdict::Unbalanced);
@@ -99,6 +100,26 @@ fn a_false_hash_with_a_false_answer_is_refused() {
         tables[0].1.values[DIGEST] += F::ONE;
         tables[1].1.values[hemera.width() + hemera.columns().output[0]] += F::ONE;
         assert_eq!(multi_stark(&tables), Verdict::Refused);
+    }
+}
+
+#[test]
+fn a_permutation_of_another_start_state_does_not_answer_for_a_hash() {
+    let version = HashVersion::V0_4;
+    let hemera = HemeraLookupAir::new(version, SboxDegree::Seven);
+    for lane in RATE..WIDTH {
+        let mut tables = honest(version);
+        let [(_, asks), (_, answers)] = &mut tables;
+        // The second row answers the hash. It becomes a true permutation of a state with one more lane set.
+        let row = &mut answers.values[hemera.width()..2 * hemera.width()];
+        let mut input = hemera.columns().input.map(|column| row[column]);
+        input[lane] += F::ONE;
+        let start = hemera.columns().input[0];
+        row[start..].copy_from_slice(&hemera.generate_trace(&[input], &[]).values[start..hemera.width()]);
+        for at in 0..DIGEST_LANES {
+            asks.values[DIGEST + at] = row[hemera.columns().output[at]];
+        }
+        assert_eq!(multi_stark(&tables), Verdict::Unbalanced);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The hemera AIR as its users see it: true rows pass both stock verifiers, and false rows neither.
 
+mod cells;
 mod forge;
 mod lookups;
 mod provers;
