@@ -152,6 +152,7 @@ fn only_a_true_statement_is_proved() {
 
     let mut input = air.hemera.columns().input.map(|column| honest.values[column]);
     input[WIDTH - 1] = F::ONE;
-    let shifted = air.hemera.generate_trace_with(&[input], |_, bits| bits.copy_from_slice(&honest.values[..bits.len()]));
+    let shifted =
+        air.hemera.generate_trace_with(&[input], |_, bits| bits.copy_from_slice(&honest.values[..bits.len()]));
     assert!(!holds(shifted.clone(), &digest_of(&shifted)), "another start state");
 }

@@ -8,7 +8,7 @@ use core::array::from_fn;
 use core::cell::RefCell;
 use core::ops::{Add, Mul, Neg, Sub};
 
-use crate::bus::{Message, Side};
+use crate::bus::{Message, WhichManifest};
 use crate::{Air, Column, Constraint, F, Id, Input, Lookup, Node};
 
 /// Hands out a table's columns in order, and keeps their names.
@@ -94,16 +94,16 @@ impl Builder {
     }
 
     /// Puts a message on its bus `count` times, where the constraints keep `count` between -1 and 1.
-    pub fn send<'a>(&self, name: &'static str, side: Side, message: impl Message<Expr<'a>>, count: Expr<'a>) {
+    pub fn send<'a>(&self, name: &'static str, side: WhichManifest, message: impl Message<Expr<'a>>, count: Expr<'a>) {
         self.lookup(name, side, message, count, true);
     }
 
     /// Adds any field element to a message's count.
-    pub fn add<'a>(&self, name: &'static str, side: Side, message: impl Message<Expr<'a>>, count: Expr<'a>) {
+    pub fn add<'a>(&self, name: &'static str, side: WhichManifest, message: impl Message<Expr<'a>>, count: Expr<'a>) {
         self.lookup(name, side, message, count, false);
     }
 
-    fn lookup<'a, M>(&self, name: &'static str, side: Side, message: M, count: Expr<'a>, bounded: bool)
+    fn lookup<'a, M>(&self, name: &'static str, side: WhichManifest, message: M, count: Expr<'a>, bounded: bool)
     where
         M: Message<Expr<'a>>,
     {

@@ -21,7 +21,7 @@ use crate::F;
 
 /// Which manifest of a statement a table is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Side {
+pub enum WhichManifest {
     /// The manifest that is proved.
     Later,
     /// The manifest that a stability proof compares it with.
@@ -34,13 +34,13 @@ pub enum Bus {
     /// Carries [`Letter`].
     Alphabet,
     /// Carries [`Step`].
-    Step(Side),
+    Step(WhichManifest),
     /// Carries [`Word`].
-    Word(Side),
+    Word(WhichManifest),
     /// Carries [`Tally`].
-    Tally(Side),
+    Tally(WhichManifest),
     /// Carries [`Piece`].
-    Piece(Side),
+    Piece(WhichManifest),
 }
 
 impl Bus {
@@ -59,7 +59,7 @@ impl Bus {
 /// A message whose fields are numbers or expressions.
 pub trait Message<T> {
     /// The bus that carries it.
-    fn bus(side: Side) -> Bus;
+    fn bus(side: WhichManifest) -> Bus;
 
     /// Its fields, in order.
     fn fields(self) -> Vec<T>;
@@ -110,7 +110,7 @@ pub struct Letter<T> {
 }
 
 impl<T> Message<T> for Letter<T> {
-    fn bus(_: Side) -> Bus {
+    fn bus(_: WhichManifest) -> Bus {
         Bus::Alphabet
     }
 
@@ -156,7 +156,7 @@ impl<T: Copy> Step<T> {
 }
 
 impl<T> Message<T> for Step<T> {
-    fn bus(side: Side) -> Bus {
+    fn bus(side: WhichManifest) -> Bus {
         Bus::Step(side)
     }
 
@@ -174,7 +174,7 @@ pub struct Word<T> {
 }
 
 impl<T> Message<T> for Word<T> {
-    fn bus(side: Side) -> Bus {
+    fn bus(side: WhichManifest) -> Bus {
         Bus::Word(side)
     }
 
@@ -195,7 +195,7 @@ pub struct Tally<T> {
 }
 
 impl<T> Message<T> for Tally<T> {
-    fn bus(side: Side) -> Bus {
+    fn bus(side: WhichManifest) -> Bus {
         Bus::Tally(side)
     }
 
@@ -230,7 +230,7 @@ impl<T: Copy> Piece<T> {
 }
 
 impl<T> Message<T> for Piece<T> {
-    fn bus(side: Side) -> Bus {
+    fn bus(side: WhichManifest) -> Bus {
         Bus::Piece(side)
     }
 

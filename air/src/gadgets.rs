@@ -12,7 +12,7 @@ use conformance_hemera::sponge::WORD_BYTES;
 
 use crate::Column;
 use crate::builder::{Builder, Expr, Names};
-use crate::bus::{Side, Word};
+use crate::bus::{WhichManifest, Word};
 
 /// Packs bytes seven to a limb, big-endian, so that limbs order as the bytes do and stay below 2^56.
 #[inline]
@@ -55,7 +55,13 @@ impl BytePosition {
     ///
     /// A shift that disagrees with the position makes `word` a fraction, which no sponge row takes. No two rows have
     /// a byte other than zero at one position, so no sum passes 2^56.
-    pub(crate) fn put<'a>(&self, b: &'a Builder, side: Side, active: Expr<'a>, bytes: &[Expr<'a>]) -> Expr<'a> {
+    pub(crate) fn put<'a>(
+        &self,
+        b: &'a Builder,
+        side: WhichManifest,
+        active: Expr<'a>,
+        bytes: &[Expr<'a>],
+    ) -> Expr<'a> {
         let (word, shift) = (b.cell(self.word), b.cells(self.shift));
         // Stops a blend of shifts, which would add any multiple of the bytes.
         b.assert_descending("a shift is ones and then zeros", active, &shift);

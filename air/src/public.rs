@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use p3_field::PrimeCharacteristicRing;
 
 use crate::builder::Builder;
-use crate::bus::{Bus, Class, Letter, Message, Side};
+use crate::bus::{Bus, Class, Letter, Message, WhichManifest};
 use crate::{Air, F, Input, Lookup, MIN_LOG_HEIGHT, Role, Table};
 
 /// A table that puts each message on its bus with the given count.
@@ -19,7 +19,7 @@ use crate::{Air, F, Input, Lookup, MIN_LOG_HEIGHT, Role, Table};
 /// # Panics
 ///
 /// If there is no message.
-pub fn table<M: Message<F>>(side: Side, messages: impl IntoIterator<Item = (M, F)>) -> Table {
+pub fn table<M: Message<F>>(side: WhichManifest, messages: impl IntoIterator<Item = (M, F)>) -> Table {
     pin(M::bus(side), messages.into_iter().map(|(message, count)| [message.fields(), vec![count]].concat()), true)
 }
 

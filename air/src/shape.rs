@@ -81,7 +81,7 @@ mod tests {
 
     use super::*;
     use crate::builder::{Builder, Expr};
-    use crate::bus::{Side, Word};
+    use crate::bus::{WhichManifest, Word};
 
     fn build(value: impl for<'a> Fn(Expr<'a>) -> Expr<'a>) -> Air {
         let b = Builder::new(vec!["x"]);
@@ -116,7 +116,7 @@ mod tests {
     #[should_panic(expected = "lookup \"the test's\"")]
     fn a_lookup_of_a_known_column_is_refused() {
         let b = Builder::new(vec!["x"]);
-        b.add("the test's", Side::Later, Word { index: b.input(Input::Known(0)) + 1 }, b.cell(0));
+        b.add("the test's", WhichManifest::Later, Word { index: b.input(Input::Known(0)) + 1 }, b.cell(0));
         b.finish();
     }
 }

@@ -80,7 +80,7 @@ mod tests {
     use p3_field::PrimeCharacteristicRing;
 
     use super::*;
-    use crate::bus::Side;
+    use crate::bus::WhichManifest;
     use crate::{sponge, tail, text};
 
     fn value(expression: &Expression) -> F {
@@ -101,7 +101,7 @@ mod tests {
             Input::Next(index) | Input::Public(index) | Input::Known(index) => F::from_usize(index + 2).exp_u64(50),
             Input::First | Input::Last => F::new(5),
         };
-        let side = Side::Earlier;
+        let side = WhichManifest::Earlier;
         for air in [sponge::air(HashVersion::V0_4, Some(side)), text::air(Layout::Canonical, side), tail::air(side)] {
             let (expressions, values) = (air.expressions(|leaf| input(leaf).into()), air.evaluate(input));
             for id in air.constraints.iter().map(|constraint| constraint.value).chain(air.lookup_nodes()) {

@@ -14,7 +14,7 @@ use conformance_manifest::Layout;
 use p3_air::{AirBuilder, BaseAir, WindowAccess};
 use p3_lookup::{Count, InteractionBuilder};
 
-use crate::bus::{Bus, Side};
+use crate::bus::{Bus, WhichManifest};
 use crate::symbolic::Expression;
 use crate::{Air, F, Id, Input};
 
@@ -25,11 +25,11 @@ pub const MIN_LOG_HEIGHT: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// Hashes a manifest, or with no side any words.
-    Sponge(HashVersion, Option<Side>),
+    Sponge(HashVersion, Option<WhichManifest>),
     /// Spells names and scenarios.
-    Text(Layout, Side),
+    Text(Layout, WhichManifest),
     /// Spells tiers and fingerprints.
-    Tail(Side),
+    Tail(WhichManifest),
     /// Puts the verifier's messages on a bus.
     Public(Bus),
 }

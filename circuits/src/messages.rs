@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use conformance_air::bus::{BROKEN_DEPTH, Piece, Side, Step, TAIL_DEPTH, Tally, Word};
+use conformance_air::bus::{BROKEN_DEPTH, Piece, Step, TAIL_DEPTH, Tally, WhichManifest, Word};
 use conformance_air::text::chunk_limbs;
 use conformance_air::{F, Table, limbs, public};
 use conformance_encoding::Encoder;
@@ -13,7 +13,7 @@ use p3_field::PrimeCharacteristicRing;
 use crate::{Claim, Listed, key_chunks};
 
 /// One table for each bus.
-pub(crate) fn tables(side: Side, claim: &Claim, listed: &[Listed]) -> [Table; 4] {
+pub(crate) fn tables(side: WhichManifest, claim: &Claim, listed: &[Listed]) -> [Table; 4] {
     let mut header = Encoder::with_capacity(WORD_BYTES);
     if claim.layout == Layout::Canonical {
         header.varint(claim.counts.total());
@@ -41,10 +41,10 @@ fn words(claim: &Claim, header: &[u8]) -> impl Iterator<Item = (Word<F>, F)> {
     })
 }
 
-fn tallies(side: Side, claim: &Claim) -> impl Iterator<Item = (Tally<F>, F)> {
+fn tallies(side: WhichManifest, claim: &Claim) -> impl Iterator<Item = (Tally<F>, F)> {
     Kind::ALL.into_iter().flat_map(move |kind| {
         Tier::ALL.map(|tier| {
-            let enforced = F::from_bool(side == Side::Earlier && tier.is_enforced());
+            let enforced = F::from_bool(side == WhichManifest::Earlier && tier.is_enforced());
             let tally = Tally { kind: F::from_u8(kind as u8), tier: F::from_u8(tier as u8), enforced };
             (tally, -F::from_u32(claim.counts.0[kind as usize][tier as usize]))
         })
@@ -64,7 +64,7 @@ fn first_keys(claim: &Claim) -> impl Iterator<Item = (Piece<F>, F)> {
 }
 
 /// A listed entry's chunks and tail are looked up. One of the earlier manifest also answers for its break.
-fn pieces(side: Side, Listed { position, entry: listed }: &Listed) -> Vec<(Piece<F>, F)> {
+fn pieces(side: WhichManifest, Listed { position, entry: listed }: &Listed) -> Vec<(Piece<F>, F)> {
     let (entry, kind) = (F::from_u32(*position), F::from_u8(listed.key.kind() as u8));
     let chunk =
         |(depth, chunk)| Piece::chunk(entry, F::from_usize(depth), kind, chunk_limbs(chunk).map(F::new), F::ZERO);
@@ -72,5 +72,5 @@ fn pieces(side: Side, Listed { position, entry: listed }: &Listed) -> Vec<(Piece
     let tail = Piece { entry, depth: F::new(TAIL_DEPTH), tag: F::from_u8(listed.tier as u8), limbs };
     let broken = Piece { entry, depth: F::new(BROKEN_DEPTH), tag: F::ZERO, limbs: [F::ZERO; 5] };
     let asked = key_chunks(&listed.key).enumerate().map(chunk).chain([tail]).map(|piece| (piece, F::ONE));
-    asked.chain((side == Side::Earlier).then_some((broken, F::NEG_ONE))).collect()
+    asked.chain((side == WhichManifest::Earlier).then_some((broken, F::NEG_ONE))).collect()
 }

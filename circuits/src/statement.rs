@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::{CHUNK_BYTES, chunks};
 use conformance_manifest::{Counts, Digest, Entry, Key, Layout, MAX_ENCODED_BYTES, MIN_NAME_BYTES, Manifest, Root};
@@ -138,8 +138,8 @@ impl Statement {
     }
 
     /// Each manifest, the later first, with the entries that are listed of it.
-    pub fn sides(&self) -> impl Iterator<Item = (Side, &Claim, &[Listed])> {
-        let earlier = self.since.as_ref().map(|since| (Side::Earlier, &since.manifest, &since.broken[..]));
-        [(Side::Later, &self.manifest, &self.disclosed[..])].into_iter().chain(earlier)
+    pub fn sides(&self) -> impl Iterator<Item = (WhichManifest, &Claim, &[Listed])> {
+        let earlier = self.since.as_ref().map(|since| (WhichManifest::Earlier, &since.manifest, &since.broken[..]));
+        [(WhichManifest::Later, &self.manifest, &self.disclosed[..])].into_iter().chain(earlier)
     }
 }

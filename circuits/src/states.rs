@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::sponge::{self, Public};
 use conformance_air::{F, Role, Table};
 use conformance_hemera::sponge::{BLOCK_BYTES, WORD_BYTES, block_count, digest};
@@ -36,7 +36,12 @@ impl SpongeStates {
     }
 
     /// The tables that hash `length` bytes to `root`.
-    pub(crate) fn tables(&self, root: Root, length: usize, side: Option<Side>) -> Result<Vec<Table>, Rejected> {
+    pub(crate) fn tables(
+        &self,
+        root: Root,
+        length: usize,
+        side: Option<WhichManifest>,
+    ) -> Result<Vec<Table>, Rejected> {
         let (blocks, marker) = (block_count(length), length % BLOCK_BYTES);
         let log_heights = log_heights(blocks);
         // A state's digest is canonical, so a root with a word at or above the field's order matches none.

@@ -19,11 +19,11 @@ use conformance_hemera::sponge::{LENGTH_LANE, RATE};
 use conformance_hemera::{HashVersion, WIDTH};
 
 use crate::builder::{Builder, Expr};
-use crate::bus::{Side, Word};
+use crate::bus::{WhichManifest, Word};
 use crate::{Air, Column, Input};
 
 /// The constraints. With a side, the words are that manifest's. With none, any words before the padding will do.
-pub fn air(hash: HashVersion, side: Option<Side>) -> Air {
+pub fn air(hash: HashVersion, side: Option<WhichManifest>) -> Air {
     let columns = Columns::new(hash);
     let builder = Builder::new(columns.names.clone());
     let b = &builder;

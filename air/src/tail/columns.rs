@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use conformance_hemera::sponge::WORD_BYTES;
 
 use crate::builder::Names;
-use crate::bus::Side;
+use crate::bus::WhichManifest;
 use crate::{BytePosition, Column};
 
 /// The columns. A row is what follows one entry's key, and a spare row is all zeros.
@@ -50,7 +50,7 @@ pub struct Fate {
 
 impl Columns {
     /// The columns for one manifest.
-    pub fn new(side: Side) -> Self {
+    pub fn new(side: WhichManifest) -> Self {
         let mut names = Names::default();
         Self {
             active: names.one("active"),
@@ -62,7 +62,7 @@ impl Columns {
             fingerprint: names.array("fingerprint"),
             gap: names.array("gap"),
             used: names.one("used"),
-            fate: (side == Side::Earlier).then(|| Fate {
+            fate: (side == WhichManifest::Earlier).then(|| Fate {
                 enforced: names.one("enforced"),
                 kept: names.one("kept"),
                 target: names.one("target"),

@@ -15,14 +15,14 @@ mod columns;
 pub use columns::{Columns, Fate};
 
 use crate::builder::Builder;
-use crate::bus::{BROKEN_DEPTH, Class, Letter, Piece, Side, Step, TAIL_DEPTH, TAIL_STAGE, Tally};
+use crate::bus::{BROKEN_DEPTH, Class, Letter, Piece, Step, TAIL_DEPTH, TAIL_STAGE, Tally, WhichManifest};
 use crate::{Air, limbs};
 
 /// The bytes of a tail: a tier and a fingerprint.
 pub const TAIL_BYTES: usize = 1 + 32;
 
 /// The constraints.
-pub fn air(side: Side) -> Air {
+pub fn air(side: WhichManifest) -> Air {
     let c = Columns::new(side);
     let builder = Builder::new(c.names.clone());
     let b = &builder;
@@ -56,7 +56,7 @@ pub fn air(side: Side) -> Air {
         // Stops a changed fingerprint.
         b.send(
             "a kept tail is in the later entry",
-            Side::Later,
+            WhichManifest::Later,
             Piece { entry: target, tag: tier + raise, ..piece },
             kept,
         );

@@ -6,7 +6,7 @@ use conformance_manifest::Layout;
 
 use super::{CHUNK_BYTES, HEADER_BYTES};
 use crate::builder::Names;
-use crate::bus::Side;
+use crate::bus::WhichManifest;
 use crate::{BytePosition, Column};
 
 /// The columns. A row is one chunk of a name or scenario, and a spare row is all zeros.
@@ -56,7 +56,7 @@ pub struct Columns {
 
 impl Columns {
     /// The columns for one manifest.
-    pub fn new(layout: Layout, side: Side) -> Self {
+    pub fn new(layout: Layout, side: WhichManifest) -> Self {
         let mut names = Names::default();
         Self {
             active: names.one("active"),
@@ -77,7 +77,7 @@ impl Columns {
             previous_kind: names.one("previous_kind"),
             gap: names.one("gap"),
             used: names.one("used"),
-            kept: (side == Side::Earlier).then(|| [names.one("kept"), names.one("target")]),
+            kept: (side == WhichManifest::Earlier).then(|| [names.one("kept"), names.one("target")]),
             names: names.0,
         }
     }

@@ -24,7 +24,7 @@ pub use columns::Columns;
 use conformance_manifest::Layout;
 
 use crate::builder::{Builder, Expr};
-use crate::bus::{Class, Letter, Piece, Side, Step, TAIL_STAGE};
+use crate::bus::{Class, Letter, Piece, Step, TAIL_STAGE, WhichManifest};
 use crate::{Air, limbs};
 
 /// The most bytes in a chunk. With a header and any shift they fill four words.
@@ -45,7 +45,7 @@ pub fn chunk_limbs(chunk: &[u8]) -> [u64; 3] {
 }
 
 /// The constraints.
-pub fn air(layout: Layout, side: Side) -> Air {
+pub fn air(layout: Layout, side: WhichManifest) -> Air {
     let c = &Columns::new(layout, side);
     let builder = Builder::new(c.names.clone());
     let b = &builder;
@@ -91,16 +91,21 @@ pub fn air(layout: Layout, side: Side) -> Air {
     b.add("a chunk answers lookups", side, Piece::chunk(entry, depth, kind, own, zero), -used);
 
     let [kept, target] = c.kept.map_or([zero; 2], |kept| b.cells(kept));
-    if side == Side::Earlier {
+    if side == WhichManifest::Earlier {
         // Stops a spare row from taking back the lookup of a chunk that is not kept.
         b.assert_descending("a spare chunk is not kept", active, &[kept]);
         // Stops a removed key from passing as another entry with its fingerprint.
-        b.send("a kept chunk is in the later key", Side::Later, Piece::chunk(target, depth, kind, own, zero), kept);
+        b.send(
+            "a kept chunk is in the later key",
+            WhichManifest::Later,
+            Piece::chunk(target, depth, kind, own, zero),
+            kept,
+        );
     }
 
     // An entry's first row chooses what holds for the whole entry, and an opening row chooses a length.
     let (continues, inherits) = (opens.not(), (opens * in_scenario.not()).not());
-    let inherited = |value| if side == Side::Earlier { inherits * value } else { zero };
+    let inherited = |value| if side == WhichManifest::Earlier { inherits * value } else { zero };
     let continuing = in_scenario * 2 + 1;
     let taken = Step {
         position: start,
@@ -135,7 +140,7 @@ pub fn air(layout: Layout, side: Side) -> Air {
 }
 
 /// Checks the chunk's bytes against its length. Returns the length, and 1 if the chunk is full.
-fn measure<'a>(b: &'a Builder, c: &Columns, side: Side) -> (Expr<'a>, Expr<'a>) {
+fn measure<'a>(b: &'a Builder, c: &Columns, side: WhichManifest) -> (Expr<'a>, Expr<'a>) {
     let (active, fives, ones) = (b.cell(c.active), b.cells(c.fives), b.cells(c.ones));
     // These two stop text with holes in it, or with bytes past its length.
     b.assert_descending("a length's fives are ones and then zeros", active, &fives);
@@ -157,7 +162,7 @@ fn measure<'a>(b: &'a Builder, c: &Columns, side: Side) -> (Expr<'a>, Expr<'a>) 
 }
 
 /// Compares the chunk with that of the key before. The tail requires that some limb was greater.
-fn compare<'a>(b: &'a Builder, c: &Columns, layout: Layout, side: Side, own: [Expr<'a>; 3], full: Expr<'a>) {
+fn compare<'a>(b: &'a Builder, c: &Columns, layout: Layout, side: WhichManifest, own: [Expr<'a>; 3], full: Expr<'a>) {
     let [active, entry, depth, kind, gap] = b.cells([c.active, c.entry, c.depth, c.kind, c.gap]);
     let (tied, previous, previous_kind) = (b.cells(c.tied), b.cells(c.previous), b.cell(c.previous_kind));
 

@@ -35,9 +35,10 @@ fn init_and_its_printed_steps_lead_to_a_passing_gate() {
     project.run("init").exits(0).says("nothing to do");
     assert_eq!(project.files(""), initialised);
 
-    let example: String = steps.stdout.lines().filter(|line| line.starts_with("    ")).collect();
+    let (_, derive) = steps.stdout.split_once("or register a type").unwrap();
+    let example: String = derive.lines().filter(|line| line.starts_with("    ")).collect();
     project.write("fresh/src/main.rs", &(project.read("fresh/src/main.rs") + &example));
     project.run("check").fails(&["unrecorded"]);
-    project.run(&steps.offer("record it with")).exits(0);
+    project.run(&steps.offer("Record them with")).exits(0);
     project.run("check --locked").exits(0).says("ok: 1 entry in 1 crate");
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use conformance_air::bus::{Bus, Side};
+use conformance_air::bus::{Bus, WhichManifest};
 use conformance_air::{Column, F, Role, Table, public};
 use conformance_circuits::Circuit;
 use conformance_hemera::sponge::digest;
@@ -67,8 +67,8 @@ fn sample(setting: Setting) -> (Circuit, Vec<Trace>) {
     let later = manifest(setting.other_scheme(), &changed).unwrap();
     let disclose: &[Query] = &["abcd :: \"x\"".parse().unwrap()];
     match setting.side {
-        Some(Side::Later) => honest(&Request { disclose, ..Request::new(&own) }),
-        Some(Side::Earlier) => honest(&Request { disclose, since: Some(&own), ..Request::new(&later) }),
+        Some(WhichManifest::Later) => honest(&Request { disclose, ..Request::new(&own) }),
+        Some(WhichManifest::Earlier) => honest(&Request { disclose, since: Some(&own), ..Request::new(&later) }),
         None => {
             let (hash, message) = (setting.scheme.hash, &own.encode()[..130]);
             let (traces, chain) = trace::sponge::traces(hash, message, None, || ());

@@ -1,6 +1,6 @@
 //! The circuit refuses each forgery, and needs each of its constraints and lookups to do so.
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::sponge::Columns;
 use conformance_air::{Column, Role};
 
@@ -15,7 +15,7 @@ fn control(setting: Setting) -> Attempt {
     let records = [gamma("abcd"), beta("abcde"), gamma("nineteen bytes long/x")];
     let mut draft = Draft::new(setting, 0);
     draft.spell(&records).list(0, records[0]);
-    if setting.side == Some(Side::Earlier) {
+    if setting.side == Some(WhichManifest::Earlier) {
         draft.then(&[Record { tier: 4, ..records[2] }]).keep(2, 0).tail.set(2, "raise", &[2]);
     }
     Attempt::new(&draft, None)

@@ -1,6 +1,6 @@
 //! The figures and the worked entry in the manual are the code's.
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::{Air, F, sponge, tail, text};
 use conformance_manifest::{HashVersion, Layout, Tier};
 
@@ -13,17 +13,19 @@ fn figures(air: &Air) -> [usize; 3] {
 #[test]
 fn the_manual_has_each_table_s_width_degree_and_lookups() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/circuit.md")).unwrap();
-    let sponges = HashVersion::ALL.map(|hash| (format!("sponge, {hash}"), sponge::air(hash, Some(Side::Later))));
-    let texts = Layout::ALL.map(|layout| (format!("text, {layout}"), text::air(layout, Side::Later)));
-    for (name, air) in sponges.into_iter().chain(texts).chain([("tail".into(), tail::air(Side::Later))]) {
+    let sponges =
+        HashVersion::ALL.map(|hash| (format!("sponge, {hash}"), sponge::air(hash, Some(WhichManifest::Later))));
+    let texts = Layout::ALL.map(|layout| (format!("text, {layout}"), text::air(layout, WhichManifest::Later)));
+    for (name, air) in sponges.into_iter().chain(texts).chain([("tail".into(), tail::air(WhichManifest::Later))]) {
         let [columns, degree, lookups] = figures(&air);
         let line = manual.lines().find(|line| line.starts_with(&format!("| {name} |"))).expect(&name);
         let expected = format!("| {columns} | {degree} | {lookups} |");
         assert!(line.ends_with(&expected), "{line} should end in {expected}");
     }
 
-    let added = |air: &dyn Fn(Side) -> Air| {
-        let ([columns, _, lookups], later) = (figures(&air(Side::Earlier)), figures(&air(Side::Later)));
+    let added = |air: &dyn Fn(WhichManifest) -> Air| {
+        let ([columns, _, lookups], later) =
+            (figures(&air(WhichManifest::Earlier)), figures(&air(WhichManifest::Later)));
         let (columns, lookups) = (columns - later[0], lookups - later[2]);
         format!("{columns} columns and {lookups} lookup{}", if lookups == 1 { "" } else { "s" })
     };
@@ -39,8 +41,9 @@ fn the_manual_has_each_table_s_width_degree_and_lookups() {
 fn the_manual_s_worked_entry_has_the_prover_s_cells() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/circuit.md")).unwrap();
     let record = Record { name: b"frame::Header@v1", scenario: None, tier: Tier::Epsilon as u8, fingerprint: &[9; 32] };
-    let traces = List::new(Layout::Canonical, Side::Later, [record].into_iter()).traces();
-    let tables = [("text", text::air(Layout::Canonical, Side::Later)), ("tail", tail::air(Side::Later))];
+    let traces = List::new(Layout::Canonical, WhichManifest::Later, [record].into_iter()).traces();
+    let tables =
+        [("text", text::air(Layout::Canonical, WhichManifest::Later)), ("tail", tail::air(WhichManifest::Later))];
     let number = |text: &str| text.strip_prefix("0x").map_or(text.parse(), |hex| u64::from_str_radix(hex, 16)).unwrap();
 
     for ((table, air), trace) in tables.into_iter().zip(traces) {

@@ -1,7 +1,7 @@
 //! A manifest's entries as the text and tail tables see them: where each stands, and how it
 //! follows the one before.
 
-use conformance_air::bus::{Class, Side};
+use conformance_air::bus::{Class, WhichManifest};
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::{CHUNK_BYTES, chunk_limbs, chunks};
 use conformance_air::{BytePosition, F};
@@ -125,14 +125,14 @@ pub struct List<'a> {
     /// The manifest's layout.
     pub layout: Layout,
     /// Which manifest it is.
-    pub side: Side,
+    pub side: WhichManifest,
     /// The entries.
     pub items: Vec<Item<'a>>,
 }
 
 impl<'a> List<'a> {
     /// Places and compares the records.
-    pub fn new(layout: Layout, side: Side, records: impl ExactSizeIterator<Item = Record<'a>>) -> Self {
+    pub fn new(layout: Layout, side: WhichManifest, records: impl ExactSizeIterator<Item = Record<'a>>) -> Self {
         let mut list = Self { layout, side, items: Vec::with_capacity(records.len()) };
         let mut position = layout.header_len(records.len());
         for record in records {
@@ -198,7 +198,7 @@ impl<'a> List<'a> {
         let mut uses: Letters = [[0; 256]; _];
         let mut count =
             |class: Class, values: &[u8]| values.iter().for_each(|&value| uses[class as usize][value as usize] += 1);
-        let raises = usize::from(self.side == Side::Earlier);
+        let raises = usize::from(self.side == WhichManifest::Earlier);
         for item in &self.items {
             for (part, short) in item.record.parts().zip([Class::ShortName, Class::ShortScenario]) {
                 count(if is_long(part) { Class::Long } else { short }, &[part.len() as u8]);

@@ -8,7 +8,7 @@ mod text;
 
 use std::iter::once;
 
-use conformance_air::bus::{Bus, Class, Side};
+use conformance_air::bus::{Bus, Class, WhichManifest};
 use conformance_air::{F, Role, public};
 use conformance_circuits::{Circuit, Listed, SpongeStates, Statement};
 use conformance_manifest::{Manifest, counterparts};
@@ -32,12 +32,12 @@ pub struct Witness {
 
 /// Hashes the manifests and fills their tables. `hashed` is called once the later root is known.
 pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce() + Send) -> Witness {
-    let hash = |manifest: &Manifest, side: Side, hashed: Box<dyn FnOnce() + Send + '_>| {
+    let hash = |manifest: &Manifest, side: WhichManifest, hashed: Box<dyn FnOnce() + Send + '_>| {
         sponge::traces(manifest.scheme().hash, &manifest.encode(), Some(side), hashed)
     };
     let sponges = || {
-        let earlier = || request.since.map(|old| hash(old, Side::Earlier, Box::new(|| ())));
-        let (later, earlier) = rayon::join(|| hash(request.manifest, Side::Later, Box::new(hashed)), earlier);
+        let earlier = || request.since.map(|old| hash(old, WhichManifest::Earlier, Box::new(|| ())));
+        let (later, earlier) = rayon::join(|| hash(request.manifest, WhichManifest::Later, Box::new(hashed)), earlier);
         once(later).chain(earlier)
     };
     let fill = |list: &List<'_>| rayon::join(|| list.traces(), || list.letters());
@@ -56,15 +56,15 @@ pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce
 
 /// Each manifest's entries, with what is asked of them.
 fn lists<'a>(request: &Request<'a>, statement: &Statement) -> Vec<List<'a>> {
-    let list = |manifest: &'a Manifest, side: Side, listed: &[Listed]| {
+    let list = |manifest: &'a Manifest, side: WhichManifest, listed: &[Listed]| {
         let records = manifest.entries().iter().map(Record::from);
         let mut list = List::new(manifest.scheme().layout, side, records);
         listed.iter().for_each(|listed| list.items[listed.position as usize].asked += 1);
         list
     };
-    let mut later = list(request.manifest, Side::Later, &statement.disclosed);
+    let mut later = list(request.manifest, WhichManifest::Later, &statement.disclosed);
     let Some((old, since)) = request.since.zip(statement.since.as_ref()) else { return vec![later] };
-    let mut earlier = list(old, Side::Earlier, &since.broken);
+    let mut earlier = list(old, WhichManifest::Earlier, &since.broken);
     let targets = counterparts(old, request.manifest);
     for ((item, entry), target) in earlier.items.iter_mut().zip(old.entries()).zip(targets) {
         let Some(target) = target else { continue };

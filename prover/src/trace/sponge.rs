@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use conformance_air::F;
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::sponge::Columns;
 use conformance_circuits::SpongeStates;
 use conformance_hemera::sponge::{LENGTH_LANE, RATE, absorb, block, block_count};
@@ -17,7 +17,7 @@ use crate::field::{Path, Trace, touch_pages};
 pub fn traces(
     hash: HashVersion,
     message: &[u8],
-    side: Option<Side>,
+    side: Option<WhichManifest>,
     hashed: impl FnOnce() + Send,
 ) -> (Vec<Trace>, SpongeStates) {
     let (columns, blocks) = (&Columns::new(hash), block_count(message.len()));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use conformance_air::bus::{Bus, Side, Step};
+use conformance_air::bus::{Bus, Step, WhichManifest};
 use conformance_air::text::{self, Columns};
 use conformance_air::{Air, F, Input, public};
 use conformance_manifest::Layout;
@@ -39,7 +39,11 @@ pub struct TextTable {
 impl TextTable {
     pub fn new(layout: Layout) -> Self {
         let letters = public::letters().map(|(class, value)| [class as u8, value].map(F::from_u8)).collect();
-        Self { columns: Columns::new(layout, Side::Later), air: text::air(layout, Side::Later), letters }
+        Self {
+            columns: Columns::new(layout, WhichManifest::Later),
+            air: text::air(layout, WhichManifest::Later),
+            letters,
+        }
     }
 
     fn evaluate(&self, cells: &[F]) -> Vec<F> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter::once;
 
-use conformance_air::bus::{Bus, Side};
+use conformance_air::bus::{Bus, WhichManifest};
 use conformance_air::{F, Role, Table};
 use conformance_circuits::{Circuit, Since, SpongeStates, Statement};
 use conformance_hemera::sponge::digest;
@@ -31,8 +31,9 @@ impl Attempt {
     /// Hashes the words that the draft's tables put on the bus once `cut` is made.
     pub fn new(draft: &Draft, cut: Option<Cut>) -> Self {
         let (setting, mut drafts) = (draft.setting, vec![draft.clone()]);
-        if setting.side == Some(Side::Earlier) {
-            drafts.insert(0, Draft::new(Setting { scheme: setting.other_scheme(), side: Some(Side::Later) }, 0));
+        if setting.side == Some(WhichManifest::Earlier) {
+            drafts
+                .insert(0, Draft::new(Setting { scheme: setting.other_scheme(), side: Some(WhichManifest::Later) }, 0));
             drafts[0].spell(&draft.successor);
         }
         let chains = drafts.iter().map(|draft| SpongeStates::blank(draft.claim.length as usize)).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use conformance_air::bus::{Bus, Side};
+use conformance_air::bus::{Bus, WhichManifest};
 use conformance_air::{Role, Table};
 use conformance_circuits::Circuit;
 
@@ -26,7 +26,7 @@ pub enum Part {
 
 impl Part {
     pub fn role(self, Setting { scheme, side: bare_or_side }: Setting) -> Role {
-        let side = bare_or_side.unwrap_or(Side::Later);
+        let side = bare_or_side.unwrap_or(WhichManifest::Later);
         match self {
             Self::Sponge => Role::Sponge(scheme.hash, bare_or_side),
             Self::Text => Role::Text(scheme.layout, side),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::chunk_limbs;
 use conformance_air::{Column, tail, text};
@@ -71,8 +71,8 @@ impl Draft {
     }
 
     /// The side whose tables it has. The bare sponge takes its words from those of a later manifest.
-    pub fn side(&self) -> Side {
-        self.setting.side.unwrap_or(Side::Later)
+    pub fn side(&self) -> WhichManifest {
+        self.setting.side.unwrap_or(WhichManifest::Later)
     }
 
     /// Fills the tables and the claim as the prover would, whether or not the records are well formed and sorted.

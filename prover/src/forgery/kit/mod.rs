@@ -10,7 +10,7 @@ mod sponge;
 mod truth;
 
 pub use attempt::Attempt;
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_manifest::Scheme;
 pub use cut::{Cut, PINNED, Part};
 pub use draft::{Draft, beta, entry, gamma, limb};
@@ -27,13 +27,13 @@ pub struct Setting {
     /// The scheme of the manifest that it lies about.
     pub scheme: Scheme,
     /// Which manifest that is. With none, only its bare sponge is proved.
-    pub side: Option<Side>,
+    pub side: Option<WhichManifest>,
 }
 
 impl Setting {
     /// Every scheme of every statement.
     pub fn all() -> impl Iterator<Item = Self> {
-        let sides = [Some(Side::Later), Some(Side::Earlier), None];
+        let sides = [Some(WhichManifest::Later), Some(WhichManifest::Earlier), None];
         sides.into_iter().flat_map(|side| Scheme::ALL.map(|scheme| Self { scheme, side }))
     }
 

@@ -6,7 +6,7 @@ pub mod order;
 pub mod spelling;
 pub mod stability;
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_hemera::HashVersion;
 use conformance_manifest::Layout;
 
@@ -74,7 +74,7 @@ impl Forgery {
         self.only(|setting| setting.scheme.hash == hash)
     }
 
-    fn side(self, side: Option<Side>) -> Self {
+    fn side(self, side: Option<WhichManifest>) -> Self {
         self.only(|setting| setting.side == side)
     }
 }

@@ -1,7 +1,7 @@
 //! Bytes that are not a list of well-formed entries, and counts that are not theirs.
 
 use conformance_air::F;
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 use conformance_manifest::Layout;
 use p3_field::{Field, PrimeCharacteristicRing};
 
@@ -120,7 +120,7 @@ fn rows() -> Vec<Forgery> {
             for (row, active, fingerprint) in [(1, -1, 7), (2, 1, 9)] {
                 d.tail.rows[row] = d.tail.rows[0].clone();
                 d.tail.set(row, "active", &[active]).set(row, "tier", &[1]).set(row, "fingerprint", &[fingerprint; 32]);
-                if d.side() == Side::Earlier {
+                if d.side() == WhichManifest::Earlier {
                     d.tail.set(row, "enforced", &[0]);
                 }
             }

@@ -1,6 +1,6 @@
 //! Breaks that are not listed.
 
-use conformance_air::bus::Side;
+use conformance_air::bus::WhichManifest;
 
 use super::{Forgery, SPARE, forgery};
 use crate::forgery::kit::Part::{Tail, Text};
@@ -16,7 +16,11 @@ fn kept_as<'a>(d: &'a mut Draft, earlier: Record<'static>, later: Record<'static
 }
 
 pub fn all() -> Vec<Forgery> {
-    [removals(), keys(), tails()].into_iter().flatten().map(|forgery| forgery.side(Some(Side::Earlier))).collect()
+    [removals(), keys(), tails()]
+        .into_iter()
+        .flatten()
+        .map(|forgery| forgery.side(Some(WhichManifest::Earlier)))
+        .collect()
 }
 
 fn removals() -> Vec<Forgery> {
