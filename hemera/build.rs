@@ -4,7 +4,8 @@ use std::env;
 
 fn main() {
     let setting = |name: &str| env::var(name).unwrap_or_default();
-    // Targets without SSE2, such as those of operating system kernels, may not touch vector registers.
+    // Targets without SSE2, such as those of operating system kernels, may not touch vector
+    // registers.
     let has_sse2 = setting("CARGO_CFG_TARGET_FEATURE").split(',').any(|feature| feature == "sse2");
     // Unoptimised, each intrinsic is a call, and plain words are up to six times faster.
     let is_optimised = setting("OPT_LEVEL") != "0";

@@ -27,7 +27,8 @@ const HASH: HashVersion = HashVersion::V0_4;
 const LENGTH: usize = 20;
 const ASCII_BITS: usize = 7;
 
-/// A row is the bits of each character, and then a permutation. Only the first row is about the text.
+/// A row is the bits of each character, and then a permutation. Only the first row is about the
+/// text.
 struct AsciiPreimage {
     hemera: HemeraAir,
 }
@@ -90,12 +91,21 @@ impl<B: AirBuilder<F = F>> Air<B> for AsciiPreimage {
 }
 
 type Challenge = CubicTrinomialExtensionField<F>;
-type Tree = MerkleTreeMmcs<F, u8, SerializingHasher<Blake3>, CompressionFunctionFromHasher<Blake3, 2, 32>, 2, 32>;
+type Tree = MerkleTreeMmcs<
+    F,
+    u8,
+    SerializingHasher<Blake3>,
+    CompressionFunctionFromHasher<Blake3, 2, 32>,
+    2,
+    32,
+>;
 type Pcs = TwoAdicFriPcs<F, Radix2DitParallel<F>, Tree, ExtensionMmcs<F, Challenge, Tree>>;
-type Config = StarkConfig<Pcs, Challenge, SerializingChallenger64<F, HashChallenger<u8, Blake3, 32>>>;
+type Config =
+    StarkConfig<Pcs, Challenge, SerializingChallenger64<F, HashChallenger<u8, Blake3, 32>>>;
 
 fn config() -> Config {
-    let tree = Tree::new(SerializingHasher::new(Blake3), CompressionFunctionFromHasher::new(Blake3), 0);
+    let tree =
+        Tree::new(SerializingHasher::new(Blake3), CompressionFunctionFromHasher::new(Blake3), 0);
     let fri = FriParameters {
         // Constraints of degree seven need a blowup of eight.
         log_blowup: 3,
@@ -107,7 +117,8 @@ fn config() -> Config {
         query_proof_of_work_bits: 8,
         mmcs: ExtensionMmcs::new(tree.clone()),
     };
-    // The library does not absorb the constraints, so the transcript starts from the statement's name.
+    // The library does not absorb the constraints, so the transcript starts from the statement's
+    // name.
     let statement = format!("{HASH} of {LENGTH} ASCII characters");
     let challenger = SerializingChallenger64::from_hasher(statement.into_bytes(), Blake3);
     Config::new(Pcs::new(Radix2DitParallel::default(), tree, fri), challenger)
@@ -119,7 +130,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let text = b"a statement of yours";
     let digest = hash(HASH, text);
-    let proof = prove(&config, &air, air.trace(text), &public_values(digest)?).map_err(|error| error.to_string())?;
+    let proof = prove(&config, &air, air.trace(text), &public_values(digest)?)
+        .map_err(|error| error.to_string())?;
     verify(&config, &air, &proof, &public_values(digest)?).map_err(|error| format!("{error:?}"))?;
     println!("verified: {digest} is {HASH} of {LENGTH} ASCII characters");
 
@@ -136,7 +148,10 @@ fn only_a_true_statement_is_proved() {
     main().unwrap();
     let (air, config) = (AsciiPreimage::new(), config());
     let digest_of = |trace: &RowMajorMatrix<F>| -> Vec<F> {
-        air.hemera.columns().output[..DIGEST_LANES].iter().map(|&column| trace.values[column]).collect()
+        air.hemera.columns().output[..DIGEST_LANES]
+            .iter()
+            .map(|&column| trace.values[column])
+            .collect()
     };
     let holds = |trace: RowMajorMatrix<F>, digest: &[F]| {
         verify(&config, &air, &prove(&config, &air, trace, digest).unwrap(), digest).is_ok()
@@ -152,7 +167,8 @@ fn only_a_true_statement_is_proved() {
 
     let mut input = air.hemera.columns().input.map(|column| honest.values[column]);
     input[WIDTH - 1] = F::ONE;
-    let shifted =
-        air.hemera.generate_trace_with(&[input], |_, bits| bits.copy_from_slice(&honest.values[..bits.len()]));
+    let shifted = air.hemera.generate_trace_with(&[input], |_, bits| {
+        bits.copy_from_slice(&honest.values[..bits.len()])
+    });
     assert!(!holds(shifted.clone(), &digest_of(&shifted)), "another start state");
 }

@@ -62,7 +62,8 @@ pub struct Constraint {
     pub value: Id,
 }
 
-/// A message that every row puts on a bus. The counts of equal messages sum to zero over all tables.
+/// A message that every row puts on a bus. The counts of equal messages sum to zero over all
+/// tables.
 #[derive(Clone, Debug)]
 pub struct Lookup {
     /// What it says.
@@ -112,7 +113,9 @@ impl Air {
 
     /// The columns that are read in the next row, ascending.
     pub fn next_columns(&self) -> Vec<Column> {
-        let next = |node: &Node| if let Node::Input(Input::Next(column)) = *node { Some(column) } else { None };
+        let next = |node: &Node| {
+            if let Node::Input(Input::Next(column)) = *node { Some(column) } else { None }
+        };
         let mut columns: Vec<Column> = self.nodes.iter().filter_map(next).collect();
         columns.sort_unstable();
         columns.dedup();
@@ -134,9 +137,12 @@ impl Air {
         self.lookups.iter().flat_map(|lookup| lookup.fields.iter().copied().chain([lookup.count]))
     }
 
-    /// Every constraint and lookup at one fixed point. It follows the polynomials, not the way they are written.
+    /// Every constraint and lookup at one fixed point. It follows the polynomials, not the way they
+    /// are written.
     pub fn fingerprint(&self) -> Vec<F> {
-        let scatter = |kind: usize, index: usize| seventh(F::from_usize(8 * index + kind) + F::new(0x9e37_79b9_7f4a));
+        let scatter = |kind: usize, index: usize| {
+            seventh(F::from_usize(8 * index + kind) + F::new(0x9e37_79b9_7f4a))
+        };
         let values = self.evaluate(|input| match input {
             Input::Constant(value) => value,
             Input::Public(index) => scatter(0, index),

@@ -1,7 +1,7 @@
 //! Writing an [`Air`] with ordinary operators.
 //!
-//! Each operator appends one node to the graph and records its degree. Finishing a table checks that
-//! the prover [supports its shapes](Air::check_shapes).
+//! Each operator appends one node to the graph and records its degree. Finishing a table checks
+//! that the prover [supports its shapes](Air::check_shapes).
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -93,18 +93,37 @@ impl Builder {
         self.0.borrow_mut().constraints.push(Constraint { name, value: value.id });
     }
 
-    /// Puts a message on its bus `count` times, where the constraints keep `count` between -1 and 1.
-    pub fn send<'a>(&self, name: &'static str, side: WhichManifest, message: impl Message<Expr<'a>>, count: Expr<'a>) {
+    /// Puts a message on its bus `count` times, where the constraints keep `count` between -1 and
+    /// 1.
+    pub fn send<'a>(
+        &self,
+        name: &'static str,
+        side: WhichManifest,
+        message: impl Message<Expr<'a>>,
+        count: Expr<'a>,
+    ) {
         self.lookup(name, side, message, count, true);
     }
 
     /// Adds any field element to a message's count.
-    pub fn add<'a>(&self, name: &'static str, side: WhichManifest, message: impl Message<Expr<'a>>, count: Expr<'a>) {
+    pub fn add<'a>(
+        &self,
+        name: &'static str,
+        side: WhichManifest,
+        message: impl Message<Expr<'a>>,
+        count: Expr<'a>,
+    ) {
         self.lookup(name, side, message, count, false);
     }
 
-    fn lookup<'a, M>(&self, name: &'static str, side: WhichManifest, message: M, count: Expr<'a>, bounded: bool)
-    where
+    fn lookup<'a, M>(
+        &self,
+        name: &'static str,
+        side: WhichManifest,
+        message: M,
+        count: Expr<'a>,
+        bounded: bool,
+    ) where
         M: Message<Expr<'a>>,
     {
         let fields = message.fields().iter().map(|field| field.id).collect();

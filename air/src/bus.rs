@@ -84,7 +84,8 @@ pub enum Class {
 
 impl Class {
     /// Every class, in order.
-    pub const ALL: [Self; 6] = [Self::Blank, Self::Text, Self::Byte, Self::ShortName, Self::ShortScenario, Self::Long];
+    pub const ALL: [Self; 6] =
+        [Self::Blank, Self::Text, Self::Byte, Self::ShortName, Self::ShortScenario, Self::Long];
 
     /// The numbers in the class.
     pub const fn range(self) -> RangeInclusive<u8> {
@@ -119,7 +120,8 @@ impl<T> Message<T> for Letter<T> {
     }
 }
 
-/// What one row of an entry hands to the next. Every row takes one step and gives one, so the rows form one chain.
+/// What one row of an entry hands to the next. Every row takes one step and gives one, so the rows
+/// form one chain.
 #[derive(Clone, Copy, Debug)]
 pub struct Step<T> {
     /// The bytes of the manifest so far.
@@ -128,7 +130,8 @@ pub struct Step<T> {
     pub entry: T,
     /// The chunks of this entry so far.
     pub depth: T,
-    /// What comes next: 0 opens a name, 1 continues it, 2 opens a scenario, 3 continues it, and 4 is the tail.
+    /// What comes next: 0 opens a name, 1 continues it, 2 opens a scenario, 3 continues it, and 4
+    /// is the tail.
     pub stage: T,
     /// The bytes that the open name or scenario still lacks.
     pub remaining: T,
@@ -148,7 +151,8 @@ pub struct Step<T> {
 pub const TAIL_STAGE: u64 = 4;
 
 impl<T: Copy> Step<T> {
-    /// The step before entry `entry`, whose first row is free to choose the fields that are zero here.
+    /// The step before entry `entry`, whose first row is free to choose the fields that are zero
+    /// here.
     pub fn between(position: T, entry: T, [zero, one]: [T; 2]) -> Self {
         let [depth, stage, remaining, kind, gap, kept, target] = [zero; 7];
         Self { position, entry, depth, stage, remaining, kind, tied: one, gap, kept, target }
@@ -166,7 +170,8 @@ impl<T> Message<T> for Step<T> {
     }
 }
 
-/// A word of the hashed bytes. The count is a value: each row adds its bytes, and the sponge takes the sum away.
+/// A word of the hashed bytes. The count is a value: each row adds its bytes, and the sponge takes
+/// the sum away.
 #[derive(Clone, Copy, Debug)]
 pub struct Word<T> {
     /// The words before it.

@@ -21,12 +21,13 @@
 //! # The tables of a conformance proof
 //!
 //! This is the protocol's first step, which turns the statement into polynomials. The [`sponge`]
-//! table hashes some words. The [`text`] and [`tail`] tables spell a sorted list of entries, and add
-//! their bytes into those words. The [`public`] tables bring in what the verifier knows. They talk
-//! over the [buses](bus).
+//! table hashes some words. The [`text`] and [`tail`] tables spell a sorted list of entries, and
+//! add their bytes into those words. The [`public`] tables bring in what the verifier knows. They
+//! talk over the [buses](bus).
 //!
 //! Each is an [`Air`], which is plain data: the verifier interprets it, the prover compiles it, and
-//! tests take parts out of it. [`Air::check_shapes`] lists the constraints that the prover supports.
+//! tests take parts out of it. [`Air::check_shapes`] lists the constraints that the prover
+//! supports.
 #![no_std]
 
 extern crate alloc;

@@ -18,10 +18,14 @@ use crate::{Air, Id, Input, Node};
 #[non_exhaustive]
 pub enum UnsupportedShape {
     /// The constraint with this name.
-    #[error("constraint {0:?} is not a cubic plus multiples of seventh powers: store part of it in a column")]
+    #[error(
+        "constraint {0:?} is not a cubic plus multiples of seventh powers: store part of it in a column"
+    )]
     Constraint(&'static str),
     /// The lookup with this name.
-    #[error("lookup {0:?} has a degree above three or reads a known column: store that value in a column")]
+    #[error(
+        "lookup {0:?} has a degree above three or reads a known column: store that value in a column"
+    )]
     Lookup(&'static str),
 }
 
@@ -51,7 +55,9 @@ impl Air {
                 Node::Input(Input::Known(_)) => Shape::CubicWithKnownColumns,
                 Node::Input(_) => Shape::Cubic,
                 Node::Add(a, b) | Node::Sub(a, b) => of(a).max(of(b)),
-                Node::Mul(a, b) if degree <= 3 || self.degrees.get(b) == Some(&0) => of(a).max(of(b)),
+                Node::Mul(a, b) if degree <= 3 || self.degrees.get(b) == Some(&0) => {
+                    of(a).max(of(b))
+                }
                 Node::Seventh(a) if degree == 7 => of(a).max(Shape::WithSevenths),
                 Node::Mul(..) | Node::Seventh(_) => Shape::Unsupported,
             });
@@ -116,7 +122,12 @@ mod tests {
     #[should_panic(expected = "lookup \"the test's\"")]
     fn a_lookup_of_a_known_column_is_refused() {
         let b = Builder::new(vec!["x"]);
-        b.add("the test's", WhichManifest::Later, Word { index: b.input(Input::Known(0)) + 1 }, b.cell(0));
+        b.add(
+            "the test's",
+            WhichManifest::Later,
+            Word { index: b.input(Input::Known(0)) + 1 },
+            b.cell(0),
+        );
         b.finish();
     }
 }

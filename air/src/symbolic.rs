@@ -1,8 +1,8 @@
 //! An [`Air`]'s nodes as the engine's symbolic expressions.
 //!
-//! Before it reads a proof, `p3-multi-stark` learns each table's degrees and lookups from these. Each
-//! is the same polynomial as its node. The verifier asks for them twice on every call, and building
-//! them takes longer than all of its field arithmetic, so they are built once and shared.
+//! Before it reads a proof, `p3-multi-stark` learns each table's degrees and lookups from these.
+//! Each is the same polynomial as its node. The verifier asks for them twice on every call, and
+//! building them takes longer than all of its field arithmetic, so they are built once and shared.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -34,14 +34,15 @@ impl fmt::Debug for Expressions {
 }
 
 impl Air {
-    /// The expression of every node. Each of the engine's symbolic builders names an input in the same way, so `input`
-    /// is asked only the first time.
+    /// The expression of every node. Each of the engine's symbolic builders names an input in the
+    /// same way, so `input` is asked only the first time.
     pub(crate) fn expressions(&self, input: impl Fn(Input) -> Expression) -> &[Arc<Expression>] {
         self.expressions.0.get_or_init(|| Box::new(build(&self.nodes, input)))
     }
 }
 
-/// The engine's own operators copy each operand. Sharing them instead halves what its setup must walk.
+/// The engine's own operators copy each operand. Sharing them instead halves what its setup must
+/// walk.
 fn build(nodes: &[Node], input: impl Fn(Input) -> Expression) -> Vec<Arc<Expression>> {
     let mut built: Vec<Arc<Expression>> = Vec::with_capacity(nodes.len());
     for node in nodes {
@@ -98,13 +99,22 @@ mod tests {
         let input = |input| match input {
             Input::Constant(value) => value,
             Input::Cell(index) => F::from_usize(7 * index + 3).exp_u64(40),
-            Input::Next(index) | Input::Public(index) | Input::Known(index) => F::from_usize(index + 2).exp_u64(50),
+            Input::Next(index) | Input::Public(index) | Input::Known(index) => {
+                F::from_usize(index + 2).exp_u64(50)
+            }
             Input::First | Input::Last => F::new(5),
         };
         let side = WhichManifest::Earlier;
-        for air in [sponge::air(HashVersion::V0_4, Some(side)), text::air(Layout::Canonical, side), tail::air(side)] {
-            let (expressions, values) = (air.expressions(|leaf| input(leaf).into()), air.evaluate(input));
-            for id in air.constraints.iter().map(|constraint| constraint.value).chain(air.lookup_nodes()) {
+        for air in [
+            sponge::air(HashVersion::V0_4, Some(side)),
+            text::air(Layout::Canonical, side),
+            tail::air(side),
+        ] {
+            let (expressions, values) =
+                (air.expressions(|leaf| input(leaf).into()), air.evaluate(input));
+            for id in
+                air.constraints.iter().map(|constraint| constraint.value).chain(air.lookup_nodes())
+            {
                 assert_eq!(value(&expressions[id]), values[id]);
             }
         }

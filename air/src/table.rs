@@ -1,8 +1,9 @@
 //! A table of a statement, and how the engine reads it.
 //!
 //! The engine is `p3-multi-stark`. Its zerocheck ends at one random point, where its verifier runs
-//! `eval` on the columns' opened values, and compares the result with the sumcheck's last claim. Here
-//! `eval` interprets the table's [`Air`], so the verifier checks the very graph that the prover ran.
+//! `eval` on the columns' opened values, and compares the result with the sumcheck's last claim.
+//! Here `eval` interprets the table's [`Air`], so the verifier checks the very graph that the
+//! prover ran.
 
 use alloc::borrow::Cow;
 use alloc::sync::Arc;
@@ -109,14 +110,23 @@ impl<B: AirBuilder<F = F, Expr: 'static> + InteractionBuilder> p3_air::Air<B> fo
 
 impl Table {
     /// Gives the engine the constraints and the lookups. `value` is that of a node.
-    fn declare<B: AirBuilder + InteractionBuilder>(&self, builder: &mut B, value: impl Fn(Id) -> B::Expr) {
+    fn declare<B: AirBuilder + InteractionBuilder>(
+        &self,
+        builder: &mut B,
+        value: impl Fn(Id) -> B::Expr,
+    ) {
         for constraint in &self.air.constraints {
             builder.assert_zero(value(constraint.value));
         }
         for lookup in &self.air.lookups {
             let count = value(lookup.count);
-            let count = if lookup.bounded { Count::bounded(count, 1) } else { Count::provided(count) };
-            builder.push_interaction(lookup.bus.name(), lookup.fields.iter().map(|&id| value(id)), count);
+            let count =
+                if lookup.bounded { Count::bounded(count, 1) } else { Count::provided(count) };
+            builder.push_interaction(
+                lookup.bus.name(),
+                lookup.fields.iter().map(|&id| value(id)),
+                count,
+            );
         }
     }
 }

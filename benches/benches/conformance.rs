@@ -1,4 +1,5 @@
-//! Criterion benchmarks, in one executable so that the prover is linked once. `cargo bench -- prove` runs one group.
+//! Criterion benchmarks, in one executable so that the prover is linked once.
+//! `cargo bench -- prove` runs one group.
 
 use std::hint::black_box;
 use std::sync::LazyLock;
@@ -37,17 +38,22 @@ fn reading(criterion: &mut Criterion) {
     let scheme = Scheme::default();
     for count in [157, 100_000] {
         let entries = sample::realistic(count, SEED);
-        let files = Kind::ALL.map(|kind| (kind, sample::snapshot_file(&entries, kind, scheme.hash)));
+        let files =
+            Kind::ALL.map(|kind| (kind, sample::snapshot_file(&entries, kind, scheme.hash)));
         let read = || {
-            let snapshots =
-                files.iter().map(|(kind, text)| Snapshot::parse(black_box(text.as_bytes()), *kind).unwrap());
-            Manifest::new(scheme, snapshots.flat_map(|snapshot| snapshot.entries).collect()).unwrap()
+            let snapshots = files
+                .iter()
+                .map(|(kind, text)| Snapshot::parse(black_box(text.as_bytes()), *kind).unwrap());
+            Manifest::new(scheme, snapshots.flat_map(|snapshot| snapshot.entries).collect())
+                .unwrap()
         };
         let manifest = read();
         let encoded = manifest.encode();
         group.throughput(Throughput::Elements(count as u64));
         group.bench_function(BenchmarkId::new("snapshots", count), |timer| timer.iter(read));
-        group.bench_function(BenchmarkId::new("encode", count), |timer| timer.iter(|| manifest.encode()));
+        group.bench_function(BenchmarkId::new("encode", count), |timer| {
+            timer.iter(|| manifest.encode())
+        });
         group.bench_function(BenchmarkId::new("decode", count), |timer| {
             timer.iter(|| Manifest::decode(scheme.hash, black_box(&encoded)).unwrap());
         });
@@ -64,14 +70,27 @@ fn comparing(criterion: &mut Criterion) {
     });
     let mut group = criterion.benchmark_group("compare");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    group.bench_function("hash-only", |timer| timer.iter(|| [&old, &new].map(|file| hash(root.hash, black_box(file)))));
-    group.bench_function("manifests", |timer| timer.iter(|| compare_manifests(old_root, &old, root, black_box(&new))));
+    group.bench_function("hash-only", |timer| {
+        timer.iter(|| [&old, &new].map(|file| hash(root.hash, black_box(file))))
+    });
+    group.bench_function("manifests", |timer| {
+        timer.iter(|| compare_manifests(old_root, &old, root, black_box(&new)))
+    });
 }
 
 /// Adds `prove/NAME` and `verify/NAME`. Nothing is proved unless one of them is chosen.
-fn pair(criterion: &mut Criterion, name: &str, items: usize, prove: impl Fn() -> Vec<u8>, verify: impl Fn(&[u8])) {
+fn pair(
+    criterion: &mut Criterion,
+    name: &str,
+    items: usize,
+    prove: impl Fn() -> Vec<u8>,
+    verify: impl Fn(&[u8]),
+) {
     let mut group = criterion.benchmark_group("prove");
-    group.sample_size(10).sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(items as u64));
+    group
+        .sample_size(10)
+        .sampling_mode(SamplingMode::Flat)
+        .throughput(Throughput::Elements(items as u64));
     group.bench_function(name, |timer| {
         // A proof is checked as it is dropped, after its time is taken.
         timer.iter_with_large_drop(|| Checked(prove(), &verify));
@@ -94,7 +113,14 @@ impl Drop for Checked<'_> {
 }
 
 fn case(criterion: &mut Criterion, case: Case) {
-    let Case { engine, format, circuit, size: Size::Entries(items) | Size::Permutations(items), scheme, .. } = case;
+    let Case {
+        engine,
+        format,
+        circuit,
+        size: Size::Entries(items) | Size::Permutations(items),
+        scheme,
+        ..
+    } = case;
     let prover = if engine == Engine::Whir { format.to_string() } else { engine.to_string() };
     let name = format!("{circuit}/{prover}/{}/{items}", scheme.hash);
     let input = case.input().unwrap();
@@ -102,13 +128,20 @@ fn case(criterion: &mut Criterion, case: Case) {
         Ok(job) => job,
         Err(reason) => return eprintln!("skipping {name}: {reason}"),
     };
-    pair(criterion, &name, items, || job.prove(&input, &mut |_| {}).unwrap(), |proof| job.verify(proof).unwrap());
+    pair(
+        criterion,
+        &name,
+        items,
+        || job.prove(&input, &mut |_| {}).unwrap(),
+        |proof| job.verify(proof).unwrap(),
+    );
 }
 
 fn proofs(criterion: &mut Criterion) {
     for hash in HashVersion::ALL {
         let scheme = Scheme { hash, layout: Layout::default() };
-        let seeded = |engine, circuit, size| Case::new(engine, circuit, size).scheme(scheme).seed(SEED);
+        let seeded =
+            |engine, circuit, size| Case::new(engine, circuit, size).scheme(scheme).seed(SEED);
         let sponge = |engine| seeded(engine, CircuitKind::Sponge, Size::Permutations(PERMUTATIONS));
         for format in ProofFormat::ALL {
             for size in ENTRIES.map(Size::Entries) {
@@ -127,14 +160,22 @@ fn proofs(criterion: &mut Criterion) {
 /// The large manifest with more and more of its entries disclosed.
 fn disclosures(criterion: &mut Criterion) {
     let case = Case::new(Engine::Whir, CircuitKind::Manifest, Size::Entries(ENTRIES[1])).seed(SEED);
-    let Ok(Input::Manifest { manifest, .. }) = case.input() else { unreachable!("the case is of a manifest") };
+    let Ok(Input::Manifest { manifest, .. }) = case.input() else {
+        unreachable!("the case is of a manifest")
+    };
     let root = manifest.root();
     for count in [0, 5, 1000] {
         let spread = (0..count).map(|index| &manifest.entries()[index * ENTRIES[1] / count]);
         let disclose: Vec<Query> = spread.map(|entry| entry.key.clone().into()).collect();
         let request = Request::new(&manifest).disclose(&disclose);
         let verify = |proof: &[u8]| drop(verify_conformance(root, proof).unwrap());
-        pair(criterion, &format!("disclose/{count}"), ENTRIES[1], || prove(&request, |_| {}).unwrap().bytes, verify);
+        pair(
+            criterion,
+            &format!("disclose/{count}"),
+            ENTRIES[1],
+            || prove(&request, |_| {}).unwrap().bytes,
+            verify,
+        );
     }
 }
 

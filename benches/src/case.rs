@@ -103,7 +103,14 @@ pub struct Case {
 impl Case {
     /// A case with the default format and scheme, and seed 0.
     pub fn new(engine: Engine, circuit: CircuitKind, size: Size) -> Self {
-        Self { engine, format: ProofFormat::default(), circuit, size, scheme: Scheme::default(), seed: 0 }
+        Self {
+            engine,
+            format: ProofFormat::default(),
+            circuit,
+            size,
+            scheme: Scheme::default(),
+            seed: 0,
+        }
     }
 
     /// The same case in another format.
@@ -130,7 +137,9 @@ impl Case {
             return Err(BenchError::OnlySponge(self.engine));
         }
         match self.size {
-            Size::Permutations(_) if self.circuit != CircuitKind::Sponge => Err(BenchError::NeedsEntries(self.circuit)),
+            Size::Permutations(_) if self.circuit != CircuitKind::Sponge => {
+                Err(BenchError::NeedsEntries(self.circuit))
+            }
             Size::Permutations(count @ 1..=MAX_PERMUTATIONS) => {
                 let mut message = vec![0; (count - 1) * BLOCK_BYTES];
                 Xoshiro256PlusPlus::seed_from_u64(self.seed).fill_bytes(&mut message);
@@ -143,7 +152,9 @@ impl Case {
     }
 
     fn manifests(&self, count: usize) -> Result<Input, BenchError> {
-        let sorted = |entries| Manifest::new(self.scheme, entries).map_err(|_| BenchError::OutOfRange(self.size));
+        let sorted = |entries| {
+            Manifest::new(self.scheme, entries).map_err(|_| BenchError::OutOfRange(self.size))
+        };
         let manifest = sorted(sample::realistic(count, self.seed))?;
         Ok(match self.circuit {
             CircuitKind::Manifest => Input::Manifest { manifest, since: None },
@@ -151,9 +162,11 @@ impl Case {
                 let since = sorted(sample::successor(manifest.entries(), EDITS, self.seed))?;
                 Input::Manifest { manifest, since: Some(since) }
             }
-            CircuitKind::Sponge => {
-                Input::Message { hash: self.scheme.hash, message: manifest.encode(), entries: Some(count) }
-            }
+            CircuitKind::Sponge => Input::Message {
+                hash: self.scheme.hash,
+                message: manifest.encode(),
+                entries: Some(count),
+            },
         })
     }
 }

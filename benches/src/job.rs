@@ -12,16 +12,21 @@ pub trait Job: Send + Sync {
     /// The provable bits of its proofs.
     fn security_bits(&self) -> usize;
 
-    /// Goes from the case's input to the bytes of a proof. `on_phase` hears the name of each phase as it starts.
-    fn prove(&self, input: &Input, on_phase: &mut (dyn FnMut(&str) + Send)) -> Result<Vec<u8>, BenchError>;
+    /// Goes from the case's input to the bytes of a proof. `on_phase` hears the name of each phase
+    /// as it starts.
+    fn prove(
+        &self,
+        input: &Input,
+        on_phase: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Vec<u8>, BenchError>;
 
     /// Decodes a proof and checks it against the digests that the native hash gave.
     fn verify(&self, proof: &[u8]) -> Result<(), BenchError>;
 }
 
 impl Case {
-    /// Sets the engine up. A peer chooses its parameters now, as its users would once and for all. Our prover derives
-    /// its own while timed.
+    /// Sets the engine up. A peer chooses its parameters now, as its users would once and for all.
+    /// Our prover derives its own while timed.
     pub fn job(self, facts: Facts) -> Result<Box<dyn Job>, BenchError> {
         match self.engine {
             Engine::Whir => Ok(Box::new(OurJob { case: self, facts })),
@@ -43,12 +48,20 @@ impl Job for OurJob {
         SECURITY_BITS as usize
     }
 
-    fn prove(&self, input: &Input, on_phase: &mut (dyn FnMut(&str) + Send)) -> Result<Vec<u8>, BenchError> {
+    fn prove(
+        &self,
+        input: &Input,
+        on_phase: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Vec<u8>, BenchError> {
         let format = self.case.format;
         let on_phase = |phase: Phase| on_phase(&format!("{phase:?}").to_lowercase());
         Ok(match input {
-            Input::Message { hash, message, .. } => prove_sponge(format, *hash, message, on_phase)?.1,
-            Input::Manifest { manifest, since } => prove_as(format, &request(manifest, since), on_phase)?.bytes,
+            Input::Message { hash, message, .. } => {
+                prove_sponge(format, *hash, message, on_phase)?.1
+            }
+            Input::Manifest { manifest, since } => {
+                prove_as(format, &request(manifest, since), on_phase)?.bytes
+            }
         })
     }
 

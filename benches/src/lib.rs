@@ -1,5 +1,5 @@
-//! What `cargo conformance bench` and the Criterion benchmarks measure: seeded inputs, and our prover and its peers
-//! behind one interface.
+//! What `cargo conformance bench` and the Criterion benchmarks measure: seeded inputs, and our
+//! prover and its peers behind one interface.
 //!
 //! ```
 //! use conformance_benches::{Case, CircuitKind, Engine, Size};
@@ -39,7 +39,9 @@ pub enum BenchError {
     #[error("the {0} circuit is sized in entries, not in permutations")]
     NeedsEntries(CircuitKind),
     /// The size is zero or past the limit.
-    #[error("{0} is out of range: an input takes 1 to {MAX_PERMUTATIONS} permutations, about 240,000 entries")]
+    #[error(
+        "{0} is out of range: an input takes 1 to {MAX_PERMUTATIONS} permutations, about 240,000 entries"
+    )]
     OutOfRange(Size),
     /// Our prover failed.
     #[error(transparent)]

@@ -24,7 +24,11 @@ impl PeerJob {
             Engine::Fri3 => Peer::Fri3,
             Engine::Whir => unreachable!("our prover has a job of its own"),
         };
-        Ok(Self { engine, sponge: PeerSponge::new(peer, scheme.hash, facts.bytes)?, digest: facts.digest })
+        Ok(Self {
+            engine,
+            sponge: PeerSponge::new(peer, scheme.hash, facts.bytes)?,
+            digest: facts.digest,
+        })
     }
 }
 
@@ -43,8 +47,14 @@ impl Job for PeerJob {
         self.sponge.security_bits()
     }
 
-    fn prove(&self, input: &Input, on_phase: &mut (dyn FnMut(&str) + Send)) -> Result<Vec<u8>, BenchError> {
-        let Input::Message { message, .. } = input else { return Err(BenchError::OnlySponge(self.engine)) };
+    fn prove(
+        &self,
+        input: &Input,
+        on_phase: &mut (dyn FnMut(&str) + Send),
+    ) -> Result<Vec<u8>, BenchError> {
+        let Input::Message { message, .. } = input else {
+            return Err(BenchError::OnlySponge(self.engine));
+        };
         Ok(self.sponge.prove(message, on_phase)?.1)
     }
 

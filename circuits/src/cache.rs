@@ -11,7 +11,8 @@ use p3_multi_stark::VerifyingKey;
 
 use crate::engine::{Challenger, Config, Transcript};
 
-/// A list that only grows. Each is short, since no key here depends on a table's height or contents.
+/// A list that only grows. Each is short, since no key here depends on a table's height or
+/// contents.
 struct Cache<K, V>(OnceBox<(K, V, Self)>);
 
 impl<K: Clone + PartialEq, V> Cache<K, V> {

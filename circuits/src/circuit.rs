@@ -9,7 +9,9 @@ use conformance_air::{Air, MIN_LOG_HEIGHT, Role, Table, public, tail, text};
 use conformance_manifest::{MAX_ENCODED_BYTES, Root};
 use p3_blake3::Blake3;
 use p3_field::PrimeField64;
-use p3_multi_stark::{MultiStarkSecurityReport, SecurityError, VerifierInstance, VerifierInstances, VerifyingKey};
+use p3_multi_stark::{
+    MultiStarkSecurityReport, SecurityError, VerifierInstance, VerifierInstances, VerifyingKey,
+};
 use p3_whir::QueryOpenings;
 use serde::Serialize;
 
@@ -37,7 +39,8 @@ pub enum Rejected {
     Engine(String),
 }
 
-/// The heights of the tables that hold `rows` rows: one table, or two where that leaves far fewer rows spare.
+/// The heights of the tables that hold `rows` rows: one table, or two where that leaves far fewer
+/// rows spare.
 pub fn log_heights(rows: usize) -> Vec<usize> {
     /// Below this, a second table costs more in proof size than it saves in time.
     const LEAST_SPLIT: usize = 12;
@@ -68,7 +71,11 @@ enum Subject<'a> {
 
 impl Circuit {
     /// The circuit of a statement, with the sponge states of each of its manifests.
-    pub fn new(format: ProofFormat, statement: &Statement, chains: &[SpongeStates]) -> Result<Self, Rejected> {
+    pub fn new(
+        format: ProofFormat,
+        statement: &Statement,
+        chains: &[SpongeStates],
+    ) -> Result<Self, Rejected> {
         statement.check()?;
         if chains.len() != statement.sides().count() {
             return Err(Rejected::SpongeStates);
@@ -79,23 +86,33 @@ impl Circuit {
             tables.extend(holding(claim.key_rows as usize, Role::Text(claim.layout, side), || {
                 text::air(claim.layout, side)
             }));
-            tables.extend(holding(claim.counts.total() as usize, Role::Tail(side), || tail::air(side)));
+            tables.extend(holding(claim.counts.total() as usize, Role::Tail(side), || {
+                tail::air(side)
+            }));
             tables.extend(messages::tables(side, claim, listed));
         }
         tables.push(public::alphabet());
         Ok(Self { tables, format, subject: serialize(&Subject::Manifest(statement)) })
     }
 
-    /// The circuit of a statement whose roots are still zero. It has the real one's sizes, and needs no hashing.
+    /// The circuit of a statement whose roots are still zero. It has the real one's sizes, and
+    /// needs no hashing.
     pub fn unhashed(format: ProofFormat, statement: &Statement) -> Result<Self, Rejected> {
-        let chains: Vec<SpongeStates> =
-            statement.sides().map(|(_, claim, _)| SpongeStates::blank(claim.length as usize)).collect();
+        let chains: Vec<SpongeStates> = statement
+            .sides()
+            .map(|(_, claim, _)| SpongeStates::blank(claim.length as usize))
+            .collect();
         Self::new(format, statement, &chains)
     }
 
-    /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of padding that `length`
-    /// bytes have.
-    pub fn sponge(format: ProofFormat, root: Root, length: usize, chain: &SpongeStates) -> Result<Self, Rejected> {
+    /// The circuit of the bare sponge: some words hash to `root`, and end in the whole words of
+    /// padding that `length` bytes have.
+    pub fn sponge(
+        format: ProofFormat,
+        root: Root,
+        length: usize,
+        chain: &SpongeStates,
+    ) -> Result<Self, Rejected> {
         if length > MAX_ENCODED_BYTES {
             return Err(Rejected::SpongeStates);
         }
@@ -113,18 +130,26 @@ impl Circuit {
         parameters::whir(self.format, self.cells().next_power_of_two().ilog2() as usize)
     }
 
-    /// The cells of a committed row that come from the tables. The rest are zero, and the proof file leaves them out.
+    /// The cells of a committed row that come from the tables. The rest are zero, and the proof
+    /// file leaves them out.
     pub fn row_width(&self, whir: &Whir) -> usize {
         self.cells().div_ceil(1 << (whir.num_variables() - whir.round_folding_factor(0)))
     }
 
     /// The transcript before the prover's first message.
     ///
-    /// The engine goes on to absorb the heights, the public values, the known columns and its own parameters.
+    /// The engine goes on to absorb the heights, the public values, the known columns and its own
+    /// parameters.
     pub fn transcript(&self) -> Transcript {
         let mut seed = [&MAGIC[..], &self.format.version().to_le_bytes(), &self.subject].concat();
         for tables in self.tables.chunk_by(|a, b| Arc::ptr_eq(&a.air, &b.air)) {
-            seed.extend(tables[0].air.fingerprint().iter().flat_map(|value| value.as_canonical_u64().to_le_bytes()));
+            seed.extend(
+                tables[0]
+                    .air
+                    .fingerprint()
+                    .iter()
+                    .flat_map(|value| value.as_canonical_u64().to_le_bytes()),
+            );
         }
         Transcript::new(seed, Blake3)
     }
@@ -134,7 +159,10 @@ impl Circuit {
         let whir = self.whir();
         let expected = self.row_width(&whir);
         let opening = &mut proof.opening.whir;
-        let first = opening.rounds.first_mut().map_or(&mut opening.final_openings, |round| &mut round.openings);
+        let first = opening
+            .rounds
+            .first_mut()
+            .map_or(&mut opening.final_openings, |round| &mut round.openings);
         if let QueryOpenings::Base(opening) = first {
             for row in &mut opening.rows {
                 if row.len() != expected {
@@ -145,8 +173,14 @@ impl Circuit {
         }
         let config = Config::new(whir);
         let instances = self.instances(cache::verifying_key(&config, &self.tables));
-        p3_multi_stark::verify(&config, instances, &proof, 0, &mut Challenger::new(self.transcript()))
-            .map_err(|error| Rejected::Engine(error.to_string()))
+        p3_multi_stark::verify(
+            &config,
+            instances,
+            &proof,
+            0,
+            &mut Challenger::new(self.transcript()),
+        )
+        .map_err(|error| Rejected::Engine(error.to_string()))
     }
 
     /// The engine's proven bound on each source of error.
@@ -156,8 +190,12 @@ impl Circuit {
         p3_multi_stark::security_report(&config, &instances)
     }
 
-    fn instances<'a>(&'a self, key: &'a VerifyingKey<Config>) -> VerifierInstances<'a, Config, Table> {
-        let instance = |table: &'a Table| VerifierInstance::new(table, key, table.log_height, &table.public);
+    fn instances<'a>(
+        &'a self,
+        key: &'a VerifyingKey<Config>,
+    ) -> VerifierInstances<'a, Config, Table> {
+        let instance =
+            |table: &'a Table| VerifierInstance::new(table, key, table.log_height, &table.public);
         VerifierInstances::new(self.tables.iter().map(instance).collect())
     }
 }

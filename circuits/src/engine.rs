@@ -1,4 +1,5 @@
-//! The proof system: Plonky3's sumcheck STARK over WHIR, in the cubic extension of Goldilocks, with BLAKE3.
+//! The proof system: Plonky3's sumcheck STARK over WHIR, in the cubic extension of Goldilocks, with
+//! BLAKE3.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -33,8 +34,9 @@ pub type Whir = WhirConfig<EF, F, Challenger>;
 /// The engine's proof.
 pub type Proof = MultiStarkProof<Config>;
 
-/// Columns lie end to end, and the first fold is over the leading variables. So the zeros that pad all cells to a
-/// power of two fill whole columns of the committed matrix, which nobody need encode or send.
+/// Columns lie end to end, and the first fold is over the leading variables. So the zeros that pad
+/// all cells to a power of two fill whole columns of the committed matrix, which nobody need encode
+/// or send.
 pub const STACKING: LayoutStrategy = LayoutStrategy::new(false, VariableOrder::Prefix);
 
 /// The engine's verifier, set up for one circuit.
@@ -77,7 +79,8 @@ impl MultiStarkConfig for Config {
     }
 }
 
-/// Names [`STACKING`] to the engine's verifier. It has no values, since `conformance-prover` makes the proofs.
+/// Names [`STACKING`] to the engine's verifier. It has no values, since `conformance-prover` makes
+/// the proofs.
 #[derive(Clone, Copy, Debug)]
 pub enum Stacked {}
 
@@ -108,7 +111,13 @@ impl Layout<F, EF> for Stacked {
         match *self {}
     }
 
-    fn record_opening_known(&mut self, _: usize, _: &OpeningRequest, _: &Point<EF>, _: &OpeningEvals<EF>) {
+    fn record_opening_known(
+        &mut self,
+        _: usize,
+        _: &OpeningRequest,
+        _: &Point<EF>,
+        _: &OpeningEvals<EF>,
+    ) {
         match *self {}
     }
 
@@ -116,7 +125,12 @@ impl Layout<F, EF> for Stacked {
         match *self {}
     }
 
-    fn into_sumcheck<C>(self, _: &mut SumcheckData<F, EF>, _: usize, _: &mut C) -> (SumcheckProver<F, EF>, Point<EF>)
+    fn into_sumcheck<C>(
+        self,
+        _: &mut SumcheckData<F, EF>,
+        _: usize,
+        _: &mut C,
+    ) -> (SumcheckProver<F, EF>, Point<EF>)
     where
         C: FieldChallenger<F> + GrindingChallenger<Witness = F>,
     {

@@ -10,15 +10,19 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Proof;
-use crate::{Circuit, FORMAT_VERSION, ProofFormat, Rejected, SpongeStates, Statement, StatementError};
+use crate::{
+    Circuit, FORMAT_VERSION, ProofFormat, Rejected, SpongeStates, Statement, StatementError,
+};
 
-/// The first bytes of a proof. No encoded manifest starts so, and changing line endings damages them.
+/// The first bytes of a proof. No encoded manifest starts so, and changing line endings damages
+/// them.
 pub const MAGIC: [u8; 8] = *b"CONF\r\n\x1a\n";
 /// The most bytes in a proof file. The longest list of the longest keys fits.
 pub const MAX_PROOF_BYTES: usize = 10 << 20;
 
 /// Fixed-width integers give each value one encoding.
-const ENCODING: Configuration<LittleEndian, Fixint> = config::standard().with_little_endian().with_fixed_int_encoding();
+const ENCODING: Configuration<LittleEndian, Fixint> =
+    config::standard().with_little_endian().with_fixed_int_encoding();
 
 pub(crate) fn serialize(value: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(value, ENCODING).expect("every sequence here knows its length")
@@ -52,14 +56,16 @@ fn write(body: &impl Serialize) -> Vec<u8> {
 /// Reads the fields before the engine's proof, and then that proof.
 fn read<Head: DeserializeOwned>(bytes: &[u8]) -> Result<(Head, Proof), FileError> {
     let body = bytes.strip_prefix(&MAGIC).ok_or(FileError::NotAProof)?;
-    let version = body.first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
+    let version =
+        body.first_chunk().ok_or_else(|| FileError::Malformed("it is cut short".into()))?;
     // A newer format may have other limits and fields, so this comes before both.
     ProofFormat::try_from(u32::from_le_bytes(*version))?;
     if bytes.len() > MAX_PROOF_BYTES {
         return Err(FileError::TooLarge(bytes.len()));
     }
-    // The decoder allocates for a string before it reads one, so the statement needs a limit. The engine's proof has
-    // only sequences, which grow as they are read, and counting its bytes would double the time to decode it.
+    // The decoder allocates for a string before it reads one, so the statement needs a limit. The
+    // engine's proof has only sequences, which grow as they are read, and counting its bytes would
+    // double the time to decode it.
     let (head, rest) = take(body, ENCODING.with_limit::<MAX_PROOF_BYTES>())?;
     match take(rest, ENCODING)? {
         (proof, []) => Ok((head, proof)),
@@ -71,7 +77,9 @@ fn read<Head: DeserializeOwned>(bytes: &[u8]) -> Result<(Head, Proof), FileError
 fn take<T: DeserializeOwned>(bytes: &[u8], encoding: impl Config) -> Result<(T, &[u8]), FileError> {
     match bincode::serde::decode_from_slice(bytes, encoding) {
         Ok((value, used)) => Ok((value, &bytes[used..])),
-        Err(DecodeError::UnexpectedEnd { .. }) => Err(FileError::Malformed("it is cut short".into())),
+        Err(DecodeError::UnexpectedEnd { .. }) => {
+            Err(FileError::Malformed("it is cut short".into()))
+        }
         Err(error) => Err(FileError::Malformed(error.to_string())),
     }
 }
@@ -103,7 +111,8 @@ impl ProofFile {
         Ok(file)
     }
 
-    /// Checks the proof against its own statement. The caller must still compare the roots with those it trusts.
+    /// Checks the proof against its own statement. The caller must still compare the roots with
+    /// those it trusts.
     pub fn verify(&self) -> Result<(), Rejected> {
         self.clone().into_verified().map(drop)
     }
@@ -134,7 +143,12 @@ impl SpongeProof {
 }
 
 /// Checks a proof of [`Circuit::sponge`].
-pub fn verify_sponge(hash: HashVersion, digest: Digest, length: usize, proof: &[u8]) -> Result<(), Rejected> {
+pub fn verify_sponge(
+    hash: HashVersion,
+    digest: Digest,
+    length: usize,
+    proof: &[u8],
+) -> Result<(), Rejected> {
     let ((format, chain), proof): ((_, SpongeStates), _) =
         read(proof).map_err(|error| Rejected::Engine(error.to_string()))?;
     Circuit::sponge(format, Root { hash, digest }, length, &chain)?.verify(proof)

@@ -10,8 +10,8 @@ use crate::FileError;
 /// The newest format that this release reads.
 pub const FORMAT_VERSION: u32 = ProofFormat::Small.version();
 
-/// What a proof is tuned for. The formats have the same tables, verifier and security, and differ in the parameters
-/// of the commitment. Each is stored as its [version](Self::version).
+/// What a proof is tuned for. The formats have the same tables, verifier and security, and differ
+/// in the parameters of the commitment. Each is stored as its [version](Self::version).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "u32", try_from = "u32")]
 #[non_exhaustive]
@@ -77,6 +77,9 @@ impl FromStr for ProofFormat {
     type Err = ParseFormatError;
 
     fn from_str(text: &str) -> Result<Self, ParseFormatError> {
-        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(text)).ok_or(ParseFormatError)
+        Self::ALL
+            .into_iter()
+            .find(|format| format.name().eq_ignore_ascii_case(text))
+            .ok_or(ParseFormatError)
     }
 }

@@ -8,13 +8,15 @@ use crate::engine::Whir;
 /// The proven security of every proof, in bits.
 pub const SECURITY_BITS: u32 = 127;
 
-/// The level of each error term, so that their sum with BLAKE3's 128 bits reaches [`SECURITY_BITS`].
+/// The level of each error term, so that their sum with BLAKE3's 128 bits reaches
+/// [`SECURITY_BITS`].
 const TERM_BITS: usize = 131;
 
-/// The variables that each round folds, the base-2 logarithm of each round's inverse rate, and the bits of grinding.
+/// The variables that each round folds, the base-2 logarithm of each round's inverse rate, and the
+/// bits of grinding.
 ///
-/// A lower rate and more grinding both buy a smaller proof with the prover's time. The prover needs each column to lie
-/// within one part of the first fold, and the alphabet's are 2^10 long.
+/// A lower rate and more grinding both buy a smaller proof with the prover's time. The prover needs
+/// each column to lie within one part of the first fold, and the alphabet's are 2^10 long.
 type Schedule = (&'static [usize], &'static [usize], usize);
 
 /// Format 1, for 2^`variables` cells. Only small inputs spare time for size.
@@ -77,5 +79,6 @@ pub(crate) fn whir(format: ProofFormat, variables: usize) -> Whir {
         folding_factor: FoldingFactor::PerRound(folds.into()),
         soundness_type: SecurityAssumption::JohnsonBound,
     };
-    Whir::new(variables, parameters).expect("a test builds the parameters of every size that a statement can have")
+    Whir::new(variables, parameters)
+        .expect("a test builds the parameters of every size that a statement can have")
 }

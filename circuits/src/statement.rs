@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use conformance_air::bus::WhichManifest;
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::{CHUNK_BYTES, chunks};
-use conformance_manifest::{Counts, Digest, Entry, Key, Layout, MAX_ENCODED_BYTES, MIN_NAME_BYTES, Manifest, Root};
+use conformance_manifest::{
+    Counts, Digest, Entry, Key, Layout, MAX_ENCODED_BYTES, MIN_NAME_BYTES, Manifest, Root,
+};
 use serde::{Deserialize, Serialize};
 
 /// The most entries that one proof may list, disclosed and broken together.
@@ -25,7 +27,8 @@ pub struct Claim {
     pub counts: Counts,
     /// The bytes in the encoding.
     pub length: u32,
-    /// The rows that the text tables have room for. It sizes them, and says nothing of the manifest.
+    /// The rows that the text tables have room for. It sizes them, and says nothing of the
+    /// manifest.
     pub key_rows: u32,
 }
 
@@ -92,7 +95,8 @@ pub fn key_chunks(key: &Key) -> impl Iterator<Item = &[u8]> {
 impl Claim {
     /// The claim about a manifest whose root is `digest`.
     pub fn new(manifest: &Manifest, digest: Digest) -> Self {
-        let key_rows: usize = manifest.entries().iter().map(|entry| key_chunks(&entry.key).count()).sum();
+        let key_rows: usize =
+            manifest.entries().iter().map(|entry| key_chunks(&entry.key).count()).sum();
         Self {
             root: Root { hash: manifest.scheme().hash, digest },
             layout: manifest.scheme().layout,
@@ -105,11 +109,13 @@ impl Claim {
     fn check(&self, listed: &[Listed]) -> Result<(), StatementError> {
         let Self { length, key_rows, .. } = *self;
         let entries = self.counts.total();
-        // A key has at most two chunks that are not full, and each has at least one byte of framing.
+        // A key has at most two chunks that are not full, and each has at least one byte of
+        // framing.
         let key_bytes = u64::from(length).saturating_sub(entries * TAIL_BYTES as u64);
         let least_key_bytes = entries * (MIN_NAME_BYTES as u64 + 1);
         let rows = entries..=2 * entries + key_bytes / CHUNK_BYTES as u64;
-        let sized = entries > 0 && length as usize <= MAX_ENCODED_BYTES && key_bytes >= least_key_bytes;
+        let sized =
+            entries > 0 && length as usize <= MAX_ENCODED_BYTES && key_bytes >= least_key_bytes;
         if !sized || !rows.contains(&key_rows.into()) {
             return Err(StatementError::Size { entries, length, key_rows });
         }
@@ -139,7 +145,10 @@ impl Statement {
 
     /// Each manifest, the later first, with the entries that are listed of it.
     pub fn sides(&self) -> impl Iterator<Item = (WhichManifest, &Claim, &[Listed])> {
-        let earlier = self.since.as_ref().map(|since| (WhichManifest::Earlier, &since.manifest, &since.broken[..]));
+        let earlier = self
+            .since
+            .as_ref()
+            .map(|since| (WhichManifest::Earlier, &since.manifest, &since.broken[..]));
         [(WhichManifest::Later, &self.manifest, &self.disclosed[..])].into_iter().chain(earlier)
     }
 }

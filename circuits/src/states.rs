@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Rejected, cache, log_heights};
 
-/// What the prover tells of a message's sponge. The tables take it as public values, and so prove it.
+/// What the prover tells of a message's sponge. The tables take it as public values, and so prove
+/// it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpongeStates {
     /// The state after each table's last block.
@@ -27,7 +28,10 @@ pub struct SpongeStates {
 impl SpongeStates {
     /// As many states as `length` bytes need, ending in the zero digest.
     pub fn blank(length: usize) -> Self {
-        Self { ends: vec![[F::ZERO; WIDTH]; log_heights(block_count(length)).len()], adjustment: F::ZERO }
+        Self {
+            ends: vec![[F::ZERO; WIDTH]; log_heights(block_count(length)).len()],
+            adjustment: F::ZERO,
+        }
     }
 
     /// The digest that the last state holds, or `None` if there is no state.
@@ -44,7 +48,8 @@ impl SpongeStates {
     ) -> Result<Vec<Table>, Rejected> {
         let (blocks, marker) = (block_count(length), length % BLOCK_BYTES);
         let log_heights = log_heights(blocks);
-        // A state's digest is canonical, so a root with a word at or above the field's order matches none.
+        // A state's digest is canonical, so a root with a word at or above the field's order
+        // matches none.
         if self.ends.len() != log_heights.len() || self.digest() != Some(root.digest) {
             return Err(Rejected::SpongeStates);
         }

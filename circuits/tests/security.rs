@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use conformance_circuits::{
     Circuit, Claim, Listed, MAX_LISTED, ProofFormat, SECURITY_BITS, Since, SpongeStates, Statement,
 };
-use conformance_manifest::{Counts, Digest, Entry, HashVersion, Key, MAX_ENCODED_BYTES, Root, Scheme, Tier};
+use conformance_manifest::{
+    Counts, Digest, Entry, HashVersion, Key, MAX_ENCODED_BYTES, Root, Scheme, Tier,
+};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -25,35 +27,59 @@ fn longest_entries(count: usize) -> Vec<Listed> {
     (0..count as u32).map(|position| Listed { position, entry: entry.clone() }).collect()
 }
 
-fn circuit(format: ProofFormat, later: Claim, earlier: Option<Claim>, listed: [usize; 2]) -> Circuit {
+fn circuit(
+    format: ProofFormat,
+    later: Claim,
+    earlier: Option<Claim>,
+    listed: [usize; 2],
+) -> Circuit {
     let since = earlier.map(|manifest| Since { manifest, broken: longest_entries(listed[1]) });
-    let statement = Statement { manifest: later, disclosed: longest_entries(listed[0]), since, label: None };
+    let statement =
+        Statement { manifest: later, disclosed: longest_entries(listed[0]), since, label: None };
     Circuit::unhashed(format, &statement).unwrap()
 }
 
 fn sponge(format: ProofFormat, hash: HashVersion, length: usize) -> Circuit {
-    Circuit::sponge(format, Root { hash, digest: Digest::default() }, length, &SpongeStates::blank(length)).unwrap()
+    Circuit::sponge(
+        format,
+        Root { hash, digest: Digest::default() },
+        length,
+        &SpongeStates::blank(length),
+    )
+    .unwrap()
 }
 
-/// The parameters follow from the number of variables alone, and every other input to the report only adds error as
-/// it grows. So each size's own terms, plus those of a circuit that exceeds every admitted one, bound all its shapes.
+/// The parameters follow from the number of variables alone, and every other input to the report
+/// only adds error as it grows. So each size's own terms, plus those of a circuit that exceeds
+/// every admitted one, bound all its shapes.
 #[test]
 fn a_bound_on_every_shape_has_the_bits() {
     ProofFormat::ALL.into_iter().for_each(bound_every_shape);
 }
 
 fn bound_every_shape(format: ProofFormat) {
-    let most = claim(Scheme::default(), MAX_ENCODED_BYTES, MAX_ENCODED_BYTES / SHORTEST_ENTRY, true);
+    let most =
+        claim(Scheme::default(), MAX_ENCODED_BYTES, MAX_ENCODED_BYTES / SHORTEST_ENTRY, true);
     let tallest = circuit(format, most, Some(most), [MAX_LISTED - 7000, 7000]);
-    assert_eq!(tallest.whir().num_variables(), 29, "the last row of the parameters is for 2^29 cells");
+    assert_eq!(
+        tallest.whir().num_variables(),
+        29,
+        "the last row of the parameters is for 2^29 cells"
+    );
     let outside = |circuit: &Circuit| -> f64 {
         let report = circuit.security_report().unwrap();
-        let terms = report.terms().iter().filter(|term| term.component.is_none() && !term.label.contains("collision"));
+        let terms = report
+            .terms()
+            .iter()
+            .filter(|term| term.component.is_none() && !term.label.contains("collision"));
         terms.map(|term| (-term.bits.bits()).exp2()).sum()
     };
-    // No circuit has twice these tables, columns or rows, and no term grows faster than the product of the three.
-    let (worst_outside, claims) =
-        (8.0 * outside(&tallest), 4 * tallest.tables.iter().map(|t| t.air.columns.len()).sum::<usize>());
+    // No circuit has twice these tables, columns or rows, and no term grows faster than the product
+    // of the three.
+    let (worst_outside, claims) = (
+        8.0 * outside(&tallest),
+        4 * tallest.tables.iter().map(|t| t.air.columns.len()).sum::<usize>(),
+    );
     assert!(worst_outside > 0.0);
 
     for variables in 12..=29 {
@@ -63,11 +89,18 @@ fn bound_every_shape(format: ProofFormat) {
         assert_eq!(whir.num_variables(), variables);
         whir.validate_initial_claims(claims).unwrap();
         let own = (-sized.security_report().unwrap().security_bits().unwrap()).exp2();
-        // The terms outside the commitment are paid for each codeword in a list that grows as the rate falls.
-        let list_growth = (whir.starting_log_inv_rate as f64 - tallest.whir().starting_log_inv_rate as f64).exp2();
+        // The terms outside the commitment are paid for each codeword in a list that grows as the
+        // rate falls.
+        let list_growth = (whir.starting_log_inv_rate as f64
+            - tallest.whir().starting_log_inv_rate as f64)
+            .exp2();
         let error = own + (-whir.initial_claims_error(claims)).exp2() + list_growth * worst_outside;
         println!("{format}, 2^{variables} cells: {:.2} bits", -error.log2());
-        assert!(-error.log2() >= SECURITY_BITS.into(), "{format}: 2^{variables} cells have {} bits", -error.log2());
+        assert!(
+            -error.log2() >= SECURITY_BITS.into(),
+            "{format}: 2^{variables} cells have {} bits",
+            -error.log2()
+        );
     }
 }
 

@@ -73,7 +73,8 @@ fn main() -> Result<()> {
     let verdict = format!("ok: {} entries in {CRATES} crates", CRATES * (TYPES + SCENARIOS));
     time(&root, COMMAND, "bless --tier=gamma", &verdict)?;
     let median = |program: &str, args: &str, expected: &str| {
-        let mut times = (0..RUNS).map(|_| time(&root, program, args, expected)).collect::<Result<Vec<_>>>()?;
+        let mut times =
+            (0..RUNS).map(|_| time(&root, program, args, expected)).collect::<Result<Vec<_>>>()?;
         times.sort();
         anyhow::Ok(times[RUNS / 2])
     };
@@ -81,8 +82,14 @@ fn main() -> Result<()> {
     let check = median(COMMAND, "check", &verdict)?;
     println!("{verdict}; medians of {RUNS} runs");
     println!("cargo test --no-run      {cargo:>8.0?}");
-    println!("cargo conformance check  {check:>8.0?}, which adds {:.0?}", check.saturating_sub(cargo));
+    println!(
+        "cargo conformance check  {check:>8.0?}, which adds {:.0?}",
+        check.saturating_sub(cargo)
+    );
     println!("cargo conformance bless  {:>8.0?}", median(COMMAND, "bless", &verdict)?);
-    println!("cargo test               {:>8.0?}", median(env!("CARGO"), "test --workspace --lib", "1 passed")?);
+    println!(
+        "cargo test               {:>8.0?}",
+        median(env!("CARGO"), "test --workspace --lib", "1 passed")?
+    );
     Ok(())
 }

@@ -17,9 +17,13 @@ fn main() -> Result<()> {
     let root = tempfile::tempdir()?;
     let line = |n: usize| {
         let key = Key::mechanism(&format!("shop::Type{}@v1", n / 25), &format!("sample {n}"))?;
-        anyhow::Ok(Entry { key, tier: Tier::Gamma, fingerprint: Digest([n as u8; 32]) }.line() + "\n")
+        anyhow::Ok(
+            Entry { key, tier: Tier::Gamma, fingerprint: Digest([n as u8; 32]) }.line() + "\n",
+        )
     };
-    let package = |name: &str| format!("[package]\nname = '{name}'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n");
+    let package = |name: &str| {
+        format!("[package]\nname = '{name}'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n")
+    };
     fs::create_dir_all(root.path().join("shop/conformance"))?;
     fs::create_dir_all(root.path().join("client"))?;
     for (path, text) in [
@@ -32,9 +36,14 @@ fn main() -> Result<()> {
     let median = |program: &str, args: &str, expected: &str| {
         let time = |_| {
             let start = Instant::now();
-            let output =
-                Command::new(program).args(args.split(' ')).current_dir(root.path().join("client")).output()?;
-            ensure!(output.status.success() && String::from_utf8(output.stdout)?.contains(expected), "`{args}` failed");
+            let output = Command::new(program)
+                .args(args.split(' '))
+                .current_dir(root.path().join("client"))
+                .output()?;
+            ensure!(
+                output.status.success() && String::from_utf8(output.stdout)?.contains(expected),
+                "`{args}` failed"
+            );
             Ok(start.elapsed())
         };
         let mut times = (0..RUNS).map(time).collect::<Result<Vec<_>>>()?;
@@ -46,7 +55,10 @@ fn main() -> Result<()> {
     let check = median(COMMAND, "check", "5000 pins")?;
     println!("{PINS} pins; medians of {RUNS} runs");
     println!("cargo metadata           {cargo:>8.0?}");
-    println!("cargo conformance check  {check:>8.0?}, which adds {:.0?}", check.saturating_sub(cargo));
+    println!(
+        "cargo conformance check  {check:>8.0?}, which adds {:.0?}",
+        check.saturating_sub(cargo)
+    );
     println!("cargo conformance pin    {pin:>8.0?}");
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! What `bless` and `check` add to cargo's own time on a built crate with 200 types under `wire!`.
 //!
-//! Run it with `cargo bench -p cargo-conformance --bench wire`. The crate is built in cargo's default debug profile.
+//! Run it with `cargo bench -p cargo-conformance --bench wire`. The crate is built in cargo's
+//! default debug profile.
 
 use std::fmt::Write;
 use std::fs;
@@ -29,7 +30,8 @@ const PARTS: &str = "
     pub struct Line { sku: String, count: u16, price: Money }
 ";
 
-/// Each type is five levels deep, and reaches 7 variants and 18 fields. Half use postcard, and half JSON.
+/// Each type is five levels deep, and reaches 7 variants and 18 fields. Half use postcard, and half
+/// JSON.
 fn source() -> Result<String> {
     let mut source = format!("#![allow(dead_code)]\n#[cfg(test)]\nconformance::gate!();\n{PARTS}");
     for n in 0..TYPES {
@@ -102,7 +104,13 @@ fn main() -> Result<()> {
     let (cargo, _) = median(|| time(&root, env!("CARGO"), "test --lib --no-run"))?;
     println!("{TYPES} types, {verdict}; medians of {RUNS} runs");
     println!("cargo test --no-run            {cargo:>8.0?}");
-    println!("first cargo conformance bless  {bless:>8.0?}, which adds {:.0?}", bless.saturating_sub(cargo));
-    println!("cargo conformance check        {check:>8.0?}, which adds {:.0?}", check.saturating_sub(cargo));
+    println!(
+        "first cargo conformance bless  {bless:>8.0?}, which adds {:.0?}",
+        bless.saturating_sub(cargo)
+    );
+    println!(
+        "cargo conformance check        {check:>8.0?}, which adds {:.0?}",
+        check.saturating_sub(cargo)
+    );
     Ok(())
 }

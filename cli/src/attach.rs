@@ -19,8 +19,8 @@ use serde::Serialize;
 
 /// Prove the snapshots of a tag, and store the proof and the exported manifest in git
 ///
-/// In a workspace, the checkout must be the tag's and pass the gate. With --snapshots, a folder in the tag's tree is
-/// proved as it is, with no checkout and no cargo.
+/// In a workspace, the checkout must be the tag's and pass the gate. With --snapshots, a folder in
+/// the tag's tree is proved as it is, with no checkout and no cargo.
 #[derive(clap::Args)]
 pub struct Args {
     /// The tag
@@ -84,30 +84,43 @@ impl Args {
         self.require_own_label(&tag, &proofs)?;
 
         let read = |tag: &Tag| origin.read_tree(&tag.tree(&git));
-        let loaded = stated(&git, &tag, read(&tag)?.noted(out).load(self.scheme)?, "--hash and --layout")?;
+        let loaded =
+            stated(&git, &tag, read(&tag)?.noted(out).load(self.scheme)?, "--hash and --layout")?;
         let earlier = since.as_ref().map(|since| {
             let loaded = self.since_scheme.load(&read(since)?.noted(out), self.scheme)?;
             stated(&git, since, loaded, "--since-hash and --since-layout")
         });
         let earlier = earlier.transpose()?;
-        let Some(vouched) = self.run_gate(&origin, &tag, since.as_ref(), &loaded, out)? else { return Ok(Answer::No) };
+        let Some(vouched) = self.run_gate(&origin, &tag, since.as_ref(), &loaded, out)? else {
+            return Ok(Answer::No);
+        };
 
-        let (label, manifest, disclose) = (tag.label().to_string(), &loaded.manifest, &self.disclose.disclose);
+        let (label, manifest, disclose) =
+            (tag.label().to_string(), &loaded.manifest, &self.disclose.disclose);
         let since = earlier.as_ref().map(|earlier| &earlier.manifest);
-        let no_room = since.and_then(|since| require_room_for_breaks(since, manifest, disclose, MAX_LISTED).err());
-        let request =
-            Request::new(manifest).since(since.filter(|_| no_room.is_none())).disclose(disclose).label(label.as_str());
-        let kept = proof_to_keep(&proofs.held(), |bytes| Proved::reuse(&request, self.format, bytes), self.force);
+        let no_room = since
+            .and_then(|since| require_room_for_breaks(since, manifest, disclose, MAX_LISTED).err());
+        let request = Request::new(manifest)
+            .since(since.filter(|_| no_room.is_none()))
+            .disclose(disclose)
+            .label(label.as_str());
+        let kept = proof_to_keep(
+            &proofs.held(),
+            |bytes| Proved::reuse(&request, self.format, bytes),
+            self.force,
+        );
         let proved = match kept.map_err(|rival| anyhow!("{} {rival}", tag.proof().reference()))? {
             Some(kept) => kept,
             None => prove_checked(&request, self.format)?,
         };
 
-        // The earlier manifest establishes the breaks that the proof lists, and its own release may not have stored it.
+        // The earlier manifest establishes the breaks that the proof lists, and its own release may
+        // not have stored it.
         let earlier = earlier.as_ref().filter(|earlier| earlier.root() != loaded.root());
         let mut publications = Vec::new();
         for release in [&loaded].into_iter().chain(earlier) {
-            let copies = Copies::find(&git, ReleaseFile::Manifest(release.root().digest), &remotes)?;
+            let copies =
+                Copies::find(&git, ReleaseFile::Manifest(release.root().digest), &remotes)?;
             publications.push(copies.store(&release.manifest.encode())?);
         }
         let manifests = publications.iter().map(Publication::published).collect();
@@ -154,7 +167,12 @@ impl Args {
             if remote.tagged(&tag.name).is_none() {
                 let (remote, name) = (remote.shown(), &tag.name);
                 let push = format!("git push {} {}", quote(&remote), quote(&name.reference()));
-                tell("note", format_args!("{remote} does not have the tag {name} yet; to push it, run: {push}"));
+                tell(
+                    "note",
+                    format_args!(
+                        "{remote} does not have the tag {name} yet; to push it, run: {push}"
+                    ),
+                );
             }
         }
         Ok(remotes)
@@ -165,7 +183,11 @@ impl Args {
         for held in proofs.held() {
             let Ok(claim) = inspect(held.bytes) else { continue };
             if let Err(reason) = tag.label().require(claim.label.as_deref()) {
-                ensure!(self.force, "{reason}; restore the tag, or pass --force to replace the proof {}", held.place);
+                ensure!(
+                    self.force,
+                    "{reason}; restore the tag, or pass --force to replace the proof {}",
+                    held.place
+                );
             }
         }
         Ok(())
@@ -194,27 +216,42 @@ impl Args {
         let remote = self.push.as_deref().map(without_credentials);
         let mut command = vec![format!("cargo conformance verify --tag {}", quote(attached.tag))];
         command.extend(remote.iter().map(|remote| format!("--fetch {}", quote(remote))));
-        command.extend(proved.verify_options().into_iter().filter(|option| !option.starts_with("--label")));
+        command.extend(
+            proved.verify_options().into_iter().filter(|option| !option.starts_with("--label")),
+        );
         if !out.is_json() {
             out.report(&(), |text| {
                 attached.vouched.write(text);
                 for published in [&attached.proof].into_iter().chain(&attached.manifests) {
-                    text.field("stored", format_args!("{}: {}", published.r#ref, published.stored.name()));
+                    text.field(
+                        "stored",
+                        format_args!("{}: {}", published.r#ref, published.stored.name()),
+                    );
                     if let Some((remote, change)) = remote.as_ref().zip(published.pushed) {
                         text.field("pushed", format_args!("{remote}: {}", change.name()));
                     }
                 }
-                attached.export.iter().for_each(|file| text.field("manifest", format_args!("in {file}")));
+                attached
+                    .export
+                    .iter()
+                    .for_each(|file| text.field("manifest", format_args!("in {file}")));
                 if let Some(reason) = &attached.stability_omitted {
                     text.field("stability", format_args!("NOT PROVED: {reason}"));
                 }
             })?;
         }
-        proved.report(out, &self.disclose.disclose, self.output.as_deref(), &command.join(" "), attached)
+        proved.report(
+            out,
+            &self.disclose.disclose,
+            self.output.as_deref(),
+            &command.join(" "),
+            attached,
+        )
     }
 }
 
-/// Refuses a manifest whose root is not the one in the tag's message, since no client would accept its proof.
+/// Refuses a manifest whose root is not the one in the tag's message, since no client would accept
+/// its proof.
 fn stated(git: &Git, tag: &Tag, loaded: LoadedManifest, options: &str) -> Result<LoadedManifest> {
     if let Some(stated) = tag.stated_root(git)? {
         let given = Trailer(loaded.root());

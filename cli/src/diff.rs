@@ -41,18 +41,33 @@ impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let old = self.read(&self.old)?.noted(out);
         // A workspace may be newer than the revision. An empty folder is more likely the wrong one.
-        let is_new = old.is_empty() && self.source.snapshots.is_none() && !Path::new(&self.old).is_dir();
+        let is_new =
+            old.is_empty() && self.source.snapshots.is_none() && !Path::new(&self.old).is_dir();
         let old = if is_new { None } else { Some(old.unhashed()?) };
-        let new = self.new.as_deref().map_or_else(|| self.source.origin()?.read(), |new| self.read(new))?;
+        let new = self
+            .new
+            .as_deref()
+            .map_or_else(|| self.source.origin()?.read(), |new| self.read(new))?;
         let new = new.noted(out).unhashed()?;
         let changes = match &old {
             Some(old) => changes(old, &new),
-            None => new.entries().iter().filter_map(|entry| Change::between(None, Some(entry))).collect(),
+            None => new
+                .entries()
+                .iter()
+                .filter_map(|entry| Change::between(None, Some(entry)))
+                .collect(),
         };
         let enforced = old.as_ref().map_or(0, |old| old.counts().enforced());
-        let broken: Vec<_> =
-            changes.iter().filter(|change| change.is_break()).filter_map(|change| change.old).collect();
-        let report = Report { stable: broken.is_empty(), changes: changes.iter().map(Row::from).collect(), broken };
+        let broken: Vec<_> = changes
+            .iter()
+            .filter(|change| change.is_break())
+            .filter_map(|change| change.old)
+            .collect();
+        let report = Report {
+            stable: broken.is_empty(),
+            changes: changes.iter().map(Row::from).collect(),
+            broken,
+        };
         out.report(&report, |text| {
             report.changes.iter().for_each(|row| row.write(text));
             text.line(format_args!(
@@ -71,10 +86,15 @@ impl Args {
     fn read(&self, side: &str) -> Result<Snapshots> {
         if !Path::new(side).is_dir() {
             let committed = self.source.origin().and_then(|origin| origin.read_revision(side));
-            return committed.with_context(|| format!("`{side}` is not a folder, and cannot be read as a revision"));
+            return committed.with_context(|| {
+                format!("`{side}` is not a folder, and cannot be read as a revision")
+            });
         }
         let commit = Git::containing(Path::new(".")).ok().and_then(|git| git.find_commit(side));
-        ensure!(commit.is_none(), "`{side}` is both a folder and a revision; write ./{side} or {side}~0");
+        ensure!(
+            commit.is_none(),
+            "`{side}` is both a folder and a revision; write ./{side} or {side}~0"
+        );
         Snapshots::in_folder(Path::new(side))
     }
 }
@@ -87,15 +107,27 @@ fn all_moved(old: &Manifest, new: &Manifest, changes: &[Change<'_>]) -> bool {
 
 impl<'a> From<&Change<'a>> for Row<'a> {
     fn from(change: &Change<'a>) -> Self {
-        Self { key: change.key(), change: change.kind(), breaks: change.is_break(), old: change.old, new: change.new }
+        Self {
+            key: change.key(),
+            change: change.kind(),
+            breaks: change.is_break(),
+            old: change.old,
+            new: change.new,
+        }
     }
 }
 
 impl Row<'_> {
     fn write(&self, text: &mut Text) {
-        let mut tiers: Vec<_> = self.old.into_iter().chain(self.new).map(|entry| entry.tier.name()).collect();
+        let mut tiers: Vec<_> =
+            self.old.into_iter().chain(self.new).map(|entry| entry.tier.name()).collect();
         tiers.dedup();
         let mark = if self.breaks { "BROKEN" } else { "" };
-        text.line(format_args!("{mark:<6}  {:<8}  {}  ({})", self.change.name(), self.key, tiers.join(" -> ")));
+        text.line(format_args!(
+            "{mark:<6}  {:<8}  {}  ({})",
+            self.change.name(),
+            self.key,
+            tiers.join(" -> ")
+        ));
     }
 }

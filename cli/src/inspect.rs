@@ -26,7 +26,8 @@ struct Report {
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
         let bytes = read_proof(&self.file)?;
-        let claims = inspect(&bytes).map_err(|error| anyhow!("{}: {error}", self.file.display()))?;
+        let claims =
+            inspect(&bytes).map_err(|error| anyhow!("{}: {error}", self.file.display()))?;
         let report = Report { claims, proof_bytes: bytes.len() };
         out.report(&report, |text| {
             text.line(

@@ -1,6 +1,8 @@
-//! What the commands of `cargo conformance` share: output, files, git, the workspace and its snapshots.
+//! What the commands of `cargo conformance` share: output, files, git, the workspace and its
+//! snapshots.
 //!
-//! This is a library only so that the command's tests and benchmarks can reach it. It may change in any release.
+//! This is a library only so that the command's tests and benchmarks can reach it. It may change in
+//! any release.
 #![doc(hidden)]
 
 pub mod cargo;

@@ -22,11 +22,13 @@ use cargo_conformance::output::{Answer, Output};
 use cargo_conformance::{memory, threads};
 use clap::{Parser, Subcommand};
 
-/// Proving allocates gigabytes, which this maps in huge pages, and verifying makes many small allocations.
+/// Proving allocates gigabytes, which this maps in huge pages, and verifying makes many small
+/// allocations.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// A command is a `clap::Args` struct, whose doc comment is its help, with `fn run(self, &Output) -> Result<Answer>`.
+/// A command is a `clap::Args` struct, whose doc comment is its help, with
+/// `fn run(self, &Output) -> Result<Answer>`.
 macro_rules! commands {
     ($($name:ident($args:ty),)*) => {
         #[derive(Subcommand)]
@@ -63,7 +65,11 @@ commands! {
 
 /// Guards snapshots of encodings and mechanisms, and proves their manifest root
 #[derive(Parser)]
-#[command(bin_name = "cargo conformance", version, after_help = "Exit status: 0 yes, 1 no, 2 could not tell.")]
+#[command(
+    bin_name = "cargo conformance",
+    version,
+    after_help = "Exit status: 0 yes, 1 no, 2 could not tell."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -33,7 +33,9 @@ impl Args {
         }
         if self.trailer {
             let trailer = Trailer(root).to_string();
-            out.report(&serde_json::json!({ "root": root.digest, "trailer": trailer }), |text| text.line(&trailer))?;
+            out.report(&serde_json::json!({ "root": root.digest, "trailer": trailer }), |text| {
+                text.line(&trailer)
+            })?;
         } else {
             out.report(&serde_json::json!({ "root": root.digest }), |text| text.line(root))?;
         }

@@ -35,9 +35,16 @@ impl Args {
             let matrix = Matrix::read(&snapshot_folder(member).join(MATRIX_FILE))?;
             matrices.extend(matrix.map(|matrix| (member.name.as_str(), matrix)));
         }
-        let advice = "register a corpus with `#[conformance::corpus]`, then run `cargo conformance bless`";
-        ensure!(!matrices.is_empty(), "no selected package has a conformance/{MATRIX_FILE}: {advice}");
-        let described = matrices.iter().filter(|_| out.is_json()).map(|(package, matrix)| describe(package, matrix));
+        let advice =
+            "register a corpus with `#[conformance::corpus]`, then run `cargo conformance bless`";
+        ensure!(
+            !matrices.is_empty(),
+            "no selected package has a conformance/{MATRIX_FILE}: {advice}"
+        );
+        let described = matrices
+            .iter()
+            .filter(|_| out.is_json())
+            .map(|(package, matrix)| describe(package, matrix));
         let style = if self.markdown { Style::Markdown } else { Style::Terminal };
         out.report(&json!({ "matrices": described.collect::<Vec<_>>() }), |text| {
             for (index, (_, matrix)) in matrices.iter().enumerate() {
@@ -75,7 +82,8 @@ enum Style {
 }
 
 impl Style {
-    /// A user's text. In Markdown it is a code span, inside which nothing is a link, a tag or a column's end.
+    /// A user's text. In Markdown it is a code span, inside which nothing is a link, a tag or a
+    /// column's end.
     fn quote(self, text: &str) -> String {
         let text = Escaped(text.as_bytes()).to_string();
         if self == Self::Terminal || text.is_empty() {
@@ -90,16 +98,26 @@ impl Style {
         let mut named = BTreeSet::new();
         let surfaces = matrix.rows.values().flat_map(|row| &row.cells).map(|(surface, _)| surface);
         let surfaces: Vec<_> = surfaces.filter(|surface| named.insert(*surface)).collect();
-        let mut cells = vec![["vector".into()].into_iter().chain(surfaces.iter().map(|it| self.quote(it))).collect()];
-        let mut refusals =
-            vec![["vector", "surface", "code", "kind", "artifact", "disposition"].map(String::from).into()];
+        let mut cells = vec![
+            ["vector".into()].into_iter().chain(surfaces.iter().map(|it| self.quote(it))).collect(),
+        ];
+        let mut refusals = vec![
+            ["vector", "surface", "code", "kind", "artifact", "disposition"]
+                .map(String::from)
+                .into(),
+        ];
         let mut untracked = 0;
         for (vector, row) in &matrix.rows {
-            let outcome =
-                |surface: &&String| row.get(surface).map_or("missing".into(), |it| self.quote(&it.outcome.to_string()));
-            cells.push([self.quote(vector)].into_iter().chain(surfaces.iter().map(outcome)).collect());
-            for (surface, record) in
-                row.cells.iter().flat_map(|(name, cell)| cell.refusals.iter().map(move |it| (name, it)))
+            let outcome = |surface: &&String| {
+                row.get(surface).map_or("missing".into(), |it| self.quote(&it.outcome.to_string()))
+            };
+            cells.push(
+                [self.quote(vector)].into_iter().chain(surfaces.iter().map(outcome)).collect(),
+            );
+            for (surface, record) in row
+                .cells
+                .iter()
+                .flat_map(|(name, cell)| cell.refusals.iter().map(move |it| (name, it)))
             {
                 let disposition = match record.disposition() {
                     Disposition::Issue(issue) => format!("#{issue}"),
@@ -110,8 +128,16 @@ impl Style {
                     }
                 };
                 let it = &record.fingerprint;
-                let names = [vector, surface, &it.code, it.kind.as_deref().unwrap_or_default(), &it.artifact];
-                refusals.push(names.into_iter().map(|name| self.quote(name)).chain([disposition]).collect());
+                let names = [
+                    vector,
+                    surface,
+                    &it.code,
+                    it.kind.as_deref().unwrap_or_default(),
+                    &it.artifact,
+                ];
+                refusals.push(
+                    names.into_iter().map(|name| self.quote(name)).chain([disposition]).collect(),
+                );
             }
         }
         text.line(format_args!(
@@ -131,12 +157,14 @@ impl Style {
     /// A table whose first row is its header.
     fn table(self, rows: &[Vec<String>], text: &mut Text) {
         // One very long cell runs over, so that it does not widen every row.
-        let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(60);
+        let width =
+            |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(60);
         let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
         let rule: Vec<_> = widths.iter().map(|&width| "-".repeat(width.max(1))).collect();
         for row in [&rows[0], &rule].into_iter().chain(&rows[1..]) {
-            let padded =
-                |(cell, width): (&String, &usize)| cell.clone() + &" ".repeat(width.saturating_sub(cell.width()));
+            let padded = |(cell, width): (&String, &usize)| {
+                cell.clone() + &" ".repeat(width.saturating_sub(cell.width()))
+            };
             let cells: Vec<_> = row.iter().zip(&widths).map(padded).collect();
             match self {
                 Self::Terminal => text.line(cells.join("  ").trim_end()),

@@ -1,4 +1,5 @@
-//! How much more memory this process can have, so that a job too large for it is refused and not killed.
+//! How much more memory this process can have, so that a job too large for it is refused and not
+//! killed.
 
 use anyhow::{Result, bail};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
@@ -20,7 +21,10 @@ pub fn address_limit() -> Option<u64> {
     #[cfg(target_os = "linux")]
     {
         use rustix::process::{Resource, getrlimit};
-        [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+        [Resource::As, Resource::Data]
+            .into_iter()
+            .filter_map(|resource| getrlimit(resource).current)
+            .min()
     }
     #[cfg(not(target_os = "linux"))]
     None
@@ -28,8 +32,9 @@ pub fn address_limit() -> Option<u64> {
 
 /// Under such a limit, starts this program again with allocators that reserve little.
 ///
-/// mimalloc reserves 1 GiB at its first use, and glibc 64 MiB for each thread. That is free without a limit, and takes
-/// most of the room under one. Both read their settings from the environment before `main` starts.
+/// mimalloc reserves 1 GiB at its first use, and glibc 64 MiB for each thread. That is free without
+/// a limit, and takes most of the room under one. Both read their settings from the environment
+/// before `main` starts.
 pub fn restart_if_address_space_is_limited() {
     #[cfg(target_os = "linux")]
     {
@@ -50,7 +55,9 @@ pub fn restart_if_address_space_is_limited() {
 
 /// The bytes left under each bound that the system reports.
 fn rooms() -> Vec<(u64, &'static str)> {
-    let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else { return Vec::new() };
+    let (Ok(mut system), Ok(pid)) = (System::new(), sysinfo::get_current_pid()) else {
+        return Vec::new();
+    };
     system.refresh_memory();
     let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
@@ -58,18 +65,25 @@ fn rooms() -> Vec<(u64, &'static str)> {
 
     let mut rooms = Vec::new();
     // macOS compresses memory and grows its swap on demand, so what it calls available is no bound.
-    let machine = if cfg!(target_os = "macos") { system.total_memory() } else { system.available_memory() };
-    rooms.extend((system.total_memory() > 0).then_some((machine + system.free_swap(), "this machine")));
+    let machine =
+        if cfg!(target_os = "macos") { system.total_memory() } else { system.available_memory() };
+    rooms.extend(
+        (system.total_memory() > 0).then_some((machine + system.free_swap(), "this machine")),
+    );
     // The group's own count of free memory would take the page cache for used.
     let group = process.cgroup_limits().map(|group| group.total_memory.saturating_sub(group.rss));
     rooms.extend(group.map(|room| (room, "the container's limit")));
     #[cfg(target_os = "linux")]
     {
         use rustix::process::{Resource, getrlimit};
-        // These limits also count the gaps between the allocator's blocks, for which a fifth is set aside.
+        // These limits also count the gaps between the allocator's blocks, for which a fifth is set
+        // aside.
         let usable = |limit: u64, used: u64| limit.saturating_sub(used) / 5 * 4;
-        let under = |resource, used: u64| getrlimit(resource).current.map(|limit| usable(limit, used));
-        rooms.extend(under(Resource::As, process.virtual_memory()).map(|room| (room, "`ulimit -v`")));
+        let under =
+            |resource, used: u64| getrlimit(resource).current.map(|limit| usable(limit, used));
+        rooms.extend(
+            under(Resource::As, process.virtual_memory()).map(|room| (room, "`ulimit -v`")),
+        );
         rooms.extend(under(Resource::Data, process.memory()).map(|room| (room, "`ulimit -d`")));
     }
     rooms

@@ -84,11 +84,13 @@ impl Output {
         Self { json, unread: Mutex::default() }
     }
 
-    /// Warns, once each, of files that hold entries but are not read. The JSON result lists them as `unread`.
+    /// Warns, once each, of files that hold entries but are not read. The JSON result lists them as
+    /// `unread`.
     pub fn name_unread(&self, files: &[String]) {
         let mut named = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
         for file in files.iter().filter(|&file| named.insert(file.clone())) {
-            let advice = "to count its entries, move them to a crate's encoding.snap or mechanism.snap";
+            let advice =
+                "to count its entries, move them to a crate's encoding.snap or mechanism.snap";
             tell("warning", format_args!("{file} is not read; {advice}"));
         }
     }
@@ -136,7 +138,8 @@ impl Output {
     }
 }
 
-/// Writes text that is already safe to stdout. A reader that has left, such as `head`, is not an error.
+/// Writes text that is already safe to stdout. A reader that has left, such as `head`, is not an
+/// error.
 pub fn print(text: &str) -> Result<()> {
     if STDOUT_IS_TAKEN.load(Ordering::Relaxed) {
         stderr(text);
@@ -149,7 +152,8 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Writes `LEVEL: MESSAGE` to stderr. Later lines are indented, so none can pose as a message of its own.
+/// Writes `LEVEL: MESSAGE` to stderr. Later lines are indented, so none can pose as a message of
+/// its own.
 pub fn tell(level: &str, message: impl Display) {
     let mut text = Text::default();
     for (index, line) in message.to_string().lines().enumerate() {

@@ -6,7 +6,9 @@ use anyhow::{Context, Result};
 use cargo_conformance::files::{check_destination, write_atomically};
 use cargo_conformance::gate::{ProofGateArgs, Vouched};
 use cargo_conformance::output::{Answer, Output};
-use cargo_conformance::proving::{DiscloseArgs, FormatArgs, SinceScheme, prove_checked, read_export};
+use cargo_conformance::proving::{
+    DiscloseArgs, FormatArgs, SinceScheme, prove_checked, read_export,
+};
 use cargo_conformance::snapshots::{Origin, SchemeChoice, Snapshots, SourceArgs};
 use conformance_manifest::Manifest;
 use conformance_prover::Request;
@@ -31,7 +33,8 @@ pub struct Args {
     /// Bind a project, tag or commit into the proof; the root stays the same
     #[arg(long, value_name = "TEXT")]
     label: Option<String>,
-    /// Also prove which enforced entries of this git revision were kept, and check the ceremonies since
+    /// Also prove which enforced entries of this git revision were kept, and check the ceremonies
+    /// since
     #[arg(long, value_name = "REV", group = "earlier", help_heading = "Stability")]
     since: Option<String>,
     /// Also prove which enforced entries of the snapshots below this folder were kept
@@ -51,27 +54,44 @@ impl Args {
         check_destination(&self.output)?;
         let origin = self.from_export.is_none().then(|| self.source.origin()).transpose()?;
         let origin = origin.as_ref();
-        let (manifest, earlier) = rayon::join(|| self.later(origin, out), || self.earlier(origin, out));
+        let (manifest, earlier) =
+            rayon::join(|| self.later(origin, out), || self.earlier(origin, out));
         let (manifest, earlier, disclose) = (manifest?, earlier?, &self.disclose.disclose);
         let vouched = match origin {
-            Some(Origin::Workspace(workspace)) => self.gate.run(workspace, self.since.as_deref(), out)?,
+            Some(Origin::Workspace(workspace)) => {
+                self.gate.run(workspace, self.since.as_deref(), out)?
+            }
             Some(Origin::Folder(_)) | None => Some(Vouched::default()),
         };
         let Some(vouched) = vouched else { return Ok(Answer::No) };
-        let request = Request::new(&manifest).since(earlier.as_ref()).disclose(disclose).label(self.label.as_deref());
+        let request = Request::new(&manifest)
+            .since(earlier.as_ref())
+            .disclose(disclose)
+            .label(self.label.as_deref());
         let proved = prove_checked(&request, self.format)?;
         write_atomically(&self.output, &proved.bytes)?;
         if !out.is_json() && origin.is_some() {
             out.report(&(), |text| vouched.write(text))?;
         }
-        proved.report(out, disclose, Some(&self.output), &proved.verify_command(&self.output), &vouched)?;
+        proved.report(
+            out,
+            disclose,
+            Some(&self.output),
+            &proved.verify_command(&self.output),
+            &vouched,
+        )?;
         Ok(Answer::Yes)
     }
 
     fn later(&self, origin: Option<&Origin>, out: &Output) -> Result<Manifest> {
         match &self.from_export {
             Some(file) => read_export(file, self.scheme),
-            None => Ok(origin.context("found no snapshots")?.read()?.noted(out).load(self.scheme)?.manifest),
+            None => Ok(origin
+                .context("found no snapshots")?
+                .read()?
+                .noted(out)
+                .load(self.scheme)?
+                .manifest),
         }
     }
 
@@ -80,7 +100,9 @@ impl Args {
             return self.since_scheme.read_export(file, self.scheme).map(Some);
         }
         let snapshots = match (&self.since, &self.since_snapshots) {
-            (Some(revision), _) => origin.context("--since takes a repository")?.read_revision(revision)?,
+            (Some(revision), _) => {
+                origin.context("--since takes a repository")?.read_revision(revision)?
+            }
             (_, Some(dir)) => Snapshots::in_folder(dir)?,
             (None, None) => return Ok(None),
         };

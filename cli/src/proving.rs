@@ -5,8 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use conformance_circuits::ProofFile;
 use conformance_manifest::{HashVersion, Layout, MAX_ENCODED_BYTES, Manifest, Query};
-use conformance_prover::{Phase, ProofFormat, Request, Statement, memory_needed, prove_as, statement};
-use conformance_verifier::{Lookup, Overview, Summary, Verified, read_manifest, verify_conformance, verify_stability};
+use conformance_prover::{
+    Phase, ProofFormat, Request, Statement, memory_needed, prove_as, statement,
+};
+use conformance_verifier::{
+    Lookup, Overview, Summary, Verified, read_manifest, verify_conformance, verify_stability,
+};
 use serde::Serialize;
 
 use crate::files::{is_stdout, read_up_to};
@@ -19,7 +23,8 @@ use crate::{memory, summary};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct DiscloseArgs {
-    /// Prove present or absent: 'NAME :: "SCENARIO"', every entry named NAME, or every entry under 'PREFIX*'
+    /// Prove present or absent: 'NAME :: "SCENARIO"', every entry named NAME, or every entry under
+    /// 'PREFIX*'
     #[arg(long, value_name = "KEY")]
     pub disclose: Vec<Query>,
 }
@@ -33,7 +38,8 @@ pub struct FormatArgs {
     pub proof: Option<ProofFormat>,
 }
 
-/// The scheme of the earlier manifest, for a command whose options for that manifest form the group `earlier`.
+/// The scheme of the earlier manifest, for a command whose options for that manifest form the group
+/// `earlier`.
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct SinceScheme {
@@ -48,9 +54,12 @@ pub struct SinceScheme {
 /// Reads an exported manifest. Its bytes give its layout, but nothing in them names its hash.
 pub fn read_export(path: &Path, choice: SchemeChoice) -> Result<Manifest> {
     let (bytes, name) = (read_up_to(path, MAX_ENCODED_BYTES)?, path.display());
-    ensure!(bytes.len() <= MAX_ENCODED_BYTES, "{name} is over the limit of {MAX_ENCODED_BYTES} bytes for a manifest");
-    let manifest =
-        read_manifest(choice.hash.unwrap_or_default(), &bytes).map_err(|error| anyhow!("{name}: {error}"))?;
+    ensure!(
+        bytes.len() <= MAX_ENCODED_BYTES,
+        "{name} is over the limit of {MAX_ENCODED_BYTES} bytes for a manifest"
+    );
+    let manifest = read_manifest(choice.hash.unwrap_or_default(), &bytes)
+        .map_err(|error| anyhow!("{name}: {error}"))?;
     let layout = manifest.scheme().layout;
     ensure!(
         choice.layout.is_none_or(|asked| asked == layout),
@@ -62,7 +71,10 @@ pub fn read_export(path: &Path, choice: SchemeChoice) -> Result<Manifest> {
 impl SinceScheme {
     /// The earlier manifest, from its export. `later` is what the options say of the later one.
     pub fn read_export(&self, path: &Path, later: SchemeChoice) -> Result<Manifest> {
-        read_export(path, SchemeChoice { hash: self.since_hash.or(later.hash), layout: self.since_layout })
+        read_export(
+            path,
+            SchemeChoice { hash: self.since_hash.or(later.hash), layout: self.since_layout },
+        )
     }
 
     /// The earlier manifest. `later` is what the options say of the later one.
@@ -74,7 +86,9 @@ impl SinceScheme {
             "found no encoding.snap or mechanism.snap in {origin}, so there is no earlier root; for a first \
              release, give no earlier one"
         );
-        let Some(files) = snapshots.released.clone() else { return snapshots.load_or(options, later) };
+        let Some(files) = snapshots.released.clone() else {
+            return snapshots.load_or(options, later);
+        };
         // Clients hold the root that one workspace had. A root over parts of several never existed.
         tell(
             "note",
@@ -103,8 +117,9 @@ pub fn prove_checked(request: &Request<'_>, format: FormatArgs) -> Result<Proved
     memory::require(memory_needed(format, request)?)?;
     let entries = counted(request.manifest.counts().total(), "entry", "entries");
     let mut progress = Progress::default();
-    let proof =
-        prove_as(format, request, |phase| progress.show(format_args!("proving {entries}: {}", activity(phase))))?;
+    let proof = prove_as(format, request, |phase| {
+        progress.show(format_args!("proving {entries}: {}", activity(phase)))
+    })?;
 
     progress.show(format_args!("proving {entries}: verifying the proof"));
     Proved::check(&proof.statement, proof.bytes)
@@ -144,10 +159,12 @@ impl Proved {
         Ok(Self { bytes, summary: release.summary(), release })
     }
 
-    /// An existing proof, if it holds and states exactly what the request would. Any format will do, unless one is asked for.
+    /// An existing proof, if it holds and states exactly what the request would. Any format will
+    /// do, unless one is asked for.
     pub fn reuse(request: &Request<'_>, format: FormatArgs, bytes: &[u8]) -> Option<Self> {
         let (file, statement) = (ProofFile::decode(bytes).ok()?, statement(request).ok()?);
-        let is_wanted = file.statement == statement && format.proof.is_none_or(|format| format == file.format);
+        let is_wanted =
+            file.statement == statement && format.proof.is_none_or(|format| format == file.format);
         is_wanted.then(|| Self::check(&statement, bytes.into()).ok())?
     }
 
@@ -159,17 +176,25 @@ impl Proved {
         };
         let Summary { manifest, since, label, .. } = &self.summary;
         let label = label.as_deref().map(|label| format!("--label={}", quote(label)));
-        root("", manifest).chain(since.iter().flat_map(|since| root("since-", since))).chain(label).collect()
+        root("", manifest)
+            .chain(since.iter().flat_map(|since| root("since-", since)))
+            .chain(label)
+            .collect()
     }
 
     /// The command that checks this proof in a file.
     pub fn verify_command(&self, file: &Path) -> String {
         let file = if is_stdout(file) { "-".into() } else { file.to_string_lossy() };
         let lead = if file.starts_with('-') && file != "-" { "./" } else { "" };
-        format!("cargo conformance verify {} {lead}{}", self.verify_options().join(" "), quote(&file))
+        format!(
+            "cargo conformance verify {} {lead}{}",
+            self.verify_options().join(" "),
+            quote(&file)
+        )
     }
 
-    /// Prints the statement and how to check it as the command's result. `extra` adds fields to the JSON.
+    /// Prints the statement and how to check it as the command's result. `extra` adds fields to the
+    /// JSON.
     pub fn report(
         &self,
         out: &Output,
@@ -179,10 +204,17 @@ impl Proved {
         extra: impl Serialize,
     ) -> Result<()> {
         let file = file.map(|file| file.display().to_string());
-        let report = Report { summary: &self.summary, file, proof_bytes: self.bytes.len(), verify_command, extra };
+        let report = Report {
+            summary: &self.summary,
+            file,
+            proof_bytes: self.bytes.len(),
+            verify_command,
+            extra,
+        };
         out.report(&report, |text| {
             summary::write_own(&self.summary, text);
-            for query in queries.iter().filter(|query| self.release.query(query) == Lookup::Absent) {
+            for query in queries.iter().filter(|query| self.release.query(query) == Lookup::Absent)
+            {
                 text.field("absent", query);
             }
             let place = report.file.iter().map(|file| format!(" in {file}")).collect::<String>();

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use cargo_conformance::output::{Answer, Output, tell};
 use cargo_conformance::snapshots::{FileLine, SourceArgs};
-use conformance_manifest::{Entry, Key, KeyError, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, Manifest, Query};
+use conformance_manifest::{
+    Entry, Key, KeyError, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, Manifest, Query,
+};
 use serde::Serialize;
 
 const MAX_SUGGESTIONS: usize = 5;
@@ -47,27 +49,42 @@ impl Args {
             // Other text that is not a key names no entry, but may be near one.
             Err(_) => Vec::new(),
         };
-        let mut entries: Vec<_> = found.into_iter().map(|(entry, place)| Found { entry, place }).collect();
+        let mut entries: Vec<_> =
+            found.into_iter().map(|(entry, place)| Found { entry, place }).collect();
         entries.sort_by(|a, b| a.entry.cmp(&b.entry));
         let suggestions = if entries.is_empty() { near(&self.name, &manifest) } else { Vec::new() };
         let report = Report { entries, suggestions };
-        out.report(&report, |text| report.entries.iter().for_each(|found| text.line(&found.entry)))?;
+        out.report(&report, |text| {
+            report.entries.iter().for_each(|found| text.line(&found.entry))
+        })?;
         if report.entries.is_empty() && !out.is_json() {
             let lead = if report.suggestions.is_empty() { "" } else { "; did you mean:\n" };
-            tell("not found", format_args!("no entry matches `{}`{lead}{}", self.name, report.suggestions.join("\n")));
+            tell(
+                "not found",
+                format_args!(
+                    "no entry matches `{}`{lead}{}",
+                    self.name,
+                    report.suggestions.join("\n")
+                ),
+            );
         }
         Ok(Answer::from(!report.entries.is_empty()))
     }
 }
 
-/// The names most like `typed`, or the whole keys if it has a scenario. Those that hold it come first.
+/// The names most like `typed`, or the whole keys if it has a scenario. Those that hold it come
+/// first.
 pub fn near(typed: &str, manifest: &Manifest) -> Vec<String> {
     let typed = typed.trim().trim_end_matches('*').to_lowercase();
     if typed.len() > 2 * (MAX_NAME_BYTES + MAX_SCENARIO_BYTES) {
         return Vec::new();
     }
     let spell = |Entry { key, .. }: &Entry| {
-        if typed.contains('"') { key.text() } else { String::from_utf8_lossy(key.name()).into_owned() }
+        if typed.contains('"') {
+            key.text()
+        } else {
+            String::from_utf8_lossy(key.name()).into_owned()
+        }
     };
     let mut candidates: Vec<_> = manifest.entries().iter().map(spell).collect();
     candidates.dedup();

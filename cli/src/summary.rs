@@ -22,7 +22,17 @@ fn is_from_manifest(summary: &Summary) -> bool {
 }
 
 fn write_all(summary: &Summary, breaks_are_established: bool, text: &mut Text) {
-    let Summary { verified, manifest, security_bits, label, disclosed, stability, since, broken, .. } = summary;
+    let Summary {
+        verified,
+        manifest,
+        security_bits,
+        label,
+        disclosed,
+        stability,
+        since,
+        broken,
+        ..
+    } = summary;
     let Overview { root, entries, kinds, tiers, .. } = manifest;
     let of_kind = |kind: Kind| counted(kinds[&kind], kind.name(), &format!("{}s", kind.name()));
     text.field("root", root);
@@ -43,11 +53,15 @@ fn write_all(summary: &Summary, breaks_are_established: bool, text: &mut Text) {
 
     let Some(since) = since else { return };
     if *verified && *stability == Stability::Unchecked {
-        text.field("stability", "NOT CHECKED; to check it, add --since-root with the earlier root that you trust");
+        text.field(
+            "stability",
+            "NOT CHECKED; to check it, add --since-root with the earlier root that you trust",
+        );
         return;
     }
     text.field("since", format_args!("{} ({})", since.root, scheme(since)));
-    let enforced = since.tiers.iter().filter(|(tier, _)| tier.is_enforced()).map(|(_, count)| count).sum();
+    let enforced =
+        since.tiers.iter().filter(|(tier, _)| tier.is_enforced()).map(|(_, count)| count).sum();
     let enforced = counted(enforced, "enforced entry", "enforced entries");
     match broken.as_deref().unwrap_or_default() {
         [] => text.field("stability", format_args!("nothing broken; {enforced} kept")),
@@ -56,7 +70,8 @@ fn write_all(summary: &Summary, breaks_are_established: bool, text: &mut Text) {
             broken.iter().for_each(|entry| text.field("broken", entry));
         }
         listed => {
-            // A chain may list entries that the first release did not have, so this is no share of its count.
+            // A chain may list entries that the first release did not have, so this is no share of
+            // its count.
             let count = counted(listed.len() as u64, "enforced entry", "enforced entries");
             text.field("stability", format_args!("{count} NOT SHOWN TO BE KEPT"));
             listed.iter().for_each(|entry| text.field("listed", entry));

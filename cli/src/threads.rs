@@ -9,7 +9,8 @@ use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
 use crate::memory;
 
-/// Under a limit on address space, one thread is allowed for each this many bytes, so that most is left for the work.
+/// Under a limit on address space, one thread is allowed for each this many bytes, so that most is
+/// left for the work.
 const BYTES_PER_THREAD: u64 = 128 << 20;
 
 /// A thread that has started, and waits to be told which worker it is.
@@ -21,7 +22,8 @@ struct Waiting {
 impl Waiting {
     fn start() -> io::Result<Self> {
         let (role, told) = mpsc::channel::<ThreadBuilder>();
-        let thread = thread::Builder::new().spawn(move || told.recv().map_or((), ThreadBuilder::run))?;
+        let thread =
+            thread::Builder::new().spawn(move || told.recv().map_or((), ThreadBuilder::run))?;
         Ok(Self { role, thread })
     }
 
@@ -32,14 +34,20 @@ impl Waiting {
     }
 }
 
-/// Starts rayon's global pool, with `RAYON_NUM_THREADS` threads or one for each core, or fewer if a limit is near.
+/// Starts rayon's global pool, with `RAYON_NUM_THREADS` threads or one for each core, or fewer if a
+/// limit is near.
 pub fn start() -> Result<()> {
-    let asked = env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok()).filter(|&count| count > 0);
+    let asked = env::var("RAYON_NUM_THREADS")
+        .ok()
+        .and_then(|count| count.parse().ok())
+        .filter(|&count| count > 0);
     let asked = asked.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
-    let affordable = memory::address_limit().map_or(usize::MAX, |limit| (limit / BYTES_PER_THREAD) as usize);
+    let affordable =
+        memory::address_limit().map_or(usize::MAX, |limit| (limit / BYTES_PER_THREAD) as usize);
     let wanted = asked.min(affordable).min(rayon::max_num_threads());
 
-    // Rayon gets one try at its pool, so the threads are started first, and it is told how many there are.
+    // Rayon gets one try at its pool, so the threads are started first, and it is told how many
+    // there are.
     let mut waiting: Vec<_> = (0..wanted).map_while(|_| Waiting::start().ok()).collect();
     if waiting.len() < wanted {
         // Threads count against the limit on processes, under which cargo and git must still start.

@@ -17,7 +17,8 @@ use crate::workspace::Workspace;
 /// The attributes that register an entry, each with a `name` argument.
 const ATTRIBUTES: [&str; 3] = ["conformant", "mechanism", "corpus"];
 
-/// The module that `gate!` declares. Tests of the derive itself declare it by hand, and record nothing.
+/// The module that `gate!` declares. Tests of the derive itself declare it by hand, and record
+/// nothing.
 const GATE_MODULE: &str = "add_conformance_gate_macro_to_the_crate_root";
 
 /// Gives each selected member a fault for each of its registrations that no gate sees.
@@ -36,7 +37,9 @@ fn faults(package: &Package, has_gate: bool, root: &Path) -> Vec<Fault> {
         return Vec::new();
     }
     let is_program = |target: &&Target| target.is_bin() || target.is_test();
-    let is_library = |it: &&Target| !(is_program(it) || it.is_example() || it.is_bench() || it.is_custom_build());
+    let is_library = |it: &&Target| {
+        !(is_program(it) || it.is_example() || it.is_bench() || it.is_custom_build())
+    };
     let library = package.targets.iter().find(is_library);
     let mut ungated = BTreeMap::new();
     let mut gated = Vec::new();
@@ -65,8 +68,16 @@ fn faults(package: &Package, has_gate: bool, root: &Path) -> Vec<Fault> {
     for (file, lines) in ungated {
         let file = file.strip_prefix(&root).unwrap_or(&file).display();
         for line in lines {
-            let message = format!("no gate sees this entry of {}, so nothing guards it: {cure}", package.name);
-            faults.push(Fault { code: Code::Ungated, key: None, location: format!("{file}:{line}"), message });
+            let message = format!(
+                "no gate sees this entry of {}, so nothing guards it: {cure}",
+                package.name
+            );
+            faults.push(Fault {
+                code: Code::Ungated,
+                key: None,
+                location: format!("{file}:{line}"),
+                message,
+            });
         }
     }
     faults
@@ -89,7 +100,8 @@ impl Sources {
         sources
     }
 
-    /// Reads a file whose modules are in `folder`. One that is missing or malformed is the compiler's to report.
+    /// Reads a file whose modules are in `folder`. One that is missing or malformed is the
+    /// compiler's to report.
     fn read_file(&mut self, file: &Path, folder: &Path) {
         let Ok(file) = file.canonicalize() else { return };
         if self.registrations.contains_key(&file) {
@@ -111,12 +123,20 @@ impl Sources {
             let mut taken = 1;
             match rest {
                 [Ident(word), Punct(_), _, Group(_), ..] if word == "macro_rules" => taken = 4,
-                [Ident(word), Punct(bang), ..] if word == "gate" && bang.as_char() == '!' => self.calls_gate = true,
-                [Ident(word), Punct(bang), Group(body), ..] if bang.as_char() == '!' && is_wire(word, body) => {
+                [Ident(word), Punct(bang), ..] if word == "gate" && bang.as_char() == '!' => {
+                    self.calls_gate = true
+                }
+                [Ident(word), Punct(bang), Group(body), ..]
+                    if bang.as_char() == '!' && is_wire(word, body) =>
+                {
                     self.found(file, word);
                 }
-                [Ident(word), Group(arguments), ..] if is_registration(word, arguments) => self.found(file, word),
-                [Ident(word), Ident(next), ..] if word == "Conformant" && next == "for" => self.found(file, word),
+                [Ident(word), Group(arguments), ..] if is_registration(word, arguments) => {
+                    self.found(file, word)
+                }
+                [Ident(word), Ident(next), ..] if word == "Conformant" && next == "for" => {
+                    self.found(file, word)
+                }
                 [Ident(word), Ident(name), body, ..] if word == "mod" => {
                     self.declares_gate_module |= name == GATE_MODULE;
                     let inner = folder.join(name.to_string().trim_start_matches("r#"));

@@ -28,13 +28,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &Output) -> Result<Answer> {
-        let from_stdin = self.file.iter().chain(&self.since_export).filter(|path| path.as_os_str() == "-");
+        let from_stdin =
+            self.file.iter().chain(&self.since_export).filter(|path| path.as_os_str() == "-");
         ensure!(from_stdin.count() <= 1, "only one file can come from stdin; name the others");
-        let files: Vec<Vec<u8>> = self.file.iter().map(|path| read_proof(path)).collect::<Result<_>>()?;
+        let files: Vec<Vec<u8>> =
+            self.file.iter().map(|path| read_proof(path)).collect::<Result<_>>()?;
         let files: Vec<&[u8]> = files.iter().map(Vec::as_slice).collect();
         let earlier = self.since_export.as_deref().map(read_proof).transpose()?;
         if self.tag.tag.is_some() {
-            ensure!(files.len() <= 1, "--tag takes one file, the release's proof or exported manifest");
+            ensure!(
+                files.len() <= 1,
+                "--tag takes one file, the release's proof or exported manifest"
+            );
             let downloads = Downloads { file: files.first().copied(), earlier: earlier.as_deref() };
             return self.tag.run(self.root, downloads, self.demands, out);
         }
@@ -43,7 +48,9 @@ impl Args {
             (None, [file]) => self.demands.judge(root, file),
             (None, proofs) => self.demands.judge_chain(root, proofs),
             (Some(old), [new]) => self.demands.judge_manifests(root, new, old),
-            (Some(_), _) => bail!("--since-export takes one more file, the later release's exported manifest"),
+            (Some(_), _) => {
+                bail!("--since-export takes one more file, the later release's exported manifest")
+            }
         };
         verdict?.print(out)
     }

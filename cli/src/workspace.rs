@@ -18,7 +18,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// The workspace of the given `Cargo.toml`, or of the current folder. It builds, fetches and writes nothing.
+    /// The workspace of the given `Cargo.toml`, or of the current folder. It builds, fetches and
+    /// writes nothing.
     pub fn find(manifest_path: Option<&Path>) -> Result<Self> {
         let mut command = MetadataCommand::new();
         if let Some(path) = manifest_path {

@@ -34,10 +34,13 @@ fn it_proves_the_manifest_that_the_seed_and_the_scheme_give() {
     let [single, stability] = [0, 1].map(|index| &report["results"][index]);
     assert_eq!(single["hashed_bytes"], manifest.encoded_len());
     assert!(stability["permutations"].as_u64() > single["permutations"].as_u64());
-    for field in ["prove_seconds", "verify_seconds", "first_verify_seconds", "hash_seconds", "proof_bytes"] {
+    for field in
+        ["prove_seconds", "verify_seconds", "first_verify_seconds", "hash_seconds", "proof_bytes"]
+    {
         assert!(single[field].as_f64().unwrap() > 0.0, "{field}");
     }
-    let phases: f64 = single["phases"].as_array().unwrap().iter().map(|it| it["seconds"].as_f64().unwrap()).sum();
+    let phases: f64 =
+        single["phases"].as_array().unwrap().iter().map(|it| it["seconds"].as_f64().unwrap()).sum();
     assert!((phases - single["prove_seconds"].as_f64().unwrap()).abs() < 1e-9);
 }
 
@@ -45,17 +48,30 @@ fn it_proves_the_manifest_that_the_seed_and_the_scheme_give() {
 #[cfg(feature = "peers")]
 fn all_engines_prove_one_message_side_by_side() {
     let project = empty_folder();
-    let mut bench =
-        project.command(project::COMMAND, "bench --all-engines --permutations 3 --runs 1 --plot bars.svg --json");
+    let mut bench = project.command(
+        project::COMMAND,
+        "bench --all-engines --permutations 3 --runs 1 --plot bars.svg --json",
+    );
     // No peer is narrower than this, however the tests were compiled.
     let report = project::Ran::of(bench.env("CONFORMANCE_VECTORS", "scalar")).exits(0).json();
     assert_eq!(column(&report, "engine"), json!(["whir", "whir", "winterfell", "fri", "fri3"]));
     assert_eq!(column(&report, "proof"), json!(["small", "fast", null, null, null]));
-    assert!(report["results"][0]["proof_bytes"].as_u64() < report["results"][1]["proof_bytes"].as_u64());
+    assert!(
+        report["results"][0]["proof_bytes"].as_u64() < report["results"][1]["proof_bytes"].as_u64()
+    );
     assert_eq!(column(&report, "permutations"), json!(vec![3; 5]));
     assert_eq!(column(&report, "digest"), json!(vec![&report["results"][0]["digest"]; 5]));
-    assert!(column(&report, "security_bits").as_array().unwrap().iter().all(|bits| bits.as_u64().unwrap() >= 127));
-    assert_eq!(project.read("bars.svg").matches("winterfell").count(), if cfg!(unix) { 5 } else { 4 });
+    assert!(
+        column(&report, "security_bits")
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|bits| bits.as_u64().unwrap() >= 127)
+    );
+    assert_eq!(
+        project.read("bars.svg").matches("winterfell").count(),
+        if cfg!(unix) { 5 } else { 4 }
+    );
 }
 
 #[test]
@@ -64,7 +80,9 @@ fn a_peer_runs_only_if_our_prover_has_no_wider_vectors() {
     let ran = empty_folder().run("bench --engine whir,fri --permutations 3 --runs 1");
     match conformance_prover::vector_path() {
         "scalar" => ran.exits(0),
-        ours => ran.exits(2).says("fri was compiled for scalar").says(ours).says("target-cpu=native"),
+        ours => {
+            ran.exits(2).says("fri was compiled for scalar").says(ours).says("target-cpu=native")
+        }
     };
 }
 
@@ -81,7 +99,10 @@ fn a_build_without_peers_says_how_to_get_them() {
 #[test]
 fn several_sizes_share_a_table_and_a_line() {
     let project = empty_folder();
-    let ran = project.run("bench --circuit sponge --entries 1 2,2 --runs 2 --plot lines.svg").exits(0).says("spread");
+    let ran = project
+        .run("bench --circuit sponge --entries 1 2,2 --runs 2 --plot lines.svg")
+        .exits(0)
+        .says("spread");
     let entries = ran.stdout.lines().find(|line| line.starts_with("entries ")).unwrap();
     assert_eq!(entries.split_whitespace().collect::<Vec<_>>(), ["entries", "1", "2"]);
     let plot = project.read("lines.svg");

@@ -11,7 +11,10 @@ use crate::other_format;
 
 pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
     if let Some(attribute) = options::ours(&input.attrs).next() {
-        return Err(Error::new_spanned(attribute, "to record this type, derive `Conformant` instead of `Encode`"));
+        return Err(Error::new_spanned(
+            attribute,
+            "to record this type, derive `Conformant` instead of `Encode`",
+        ));
     }
     let mut generics = input.generics.clone();
     for parameter in generics.type_params_mut() {
@@ -21,8 +24,14 @@ pub fn derive(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream> {
     Ok(implement(root, &generics, quote!(#name #arguments), canonical(root, input)?))
 }
 
-/// `impl Encode` around a body that writes `value` to `out`. `root` is the path of `conformance-encoding`.
-pub fn implement(root: &TokenStream, generics: &Generics, self_type: TokenStream, body: TokenStream) -> TokenStream {
+/// `impl Encode` around a body that writes `value` to `out`. `root` is the path of
+/// `conformance-encoding`.
+pub fn implement(
+    root: &TokenStream,
+    generics: &Generics,
+    self_type: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
     let (parameters, _, bounds) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
@@ -45,8 +54,13 @@ pub fn canonical(root: &TokenStream, input: &DeriveInput) -> Result<TokenStream>
     })
 }
 
-/// Writes `value` to `out` with the user's `function`, and shows its fields to the search for blind spots.
-pub fn users_format(root: &TokenStream, input: &DeriveInput, function: &Expr) -> Result<TokenStream> {
+/// Writes `value` to `out` with the user's `function`, and shows its fields to the search for blind
+/// spots.
+pub fn users_format(
+    root: &TokenStream,
+    input: &DeriveInput,
+    function: &Expr,
+) -> Result<TokenStream> {
     let inspect = if matches!(input.data, Data::Union(_)) || is_packed(input) {
         quote!(out.unreadable::<Self>())
     } else {
@@ -81,16 +95,25 @@ impl FieldVisitor<'_> {
                 return Ok(quote!(match *value { #arm }));
             }
             Data::Enum(data) => &data.variants,
-            Data::Union(data) => return Err(Error::new(data.union_token.span, "a union has no canonical encoding")),
+            Data::Union(data) => {
+                return Err(Error::new(data.union_token.span, "a union has no canonical encoding"));
+            }
         };
         let names = variants.iter().map(|variant| variant.ident.unraw().to_string());
         let mut arms = Vec::new();
         for (index, variant) in variants.iter().enumerate() {
             if let Some(attribute) = options::ours(&variant.attrs).next() {
-                return Err(Error::new_spanned(attribute, "this attribute goes on the type or on a field"));
+                return Err(Error::new_spanned(
+                    attribute,
+                    "this attribute goes on the type or on a field",
+                ));
             }
             let name = &variant.ident;
-            arms.push(self.arm(quote!(Self::#name), &variant.fields, quote!(Some((#index, VARIANTS))))?);
+            arms.push(self.arm(
+                quote!(Self::#name),
+                &variant.fields,
+                quote!(Some((#index, VARIANTS))),
+            )?);
         }
         Ok(quote! {
             const VARIANTS: &[&str] = &[#(#names),*];
@@ -102,12 +125,15 @@ impl FieldVisitor<'_> {
         let (mut bindings, mut writers, mut partial_fields) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
             let binding = format_ident!("field_{index}");
-            let options = Options::each(&field.attrs, &["skip", "with", "partial"])?.pop().unwrap_or_default();
+            let options = Options::each(&field.attrs, &["skip", "with", "partial"])?
+                .pop()
+                .unwrap_or_default();
             if options.skip {
                 continue;
             }
             let write = self.field(field, options.with.as_ref(), &binding);
-            let name = field.ident.as_ref().map_or(index.to_string(), |name| name.unraw().to_string());
+            let name =
+                field.ident.as_ref().map_or(index.to_string(), |name| name.unraw().to_string());
             bindings.push(quote!(#member: ref #binding));
             writers.push(quote!((#name, &|out| #write)));
             partial_fields.extend(options.partial.then_some(name));
@@ -135,9 +161,12 @@ impl FieldVisitor<'_> {
         });
         match with {
             _ if !self.writes_bytes => inspect,
-            Some(function) => quote!(out.users_format(|out| (#function)(#binding, out), |out| #inspect)),
+            Some(function) => {
+                quote!(out.users_format(|out| (#function)(#binding, out), |out| #inspect))
+            }
             None => {
-                let encode = quote_spanned!(field_type.span()=> <#field_type as #root::Encode>::encode);
+                let encode =
+                    quote_spanned!(field_type.span()=> <#field_type as #root::Encode>::encode);
                 quote!((#encode)(#binding, out))
             }
         }

@@ -32,7 +32,10 @@ fn expanded(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
 }
 
 /// Keeps the item beside an attribute's output or error, so that one mistake gives one message.
-fn beside(item: impl quote::ToTokens, result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+fn beside(
+    item: impl quote::ToTokens,
+    result: syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
     let added = result.unwrap_or_else(syn::Error::into_compile_error);
     quote!(#item #added).into()
 }
@@ -91,7 +94,8 @@ pub fn derive_conformant(input: TokenStream) -> TokenStream {
     expanded(conformant::derive(&paths::encoding(), &parse_macro_input!(input)))
 }
 
-/// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)` and `partial`.
+/// Registers a hand-written `impl Conformant`, and lets other types nest it. Takes `cfg(CONDITION)`
+/// and `partial`.
 ///
 /// ```
 /// use conformance_encoding::{Conformant, Tier, register};
@@ -141,7 +145,8 @@ pub fn derive_harness_encode(input: TokenStream) -> TokenStream {
 
 /// Implements `Conformant` and `Encode` in a crate that has only the dev-dependency `conformance`.
 ///
-/// It takes the same arguments as `conformance_encoding::Conformant`. Put each attribute under `cfg_attr(test, ...)`.
+/// It takes the same arguments as `conformance_encoding::Conformant`. Put each attribute under
+/// `cfg_attr(test, ...)`.
 ///
 /// ```standalone_crate
 /// use conformance::Conformant;
@@ -167,7 +172,8 @@ pub fn derive_harness_conformant(input: TokenStream) -> TokenStream {
     expanded(conformant::derive(&paths::encoding_in_harness(), &parse_macro_input!(input)))
 }
 
-/// Registers a hand-written `impl Conformant` in a crate that has only the dev-dependency `conformance`.
+/// Registers a hand-written `impl Conformant` in a crate that has only the dev-dependency
+/// `conformance`.
 ///
 /// ```standalone_crate
 /// use conformance::{Conformant, Tier};
@@ -200,7 +206,8 @@ pub fn harness_register(arguments: TokenStream, item: TokenStream) -> TokenStrea
     beside(&item, conformant::register(&paths::encoding_in_harness(), arguments.into(), &item))
 }
 
-/// Registers a function as a mechanism. Its output, any `Encode` value, is fingerprinted for each scenario.
+/// Registers a function as a mechanism. Its output, any `Encode` value, is fingerprinted for each
+/// scenario.
 ///
 /// | Argument | Meaning |
 /// |---|---|
@@ -224,7 +231,8 @@ pub fn mechanism(arguments: TokenStream, item: TokenStream) -> TokenStream {
     beside(&item, mechanism::function(arguments.into(), &item))
 }
 
-/// Registers a function that returns the crate's `Corpus`. Each cell of its matrix is also a mechanism entry.
+/// Registers a function that returns the crate's `Corpus`. Each cell of its matrix is also a
+/// mechanism entry.
 ///
 /// It takes the entries' `name` and `tier`, and `cfg(CONDITION)`.
 ///
@@ -284,15 +292,16 @@ pub fn wire(input: TokenStream) -> TokenStream {
 
 /// Registers the `.nox` files in a folder: `nox!(files = "conformance/nox", tier = gamma)`.
 ///
-/// Each gives a `nox::reduce@v1` and a `nox::trace@v1` entry. `name = "vm"` replaces the `nox` in both.
-/// `vm = crate`, `vm = DEPENDENCY` or `vm = published` chooses the VM, in a workspace that has its own.
+/// Each gives a `nox::reduce@v1` and a `nox::trace@v1` entry. `name = "vm"` replaces the `nox` in
+/// both. `vm = crate`, `vm = DEPENDENCY` or `vm = published` chooses the VM, in a workspace that
+/// has its own.
 #[proc_macro]
 pub fn nox(arguments: TokenStream) -> TokenStream {
     expanded(mechanism::nox(arguments.into()))
 }
 
-/// The `--cfg` values of the crate being compiled, its features among them, as an array of strings. Each feature that
-/// the crate has, on or off, is also there as `declared_feature="NAME"`.
+/// The `--cfg` values of the crate being compiled, its features among them, as an array of strings.
+/// Each feature that the crate has, on or off, is also there as `declared_feature="NAME"`.
 ///
 /// The gate needs them to judge conditions that it reads at run time, which `cfg!` cannot do.
 #[doc(hidden)]

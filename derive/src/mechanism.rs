@@ -21,7 +21,8 @@ pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
             }))
         }
         _ => {
-            let message = "give either `scenarios = [(\"name\", input), ...]` or `files = \"folder\"`";
+            let message =
+                "give either `scenarios = [(\"name\", input), ...]` or `files = \"folder\"`";
             return Err(Error::new(function.span(), message));
         }
     };
@@ -29,10 +30,16 @@ pub fn function(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
 }
 
 pub fn corpus(arguments: TokenStream, item: &ItemFn) -> Result<TokenStream> {
-    let (options, function) = (Options::parse(arguments, &["name", "tier", "cfg"])?, &item.sig.ident);
+    let (options, function) =
+        (Options::parse(arguments, &["name", "tier", "cfg"])?, &item.sig.ident);
     let name = options.required_name(function.span())?;
     let tier = options.required_tier(&paths::encoding_in_harness(), function.span())?;
-    Ok(submit(&options, name.span(), TokenStream::new(), quote!(|run| run.corpus(#name, #tier, self::#function()))))
+    Ok(submit(
+        &options,
+        name.span(),
+        TokenStream::new(),
+        quote!(|run| run.corpus(#name, #tier, self::#function())),
+    ))
 }
 
 pub fn nox(arguments: TokenStream) -> Result<TokenStream> {
@@ -45,7 +52,12 @@ pub fn nox(arguments: TokenStream) -> Result<TokenStream> {
         Some(executor) => quote!(::core::option::Option::Some(#executor)),
         None => quote!(::core::option::Option::None),
     };
-    Ok(submit(&options, at, TokenStream::new(), quote!(|run| run.nox(#prefix, #tier, #folder, #executor))))
+    Ok(submit(
+        &options,
+        at,
+        TokenStream::new(),
+        quote!(|run| run.nox(#prefix, #tier, #folder, #executor)),
+    ))
 }
 
 /// The function that runs a scenario on the VM in the crate `vm`.

@@ -36,7 +36,9 @@ impl Options {
         let parser = syn::meta::parser(|meta| {
             let key = meta.path.require_ident()?.to_string();
             if !allowed.contains(&key.as_str()) {
-                return Err(meta.error(format!("unknown argument: expected {}", allowed.join(", "))));
+                return Err(
+                    meta.error(format!("unknown argument: expected {}", allowed.join(", ")))
+                );
             }
             if seen.contains(&key) {
                 return Err(meta.error(format!("`{key}` is given twice")));
@@ -51,7 +53,9 @@ impl Options {
 
     /// Parses each `#[conformant(...)]` among `attributes`.
     pub fn each(attributes: &[Attribute], allowed: &[&str]) -> Result<Vec<Self>> {
-        ours(attributes).map(|attribute| Self::parse(attribute.meta.require_list()?.tokens.clone(), allowed)).collect()
+        ours(attributes)
+            .map(|attribute| Self::parse(attribute.meta.require_list()?.tokens.clone(), allowed))
+            .collect()
     }
 
     fn set(&mut self, key: &str, meta: &ParseNestedMeta<'_>) -> Result<()> {
@@ -81,12 +85,19 @@ impl Options {
     }
 
     pub fn required_name(&self, at: Span) -> Result<&LitStr> {
-        self.name.as_ref().ok_or_else(|| Error::new(at, "give the entry a name: `name = \"crate::Item@v1\"`"))
+        self.name
+            .as_ref()
+            .ok_or_else(|| Error::new(at, "give the entry a name: `name = \"crate::Item@v1\"`"))
     }
 
     /// The tier as a path, through the crate `root`.
     pub fn required_tier(&self, root: &TokenStream, at: Span) -> Result<TokenStream> {
-        let missing = || Error::new(at, "give the entry a tier, such as `tier = gamma`, the lowest that is enforced");
+        let missing = || {
+            Error::new(
+                at,
+                "give the entry a tier, such as `tier = gamma`, the lowest that is enforced",
+            )
+        };
         let tier = self.tier.as_ref().ok_or_else(missing)?;
         Ok(quote!(#root::Tier::#tier))
     }
@@ -102,9 +113,15 @@ fn tier(input: ParseStream<'_>) -> Result<Ident> {
     let span = input.span();
     let word = match input.parse::<Option<LitStr>>()? {
         Some(text) => text.value(),
-        None => input.parse::<Path>()?.segments.last().map(|last| last.ident.to_string()).unwrap_or_default(),
+        None => input
+            .parse::<Path>()?
+            .segments
+            .last()
+            .map(|last| last.ident.to_string())
+            .unwrap_or_default(),
     };
     let variant = TIERS.iter().find(|tier| tier.eq_ignore_ascii_case(&word));
-    let variant = variant.ok_or_else(|| Error::new(span, "expected alpha, beta, gamma, delta or epsilon"))?;
+    let variant =
+        variant.ok_or_else(|| Error::new(span, "expected alpha, beta, gamma, delta or epsilon"))?;
     Ok(format_ident!("{variant}", span = span))
 }

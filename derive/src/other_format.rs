@@ -32,15 +32,18 @@ const TRAITS: &[(&str, &str)] = &[
 ];
 
 /// The attributes of such libraries. They also give away one that is reached through another crate.
-const ATTRIBUTES: &[&str] =
-    &["borsh", "brw", "bw", "cbor", "codec", "deku", "n", "prost", "rkyv", "rlp", "serde", "speedy", "ssz"];
+const ATTRIBUTES: &[&str] = &[
+    "borsh", "brw", "bw", "cbor", "codec", "deku", "n", "prost", "rkyv", "rlp", "serde", "speedy",
+    "ssz",
+];
 
 /// An expression of type `Option<&str>`: why the type seems to have another format.
 pub fn reason(input: &DeriveInput) -> TokenStream {
     if let Some(reason) = written_reason(input) {
         return quote!(::core::option::Option::Some(#reason));
     }
-    // A derive is not told of the derives beside it, nor of an `impl` elsewhere, so the compiler is asked.
+    // A derive is not told of the derives beside it, nor of an `impl` elsewhere, so the compiler is
+    // asked.
     let questions = TRAITS.iter().flat_map(|&(library, name)| {
         compiler::names_of(library).map(move |dependency| {
             let implements = implements(&dependency, &format_ident!("{name}"));
@@ -67,14 +70,17 @@ fn written_reason(input: &DeriveInput) -> Option<String> {
         Data::Union(_) => {}
     }
     attributes.extend(fields.iter().flat_map(|field| &field.attrs));
-    let name = ATTRIBUTES.iter().find(|name| attributes.iter().any(|attribute| attribute.path().is_ident(name)))?;
+    let name = ATTRIBUTES
+        .iter()
+        .find(|name| attributes.iter().any(|attribute| attribute.path().is_ident(name)))?;
     Some(format!("has a `#[{name}]` attribute"))
 }
 
 /// An expression of type `bool`: whether `Self` implements a trait of a dependency.
 ///
-/// An inherent constant wins over a trait's, but only where its bounds hold. The dependency's version or features may
-/// lack the trait; the glob then leaves the empty trait of the outer block in force.
+/// An inherent constant wins over a trait's, but only where its bounds hold. The dependency's
+/// version or features may lack the trait; the glob then leaves the empty trait of the outer block
+/// in force.
 fn implements(dependency: &Ident, name: &Ident) -> TokenStream {
     quote!(({
         trait #name {}

@@ -5,9 +5,11 @@ use quote::{format_ident, quote, quote_spanned};
 
 use crate::compiler;
 
-/// The module that `gate!` adds to the crate root. It re-exports what generated code needs of the harness.
+/// The module that `gate!` adds to the crate root. It re-exports what generated code needs of the
+/// harness.
 ///
-/// Without a gate an entry would never be checked, so that is a compile error at `span`, which names the cure.
+/// Without a gate an entry would never be checked, so that is a compile error at `span`, which
+/// names the cure.
 pub fn gate(span: Span) -> TokenStream {
     quote_spanned!(span=> crate::add_conformance_gate_macro_to_the_crate_root)
 }

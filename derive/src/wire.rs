@@ -25,7 +25,9 @@ struct TypeLine {
 impl Parse for Wire {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         if input.peek(LitStr) {
-            return Err(input.error("start with `tier = gamma, encode = FUNCTION, decode = FUNCTION;`"));
+            return Err(
+                input.error("start with `tier = gamma, encode = FUNCTION, decode = FUNCTION;`")
+            );
         }
         let codec = options(input, &["tier", "encode", "decode", "cfg"])?;
         let mut lines = Vec::new();
@@ -37,7 +39,11 @@ impl Parse for Wire {
             if input.peek(LitStr) {
                 return Err(input.error("end the line before this one with `;`"));
             }
-            lines.push(TypeLine { name, carried, options: options(input, &["examples", "tier", "cfg"])? });
+            lines.push(TypeLine {
+                name,
+                carried,
+                options: options(input, &["examples", "tier", "cfg"])?,
+            });
         }
         Ok(Self { codec, lines })
     }
@@ -54,15 +60,26 @@ fn options(input: ParseStream<'_>, allowed: &[&str]) -> Result<Options> {
 
 pub fn register(Wire { codec, lines }: Wire) -> Result<TokenStream> {
     let missing = |message: &str| Error::new(Span::call_site(), message);
-    let encode = codec.encode.as_ref().ok_or_else(|| missing("name the encoder: `encode = postcard::to_allocvec`"))?;
-    let decode = codec.decode.as_ref().ok_or_else(|| missing("name the decoder: `decode = postcard::from_bytes`"))?;
+    let encode = codec
+        .encode
+        .as_ref()
+        .ok_or_else(|| missing("name the encoder: `encode = postcard::to_allocvec`"))?;
+    let decode = codec
+        .decode
+        .as_ref()
+        .ok_or_else(|| missing("name the decoder: `decode = postcard::from_bytes`"))?;
     if lines.is_empty() {
         return Err(missing("list a type: `\"my_crate::Message@v1\" => Message;`"));
     }
     lines.into_iter().map(|line| register_line(&codec, encode, decode, line)).collect()
 }
 
-fn register_line(codec: &Options, encode: &Expr, decode: &Expr, line: TypeLine) -> Result<TokenStream> {
+fn register_line(
+    codec: &Options,
+    encode: &Expr,
+    decode: &Expr,
+    line: TypeLine,
+) -> Result<TokenStream> {
     let TypeLine { name, carried, mut options } = line;
     options.tier = options.tier.or_else(|| codec.tier.clone());
     options.cfg = match (&codec.cfg, options.cfg) {
@@ -73,9 +90,13 @@ fn register_line(codec: &Options, encode: &Expr, decode: &Expr, line: TypeLine) 
     let examples = options.examples.as_ref().map_or(quote!([]), ToTokens::to_token_stream);
     // A type may have both descriptions, and they need not agree on which fields are on the wire.
     let is_borsh = quote!(#encode #decode).to_string().to_lowercase().contains("borsh");
-    let (first, second) =
-        if is_borsh { (quote!(by_borsh), quote!(by_serde)) } else { (quote!(by_serde), quote!(by_borsh)) };
-    let (encode, decode) = (call(encode, quote!(conformance_value)), call(decode, quote!(conformance_bytes)));
+    let (first, second) = if is_borsh {
+        (quote!(by_borsh), quote!(by_serde))
+    } else {
+        (quote!(by_serde), quote!(by_borsh))
+    };
+    let (encode, decode) =
+        (call(encode, quote!(conformance_value)), call(decode, quote!(conformance_bytes)));
 
     let gate = paths::gate(name.span());
     let items = quote! {

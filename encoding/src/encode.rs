@@ -14,7 +14,8 @@ use conformance_hemera::Digest;
 use crate::Encoder;
 use crate::coverage::Shape;
 
-/// A value with exactly one encoding. Every field of a [`Conformant`](crate::Conformant) type implements it.
+/// A value with exactly one encoding. Every field of a [`Conformant`](crate::Conformant) type
+/// implements it.
 ///
 /// ```
 /// use conformance_encoding::Encode;

@@ -15,9 +15,10 @@
 //! assert_ne!(order.fingerprint(), Order::snapshot_instance().fingerprint());
 //! ```
 //!
-//! [`Encode`](trait@Encode) writes a value to an [`Encoder`]. [`Conformant`](trait@Conformant) adds a name, a [`Tier`] and a sample,
-//! whose fingerprint the crate's snapshot records. Depend on this crate to use either trait outside
-//! tests; to guard a type, the dev-dependency `conformance` is enough.
+//! [`Encode`](trait@Encode) writes a value to an [`Encoder`]. [`Conformant`](trait@Conformant) adds
+//! a name, a [`Tier`] and a sample, whose fingerprint the crate's snapshot records. Depend on this
+//! crate to use either trait outside tests; to guard a type, the dev-dependency `conformance` is
+//! enough.
 //!
 //! | Feature | Gives |
 //! |---|---|

@@ -1,4 +1,5 @@
-//! See [`conformance_fuzz::Honest::forge`]. The honest proofs are those that the `seeds` example writes.
+//! See [`conformance_fuzz::Honest::forge`]. The honest proofs are those that the `seeds` example
+//! writes.
 #![no_main]
 
 use std::fs;
@@ -7,8 +8,10 @@ use std::sync::LazyLock;
 use conformance_fuzz::Honest;
 
 static HONEST: LazyLock<Vec<Honest>> = LazyLock::new(|| {
-    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/honest")).expect("fuzz/run writes these");
-    let mut proofs: Vec<_> = folder.map(|file| fs::read(file?.path())).collect::<Result<_, _>>().expect("readable");
+    let folder = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/honest"))
+        .expect("fuzz/run writes these");
+    let mut proofs: Vec<_> =
+        folder.map(|file| fs::read(file?.path())).collect::<Result<_, _>>().expect("readable");
     proofs.sort();
     proofs.iter().map(|proof| Honest::new(proof)).collect()
 });

@@ -10,13 +10,18 @@ use conformance_manifest::{Entry, Excerpt, HashVersion, Kind, Lookup, Manifest, 
 /// Snapshot files, `manifest.snap`, and keys as the command line takes them.
 pub fn snapshot(input: &[u8]) -> bool {
     let _ = snapshot::recorded_root(input).map_err(|error| error.to_string());
-    for query in String::from_utf8_lossy(input).lines().filter_map(|line| line.parse::<Query>().ok()) {
+    for query in
+        String::from_utf8_lossy(input).lines().filter_map(|line| line.parse::<Query>().ok())
+    {
         assert!(!query.to_string().contains(char::is_control));
     }
     let read = |kind| match Snapshot::parse(input, kind) {
         Ok(Snapshot { entries, .. }) => {
             let saved: String = entries.iter().map(|entry| entry.line() + "\r\n").collect();
-            assert_eq!(Snapshot::parse(saved.as_bytes(), kind).map(|again| again.entries), Ok(entries));
+            assert_eq!(
+                Snapshot::parse(saved.as_bytes(), kind).map(|again| again.entries),
+                Ok(entries)
+            );
             true
         }
         Err(error) => {
@@ -27,7 +32,8 @@ pub fn snapshot(input: &[u8]) -> bool {
     Kind::ALL.map(read).contains(&true)
 }
 
-/// Snapshot files as the gate reads them, with conditions, approvals and signatures, and their sidecars.
+/// Snapshot files as the gate reads them, with conditions, approvals and signatures, and their
+/// sidecars.
 pub fn record(input: &[u8]) -> bool {
     Sidecar::parse(input);
     let entries = |file: &RecordFile| -> Vec<_> {
@@ -36,16 +42,22 @@ pub fn record(input: &[u8]) -> bool {
     let read = |kind| {
         let Ok(file) = RecordFile::parse("fuzzed".into(), input, kind) else { return false };
         let saved = file.render(None);
-        let again = RecordFile::parse("saved".into(), saved.as_bytes(), kind).expect("what `bless` writes is readable");
+        let again = RecordFile::parse("saved".into(), saved.as_bytes(), kind)
+            .expect("what `bless` writes is readable");
         assert_eq!((entries(&again), &again.damage), (entries(&file), &None));
         assert_eq!(again.render(None), saved);
         // The gate and the root must see the same entries.
         if let (Some(kind), None) = (kind, &file.damage) {
-            let Snapshot { hash, entries: mut hashed, .. } = Snapshot::parse(input, kind).expect("the gate read it");
+            let Snapshot { hash, entries: mut hashed, .. } =
+                Snapshot::parse(input, kind).expect("the gate read it");
             assert_eq!(hash.map(|(_, hash)| hash), file.hash);
             hashed.sort();
             let gated = entries(&file).into_iter();
-            assert!(gated.map(|(key, it)| Entry { key, tier: it.tier, fingerprint: it.fingerprint }).eq(hashed));
+            assert!(
+                gated
+                    .map(|(key, it)| Entry { key, tier: it.tier, fingerprint: it.fingerprint })
+                    .eq(hashed)
+            );
         }
         true
     };
@@ -57,7 +69,10 @@ pub fn signature(input: &[u8]) -> bool {
     let Ok(signature) = String::from_utf8_lossy(input).parse::<Signature>() else { return false };
     let line = signature.to_string();
     assert!(!line.contains(['\n', '\r']));
-    assert_eq!(Signature::from_armored(signature.amendment.clone(), &signature.armored()).as_ref(), Ok(&signature));
+    assert_eq!(
+        Signature::from_armored(signature.amendment.clone(), &signature.armored()).as_ref(),
+        Ok(&signature)
+    );
     assert_eq!(line.parse(), Ok(signature));
     true
 }
@@ -83,7 +98,10 @@ pub fn matrix(input: &[u8]) -> bool {
 pub fn manifest(input: &[u8]) -> bool {
     let Ok(manifest) = Manifest::decode(HashVersion::default(), input) else { return false };
     assert_eq!(manifest.encode(), input);
-    assert_eq!(Manifest::new(manifest.scheme(), manifest.entries().to_vec()).as_ref(), Ok(&manifest));
+    assert_eq!(
+        Manifest::new(manifest.scheme(), manifest.entries().to_vec()).as_ref(),
+        Ok(&manifest)
+    );
     let whole = Excerpt::from(manifest.clone());
     for entry in manifest.entries() {
         assert_eq!(whole.lookup(&entry.key), Lookup::Present(entry));

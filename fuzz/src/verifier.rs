@@ -7,8 +7,18 @@ use conformance_verifier::{Error, Root, inspect, verify_conformance};
 use serde_json::Value;
 
 /// Numbers at which a length, a count or a field element goes wrong.
-const EDGES: [u64; 10] =
-    [0, 1, 63, 64, 255, 1 << 18, u32::MAX as u64, 0xffff_ffff_0000_0000, 0xffff_ffff_0000_0001, u64::MAX];
+const EDGES: [u64; 10] = [
+    0,
+    1,
+    63,
+    64,
+    255,
+    1 << 18,
+    u32::MAX as u64,
+    0xffff_ffff_0000_0000,
+    0xffff_ffff_0000_0001,
+    u64::MAX,
+];
 
 /// A proof that verifies, as a tree of its fields.
 pub struct Honest {
@@ -20,20 +30,26 @@ impl Honest {
     /// Takes a proof apart.
     pub fn new(proof: &[u8]) -> Self {
         assert_eq!(judge(proof), Ok(()));
-        let fields = serde_json::to_value(ProofFile::decode(proof).expect("it verified")).expect("it is plain data");
+        let fields = serde_json::to_value(ProofFile::decode(proof).expect("it verified"))
+            .expect("it is plain data");
         Self { bytes: proof.into(), fields }
     }
 
-    /// Applies the edits that `script` spells, and requires that the verifier refuses the result, even for the root
-    /// that the result names. Says whether a changed proof got as far as the proof system.
+    /// Applies the edits that `script` spells, and requires that the verifier refuses the result,
+    /// even for the root that the result names. Says whether a changed proof got as far as the
+    /// proof system.
     pub fn forge(&self, script: &[u8]) -> bool {
         let mut fields = self.fields.clone();
         let mut script = script.iter().map(|&byte| usize::from(byte));
         for _ in 0..=script.next().unwrap_or_default() % 3 {
             edit(&mut fields, &mut || script.next().unwrap_or_default());
         }
-        let Ok(forged) = serde_json::from_value::<ProofFile>(fields).map(|file| file.encode()) else { return false };
-        forged != self.bytes && matches!(judge(&forged).expect_err("a forgery was accepted"), Error::Invalid(_))
+        let Ok(forged) = serde_json::from_value::<ProofFile>(fields).map(|file| file.encode())
+        else {
+            return false;
+        };
+        forged != self.bytes
+            && matches!(judge(&forged).expect_err("a forgery was accepted"), Error::Invalid(_))
     }
 }
 
@@ -64,21 +80,32 @@ fn edit(field: &mut Value, next: &mut impl FnMut() -> usize) {
             }
         }
         Value::Array(items) => items.push(which.into()),
-        Value::Null => *field = [Value::from(""), 0.into(), Value::Array(Vec::new())][which % 3].clone(),
+        Value::Null => {
+            *field = [Value::from(""), 0.into(), Value::Array(Vec::new())][which % 3].clone()
+        }
         Value::Bool(flag) => *flag = !*flag,
         Value::Number(number) => {
             let old = number.as_u64().unwrap_or_default();
-            *field =
-                [old ^ (1 << (which % 8)), old.wrapping_add(1), old.wrapping_sub(1), EDGES[which % 10]][how % 4].into();
+            *field = [
+                old ^ (1 << (which % 8)),
+                old.wrapping_add(1),
+                old.wrapping_sub(1),
+                EDGES[which % 10],
+            ][how % 4]
+                .into();
         }
         Value::String(text) => *text = respell(mem::take(text), which),
     }
 }
 
-/// Another word of the same sort if `text` names a hash, a layout or a tier, and otherwise another last character.
+/// Another word of the same sort if `text` names a hash, a layout or a tier, and otherwise another
+/// last character.
 fn respell(mut text: String, which: usize) -> String {
-    let sorts: [&[&str]; 3] =
-        [&["hemera-0.3", "hemera-0.4"], &["canonical", "soft3"], &["alpha", "beta", "gamma", "delta", "epsilon"]];
+    let sorts: [&[&str]; 3] = [
+        &["hemera-0.3", "hemera-0.4"],
+        &["canonical", "soft3"],
+        &["alpha", "beta", "gamma", "delta", "epsilon"],
+    ];
     if let Some(words) = sorts.into_iter().find(|words| words.contains(&text.as_str())) {
         return words[which % words.len()].into();
     }

@@ -1,4 +1,5 @@
-//! `check`, in two steps: what the files and the history show, which is quick, and then what the code gives.
+//! `check`, in two steps: what the files and the history show, which is quick, and then what the
+//! code gives.
 
 use crate::ceremony::{Base, Ceremonies, Reason};
 use crate::error::GateError;
@@ -21,14 +22,16 @@ pub struct Check {
 impl Check {
     /// Judges the files, and the changes to them since the base.
     ///
-    /// A strict check, as before a proof, fails on a difference between code and snapshot at any tier.
+    /// A strict check, as before a proof, fails on a difference between code and snapshot at any
+    /// tier.
     pub fn start(
         project: &Project,
         shared: &SharedRecords,
         ceremonies: Option<&Ceremonies<'_>>,
         is_strict: bool,
     ) -> Result<Self, GateError> {
-        let files = project.members.iter().flat_map(|member| &member.records.0).chain([&shared.approvals]);
+        let files =
+            project.members.iter().flat_map(|member| &member.records.0).chain([&shared.approvals]);
         if let Some(damage) = files.clone().find_map(|file| file.damage.clone()) {
             return Err(damage.into());
         }
@@ -44,7 +47,8 @@ impl Check {
         Ok(Self { base, findings, is_strict, pins: 0, broken_pins: Vec::new() })
     }
 
-    /// Judges a package's pins on one dependency, given each version of it that the package resolves.
+    /// Judges a package's pins on one dependency, given each version of it that the package
+    /// resolves.
     pub fn review_pins(&mut self, package: &str, file: &PinFile, resolved: &[Dependency]) {
         self.pins += file.pins.len();
         self.broken_pins.extend(file.review(package, resolved));
@@ -52,12 +56,16 @@ impl Check {
 
     /// Compares what the selected members now give with their snapshots.
     pub fn finish(self, project: &Project) -> Result<Report, GateError> {
-        // Removing the last entry without its ceremony is a failure, and not a gate that has yet to be filled.
-        if self.pins == 0 && self.findings.iter().all(|finding| finding.severity < Severity::Error) {
+        // Removing the last entry without its ceremony is a failure, and not a gate that has yet to
+        // be filled.
+        if self.pins == 0 && self.findings.iter().all(|finding| finding.severity < Severity::Error)
+        {
             require_entries(project)?;
         }
         let mut findings = project.findings();
-        for finding in findings.iter_mut().filter(|finding| self.is_strict && finding.code != Code::Unchecked) {
+        for finding in
+            findings.iter_mut().filter(|finding| self.is_strict && finding.code != Code::Unchecked)
+        {
             finding.severity = Severity::Error;
         }
         findings.extend(project.build_findings.iter().cloned());
@@ -76,13 +84,16 @@ impl Check {
     }
 }
 
-/// A warning for each line of the allowed signers that admits nobody, in a file where another line does.
+/// A warning for each line of the allowed signers that admits nobody, in a file where another line
+/// does.
 fn faulty_signers(shared: &SharedRecords) -> Vec<Finding> {
-    let warning = |&(line, problem): &(usize, signers::SignerProblem)| Finding {
+    let warning = |&(line, problem): &(usize, signers::SignerProblem)| {
+        Finding {
         file: Some(signers::PATH.into()),
         line: Some(line),
         help: Some("mend or delete the line, and sign that with `cargo conformance bless --tier=epsilon --key`".into()),
         ..Finding::new(Code::BadSigner, Severity::Warning, format!("{problem}, so it admits nobody"))
+    }
     };
     shared.signers.iter().flat_map(|signers| signers.faults()).map(warning).collect()
 }
@@ -90,7 +101,9 @@ fn faulty_signers(shared: &SharedRecords) -> Vec<Finding> {
 /// Refuses a gate with nothing in it, which would pass for ever.
 pub(crate) fn require_entries(project: &Project) -> Result<(), GateError> {
     let has_any = project.selected().any(|(member, observed)| {
-        !observed.entries.is_empty() || !observed.faults.is_empty() || member.records.entries().next().is_some()
+        !observed.entries.is_empty()
+            || !observed.faults.is_empty()
+            || member.records.entries().next().is_some()
     });
     if has_any {
         Ok(())

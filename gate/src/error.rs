@@ -53,7 +53,9 @@ pub enum GateError {
     #[error("nothing was written; bless both crates at once")]
     MovedKey(#[source] Box<GateError>),
     /// No selected package has a gate.
-    #[error("the selected packages have no entries: run `cargo conformance init` to give a crate a gate")]
+    #[error(
+        "the selected packages have no entries: run `cargo conformance init` to give a crate a gate"
+    )]
     NoGate,
     /// The gates have nothing in them, and so would pass for ever.
     #[error(
@@ -61,7 +63,8 @@ pub enum GateError {
          `#[derive(Conformant)]`, or a function with `#[conformance::mechanism]`"
     )]
     NoEntries,
-    /// A proof would vouch for enforced entries that no build here can check. Each comes with the reason.
+    /// A proof would vouch for enforced entries that no build here can check. Each comes with the
+    /// reason.
     #[error(
         "the proof would vouch for enforced entries that were not checked:\n{}\nprove where they are compiled, or \
          check them there and pass --allow-unchecked",
@@ -101,9 +104,13 @@ pub enum GateError {
         problem: SignerProblem,
     },
     /// A change needs a signature, and there is nobody who may give one.
-    #[error("{PATH} lists no signer: add one with `cargo conformance init --signer KEY.pub`, and commit that first")]
+    #[error(
+        "{PATH} lists no signer: add one with `cargo conformance init --signer KEY.pub`, and commit that first"
+    )]
     NoSigners,
     /// The signing key is not one of the allowed signers'.
-    #[error("the key is not in the base's {PATH}; sign with a key that is, or have a signer add this one")]
+    #[error(
+        "the key is not in the base's {PATH}; sign with a key that is, or have a signer add this one"
+    )]
     KeyNotAllowed,
 }

@@ -23,7 +23,8 @@ pub struct Commit {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum LedgerError {
-    /// The commit itself is malformed. Nobody can mend it, so between the base and the head it is passed over.
+    /// The commit itself is malformed. Nobody can mend it, so between the base and the head it is
+    /// passed over.
     #[error(transparent)]
     Broken(Cause),
     /// This clone lacks a part of it, which could change the verdict.
@@ -51,7 +52,8 @@ pub trait History {
     /// What the workspace records in a commit.
     fn ledger(&self, commit: &str) -> Result<Ledger, LedgerError>;
 
-    /// Visits every version of a snapshot or approvals file in `commit` and its ancestors, wherever it was.
+    /// Visits every version of a snapshot or approvals file in `commit` and its ancestors, wherever
+    /// it was.
     fn visit_records(&self, commit: &str, visit: &mut dyn FnMut(&[u8])) -> Result<(), Cause>;
 }
 
@@ -64,7 +66,8 @@ pub(crate) struct Timeline<T> {
 }
 
 impl<T> Timeline<T> {
-    /// Reads only those commits that may differ from their first parent. `need` says what the commits are to show.
+    /// Reads only those commits that may differ from their first parent. `need` says what the
+    /// commits are to show.
     pub fn read(
         history: &dyn History,
         base: &str,
@@ -82,7 +85,8 @@ impl<T> Timeline<T> {
         };
         let in_range: BTreeSet<_> = commits.iter().map(|commit| commit.id.as_str()).collect();
         let parents = commits.iter().flat_map(|commit| &commit.parents).map(String::as_str);
-        let outside: BTreeSet<_> = parents.chain([history.head()]).filter(|id| !in_range.contains(id)).collect();
+        let outside: BTreeSet<_> =
+            parents.chain([history.head()]).filter(|id| !in_range.contains(id)).collect();
         let mut facts = BTreeMap::new();
         for id in outside {
             facts.insert(id.to_string(), read(id)?);

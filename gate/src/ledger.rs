@@ -61,7 +61,9 @@ impl Ledger {
     ) -> Result<Self, GateError> {
         let mut ledger = Self { signers, ..Self::default() };
         for file in files {
-            if let Some((key, first)) = file.entries.keys().find_map(|key| ledger.entries.get_key_value(key)) {
+            if let Some((key, first)) =
+                file.entries.keys().find_map(|key| ledger.entries.get_key_value(key))
+            {
                 let second = format!("{}:{}", file.path.display(), file.entries[key].line);
                 let first = format!("{}:{}", first.file.display(), first.line);
                 return Err(GateError::KeyInTwoFiles { key: key.clone(), first, second });
@@ -75,8 +77,11 @@ impl Ledger {
     pub fn add_file(&mut self, file: &RecordFile) {
         for (key, recorded) in &file.entries {
             if self.state(key).is_none_or(|first| first.tier < recorded.state.tier) {
-                let placed =
-                    LocatedEntry { state: recorded.state.clone(), file: file.path.clone(), line: recorded.line };
+                let placed = LocatedEntry {
+                    state: recorded.state.clone(),
+                    file: file.path.clone(),
+                    line: recorded.line,
+                };
                 self.entries.insert(key.clone(), placed);
             }
         }
@@ -88,7 +93,8 @@ impl Ledger {
         }
     }
 
-    /// Adds an allowed-signers file of a commit. The first that admits anyone is the workspace's own.
+    /// Adds an allowed-signers file of a commit. The first that admits anyone is the workspace's
+    /// own.
     ///
     /// One that admits nobody counts as missing, or nobody could ever mend it.
     pub fn add_signers(&mut self, file: &[u8]) {
@@ -113,14 +119,21 @@ impl Ledger {
     pub(crate) fn signatures_not_in<'a>(&'a self, other: &Self) -> Vec<&'a Signature> {
         let mut missing = Vec::new();
         for (key, chain) in &self.chains {
-            let is_missing = |id| other.chains.get(key).is_none_or(|known| !known.0.contains_key(id));
-            missing.extend(chain.0.iter().filter(|(id, _)| is_missing(id)).map(|(_, signature)| signature));
+            let is_missing =
+                |id| other.chains.get(key).is_none_or(|known| !known.0.contains_key(id));
+            missing.extend(
+                chain.0.iter().filter(|(id, _)| is_missing(id)).map(|(_, signature)| signature),
+            );
         }
         missing
     }
 
     /// Refuses entries that would not fit in a manifest, and so could never be proved.
-    pub(crate) fn require_provable(&self, hash: HashVersion, layout: Layout) -> Result<(), GateError> {
+    pub(crate) fn require_provable(
+        &self,
+        hash: HashVersion,
+        layout: Layout,
+    ) -> Result<(), GateError> {
         let entry = |(key, LocatedEntry { state, .. }): (&Key, &LocatedEntry)| Entry {
             key: key.clone(),
             tier: state.tier,

@@ -15,13 +15,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`record`] reads what a crate has recorded, [`observe`] reads what its code gives, and [`compare`]
-//! turns each difference into a [`finding`]. The `ceremonies` feature adds `check`, `bless` and `pins`,
-//! and judges changes against a repository through the traits `History` and `Signing`.
+//! [`record`] reads what a crate has recorded, [`observe`] reads what its code gives, and
+//! [`compare`] turns each difference into a [`finding`]. The `ceremonies` feature adds `check`,
+//! `bless` and `pins`, and judges changes against a repository through the traits `History` and
+//! `Signing`.
 //!
-//! This crate parses no arguments, prints nothing and starts no program. The harness uses it for the verdict under
-//! `cargo test`, and `cargo conformance` for everything that it decides. The hidden modules serve only those two,
-//! and may change in any release.
+//! This crate parses no arguments, prints nothing and starts no program. The harness uses it for
+//! the verdict under `cargo test`, and `cargo conformance` for everything that it decides. The
+//! hidden modules serve only those two, and may change in any release.
 #![warn(unnameable_types)]
 
 #[cfg(feature = "ceremonies")]

@@ -1,4 +1,5 @@
-//! What a worker process tells the gate: a stream of events, written as they happen so that a crash loses none.
+//! What a worker process tells the gate: a stream of events, written as they happen so that a crash
+//! loses none.
 //!
 //! An event is a tag byte, a field count, and that many length-prefixed fields.
 
@@ -11,13 +12,15 @@ use conformance_encoding::{Encoder, varint};
 /// The test's name, for `cargo test -- --exact`.
 pub const TEST_NAME: &str = "conformance_gate::snapshots_hold";
 
-/// Set to a folder, this makes the test leave its logs there for the command and judge nothing itself.
+/// Set to a folder, this makes the test leave its logs there for the command and judge nothing
+/// itself.
 pub const LOG_FOLDER_VARIABLE: &str = "CONFORMANCE_LOG_FOLDER";
 
 /// Tells a copy of the test binary which worker it is.
 pub const WORKER_VARIABLE: &str = "CONFORMANCE_WORKER";
 
-/// How many passes each worker makes. Two processes expose addresses and random seeds; two passes expose state.
+/// How many passes each worker makes. Two processes expose addresses and random seeds; two passes
+/// expose state.
 pub const PASSES: [usize; 2] = [1, 2];
 
 /// The log of one of a package's workers.
@@ -45,9 +48,11 @@ pub enum EventKind {
     CorpusResults,
     /// Every registration has run once.
     Pass,
-    /// A blind spot inside a nested type: a code, a message, the outer entry's tier byte and the nested entry's name.
+    /// A blind spot inside a nested type: a code, a message, the outer entry's tier byte and the
+    /// nested entry's name.
     NestedSpot,
-    /// A type's codec is about to run: the type's name, and what on. A fault from here on is about that.
+    /// A type's codec is about to run: the type's name, and what on. A fault from here on is about
+    /// that.
     Trying,
     /// The replay of a type.
     Replay,
@@ -77,7 +82,10 @@ pub struct Writer {
 impl Writer {
     /// Opens the log at `path`, creating it if need be.
     pub fn append(path: &Path) -> io::Result<Self> {
-        Ok(Self { file: File::options().create(true).append(true).open(path)?, pending: Encoder::new() })
+        Ok(Self {
+            file: File::options().create(true).append(true).open(path)?,
+            pending: Encoder::new(),
+        })
     }
 
     /// Adds an event, which is written at the next flush.

@@ -1,4 +1,5 @@
-//! A nested `Conformant` type answers for its own blind spots, but only if the workspace records it.
+//! A nested `Conformant` type answers for its own blind spots, but only if the workspace records
+//! it.
 
 use conformance_manifest::{Key, Tier};
 
@@ -17,10 +18,12 @@ pub struct NestedSpot {
 }
 
 impl NestedSpot {
-    /// Whether a member's gate gives the nested entry or, if that gate did not run, its snapshot has it.
+    /// Whether a member's gate gives the nested entry or, if that gate did not run, its snapshot
+    /// has it.
     fn is_answered_by(&self, member: &Member) -> bool {
         let Ok(key) = Key::new(&self.nested, None) else { return false };
-        let recorded = member.records.file(&key).entries.get(&key).map(|recorded| recorded.state.tier);
+        let recorded =
+            member.records.file(&key).entries.get(&key).map(|recorded| recorded.state.tier);
         let seen = member.observed.as_ref().and_then(|observed| observed.entries.get(&key));
         seen.map(|seen| seen.state.tier).or(recorded) >= Some(self.tier)
     }
@@ -31,8 +34,10 @@ impl Project {
     pub fn refuse_unrecorded_nested_types(&mut self) {
         for index in 0..self.members.len() {
             let Some(observed) = &self.members[index].observed else { continue };
-            let is_open = |spot: &&NestedSpot| !self.members.iter().any(|member| spot.is_answered_by(member));
-            let open: Vec<NestedSpot> = observed.nested_spots.iter().filter(is_open).cloned().collect();
+            let is_open =
+                |spot: &&NestedSpot| !self.members.iter().any(|member| spot.is_answered_by(member));
+            let open: Vec<NestedSpot> =
+                observed.nested_spots.iter().filter(is_open).cloned().collect();
             let Some(observed) = &mut self.members[index].observed else { continue };
             for NestedSpot { mut fault, tier, nested } in open {
                 fault.message += &format!(

@@ -57,7 +57,8 @@ pub struct Project {
     pub hash: HashVersion,
     /// What building the members showed, apart from their entries.
     pub build_findings: Vec<Finding>,
-    /// The `shipped-features` files that are out of date, each with its new text or none to remove it.
+    /// The `shipped-features` files that are out of date, each with its new text or none to remove
+    /// it.
     ///
     /// `bless` writes them at any tier: the new text never clears a finding.
     pub build_files: Vec<(PathBuf, Option<String>)>,
@@ -76,13 +77,17 @@ impl Project {
 
     /// How the code differs from the snapshots.
     pub fn findings(&self) -> Vec<Finding> {
-        self.selected().flat_map(|(member, observed)| compare(&member.name, &member.records, observed)).collect()
+        self.selected()
+            .flat_map(|(member, observed)| compare(&member.name, &member.records, observed))
+            .collect()
     }
 
     /// Gives a fault to each member that registers a key which an earlier member has.
     pub fn refuse_shared_keys(&mut self) {
         let mut owners = BTreeMap::new();
-        for Observed { entries, faults, .. } in self.members.iter_mut().filter_map(|member| member.observed.as_mut()) {
+        for Observed { entries, faults, .. } in
+            self.members.iter_mut().filter_map(|member| member.observed.as_mut())
+        {
             for (key, seen) in &*entries {
                 if let Some(first) = owners.insert(key, &seen.location) {
                     let (key, location) = (Some(key.clone()), seen.location.clone());

@@ -1,7 +1,7 @@
 //! What `Cargo.toml` says under `metadata.conformance`, and which hash a workspace has.
 //!
-//! `cargo test`, `check` and `manifest` all settle the hash here. Tables are given as JSON, as `cargo metadata`
-//! prints them.
+//! `cargo test`, `check` and `manifest` all settle the hash here. Tables are given as JSON, as
+//! `cargo metadata` prints them.
 
 use std::fmt::Display;
 
@@ -79,7 +79,10 @@ pub enum SettingsError {
 
 fn way_out(key: &str) -> String {
     let meant = key.to_ascii_lowercase().replace('_', "-");
-    match [Scope::Workspace, Scope::Package].into_iter().find(|scope| scope.keys().contains(&meant.as_str())) {
+    match [Scope::Workspace, Scope::Package]
+        .into_iter()
+        .find(|scope| scope.keys().contains(&meant.as_str()))
+    {
         Some(scope) => format!(
             "delete it to keep things as they are, or write `{meant}` under [{}.metadata.conformance]",
             scope.name()
@@ -90,14 +93,17 @@ fn way_out(key: &str) -> String {
     }
 }
 
-/// Refuses whatever in the `metadata` table of `file` looks like one of our settings and would not be read.
+/// Refuses whatever in the `metadata` table of `file` looks like one of our settings and would not
+/// be read.
 ///
-/// This is for files that can still be edited. A commit is read without it, so that a release keeps the root that it
-/// was published with.
+/// This is for files that can still be edited. A commit is read without it, so that a release keeps
+/// the root that it was published with.
 pub fn refuse_unread(file: &str, scope: Scope, metadata: &str) -> Result<(), SettingsError> {
     let malformed = |cause| SettingsError::Value { file: file.into(), scope, cause };
     // Cargo lets `metadata` be any value. One that is not a table holds nothing of ours.
-    let Ok(tables) = Json::parse(metadata).map_err(malformed)?.members::<_, Vec<_>>(Ok) else { return Ok(()) };
+    let Ok(tables) = Json::parse(metadata).map_err(malformed)?.members::<_, Vec<_>>(Ok) else {
+        return Ok(());
+    };
     for (table, settings) in tables {
         let spelling = table.to_ascii_lowercase().replace('_', "-");
         if spelling != "conformance" && spelling != "cargo-conformance" {
@@ -126,14 +132,24 @@ impl Settings {
     pub fn read(file: &str, metadata: &str) -> Result<Self, SettingsError> {
         let read = || {
             let Ok(tables) = Json::parse(metadata)?.fields() else { return Ok(Self::default()) };
-            let Some(table) = tables.optional("conformance", Json::fields)? else { return Ok(Self::default()) };
-            Ok(Self { hash: table.optional("hash", Json::parsed)?, layout: table.optional("layout", Json::parsed)? })
+            let Some(table) = tables.optional("conformance", Json::fields)? else {
+                return Ok(Self::default());
+            };
+            Ok(Self {
+                hash: table.optional("hash", Json::parsed)?,
+                layout: table.optional("layout", Json::parsed)?,
+            })
         };
-        read().map_err(|cause| SettingsError::Value { file: file.into(), scope: Scope::Workspace, cause })
+        read().map_err(|cause| SettingsError::Value {
+            file: file.into(),
+            scope: Scope::Workspace,
+            cause,
+        })
     }
 }
 
-/// The hash that an option or the settings chose, or else the one that every `# hash:` header names.
+/// The hash that an option or the settings chose, or else the one that every `# hash:` header
+/// names.
 pub fn settle_hash(
     chosen: Option<HashVersion>,
     headers: impl IntoIterator<Item = (HashVersion, impl Display)>,
@@ -145,9 +161,10 @@ pub fn settle_hash(
     let Some((hash, place)) = headers.next() else { return Ok(None) };
     match headers.find(|(other, _)| *other != hash) {
         None => Ok(Some(hash)),
-        Some((other, there)) => {
-            Err(SettingsError::TwoHashes { first: (hash, place.to_string()), other: (other, there.to_string()) })
-        }
+        Some((other, there)) => Err(SettingsError::TwoHashes {
+            first: (hash, place.to_string()),
+            other: (other, there.to_string()),
+        }),
     }
 }
 

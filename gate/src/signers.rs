@@ -56,20 +56,28 @@ pub struct Signers {
 }
 
 impl Signers {
-    /// Reads the file. One with only comments gives none, and one whose lines admit nobody is an error.
+    /// Reads the file. One with only comments gives none, and one whose lines admit nobody is an
+    /// error.
     pub fn parse(file: &[u8]) -> Result<Option<Self>, GateError> {
         let text = String::from_utf8_lossy(file).replace("\r\n", "\n");
-        let all = || (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim));
+        let all =
+            || (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim));
         let project = all().find_map(|(_, line)| line.strip_prefix(PROJECT_LABEL));
-        let listed: Vec<_> = all().filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
-        let faults: Vec<_> = listed.iter().filter_map(|&(number, line)| Some((number, problem_of(line)?))).collect();
+        let listed: Vec<_> =
+            all().filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect();
+        let faults: Vec<_> =
+            listed.iter().filter_map(|&(number, line)| Some((number, problem_of(line)?))).collect();
         if faults.len() == listed.len() {
             let Some(&(line, problem)) = faults.first() else { return Ok(None) };
             return Err(GateError::NoUsableSigner { line, problem });
         }
         let mut lines: Vec<_> = listed.into_iter().map(|(_, line)| line).collect();
         lines.sort_unstable();
-        Ok(Some(Self { project: project.map(|name| name.trim().into()), lines: lines.join("\n") + "\n", faults }))
+        Ok(Some(Self {
+            project: project.map(|name| name.trim().into()),
+            lines: lines.join("\n") + "\n",
+            faults,
+        }))
     }
 
     /// The signers' lines, as `ssh-keygen` reads them.
@@ -100,8 +108,8 @@ impl Signers {
 
 /// What keeps a line from admitting anyone.
 ///
-/// A file that admits nobody may be replaced without a signature. So this finds only faults that `ssh-keygen` is sure
-/// to share, and gives every other line the benefit of the doubt.
+/// A file that admits nobody may be replaced without a signature. So this finds only faults that
+/// `ssh-keygen` is sure to share, and gives every other line the benefit of the doubt.
 fn problem_of(line: &str) -> Option<SignerProblem> {
     if line.contains('\0') {
         return Some(SignerProblem::Utf16);

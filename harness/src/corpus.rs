@@ -1,7 +1,7 @@
 //! A corpus of vectors, and the surfaces that each runs through.
 //!
-//! A crate describes its [`Corpus`] in a function under [`corpus`](macro@crate::corpus). The gate compares what each
-//! surface makes of each vector with the checked-in matrix.
+//! A crate describes its [`Corpus`] in a function under [`corpus`](macro@crate::corpus). The gate
+//! compares what each surface makes of each vector with the checked-in matrix.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,7 +17,8 @@ use crate::run::worker::last_panic;
 /// The codes that the corpus expects, by vector and surface.
 type Expectations = BTreeMap<(String, String), Vec<&'static str>>;
 
-/// Takes one vector, by name, through the rest of the surfaces. It has no model if a loader gave none.
+/// Takes one vector, by name, through the rest of the surfaces. It has no model if a loader gave
+/// none.
 type Rest<'a, M> = &'a mut dyn FnMut(&mut Session<'_, '_>, &str, Option<M>);
 
 /// Takes each vector through the surfaces so far, and then through the rest.
@@ -52,7 +53,11 @@ impl Corpus<Vec<u8>> {
     pub fn files(version: impl Into<String>, folder: &'static str) -> Self {
         Self::start(version.into(), move |session, rest| {
             let mut files = Vec::new();
-            session.run.each_file(folder, |_| true, |_, name, bytes| files.push((name.to_string(), bytes.to_vec())));
+            session.run.each_file(
+                folder,
+                |_| true,
+                |_, name, bytes| files.push((name.to_string(), bytes.to_vec())),
+            );
             files.into_iter().for_each(|(name, bytes)| rest(session, &name, Some(bytes)));
         })
     }
@@ -60,14 +65,21 @@ impl Corpus<Vec<u8>> {
 
 impl<M: 'static> Corpus<M> {
     /// A corpus of named vectors. The matrix records `version`, and fails under another.
-    pub fn new(version: impl Into<String>, vectors: impl IntoIterator<Item = (impl Into<String>, M)>) -> Self {
-        let vectors: Vec<(String, M)> = vectors.into_iter().map(|(name, vector)| (name.into(), vector)).collect();
+    pub fn new(
+        version: impl Into<String>,
+        vectors: impl IntoIterator<Item = (impl Into<String>, M)>,
+    ) -> Self {
+        let vectors: Vec<(String, M)> =
+            vectors.into_iter().map(|(name, vector)| (name.into(), vector)).collect();
         Self::start(version.into(), |session, rest| {
             vectors.into_iter().for_each(|(name, vector)| rest(session, &name, Some(vector)));
         })
     }
 
-    fn start(version: String, walk: impl FnOnce(&mut Session<'_, '_>, Rest<'_, M>) + 'static) -> Self {
+    fn start(
+        version: String,
+        walk: impl FnOnce(&mut Session<'_, '_>, Rest<'_, M>) + 'static,
+    ) -> Self {
         Self { declared: Declarations { version, ..Declarations::default() }, walk: Box::new(walk) }
     }
 
@@ -88,8 +100,13 @@ impl<M: 'static> Corpus<M> {
         Corpus { declared, walk }
     }
 
-    /// Adds a surface whose result the later ones run on. Where it gives none, they are `n/a:not-loaded`.
-    pub fn loader<N, L: Into<Loaded<N>>>(self, name: &str, load: impl Fn(&M) -> L + 'static) -> Corpus<N> {
+    /// Adds a surface whose result the later ones run on. Where it gives none, they are
+    /// `n/a:not-loaded`.
+    pub fn loader<N, L: Into<Loaded<N>>>(
+        self,
+        name: &str,
+        load: impl Fn(&M) -> L + 'static,
+    ) -> Corpus<N> {
         self.column(name, move |session, vector, input| {
             let mut loaded = None;
             session.cell(vector, input.as_ref(), |input| {
@@ -112,23 +129,38 @@ impl<M: 'static> Corpus<M> {
         })
     }
 
-    /// Says that a vector exists to be refused with this code. Such refusals are not tracked, and none is a gap.
+    /// Says that a vector exists to be refused with this code. Such refusals are not tracked, and
+    /// none is a gap.
     pub fn expect_refusal(mut self, vector: &str, surface: &str, code: &'static str) -> Self {
         self.declared.expected.entry((vector.into(), surface.into())).or_default().push(code);
         self
     }
 
     /// Allows exactly this refusal to be recorded as `byDesign`, with exactly this reason.
-    pub fn by_design(mut self, vector: &str, surface: &str, refusal: Refusal, reason: &str) -> Self {
-        let allowance =
-            Allowance { surface: surface.into(), fingerprint: refusal.fingerprint().clone(), reason: reason.into() };
+    pub fn by_design(
+        mut self,
+        vector: &str,
+        surface: &str,
+        refusal: Refusal,
+        reason: &str,
+    ) -> Self {
+        let allowance = Allowance {
+            surface: surface.into(),
+            fingerprint: refusal.fingerprint().clone(),
+            reason: reason.into(),
+        };
         self.declared.policy.by_design.entry(vector.into()).or_default().push(allowance);
         self
     }
 
     /// Lets an issue track only these codes. With none, no record may point at it.
     pub fn reserve_issue(mut self, issue: u64, codes: &[&str]) -> Self {
-        self.declared.policy.reserved.entry(issue).or_default().extend(codes.iter().map(ToString::to_string));
+        self.declared
+            .policy
+            .reserved
+            .entry(issue)
+            .or_default()
+            .extend(codes.iter().map(ToString::to_string));
         self
     }
 
@@ -163,8 +195,10 @@ impl Session<'_, '_> {
         let expected = self.expected.remove(&(vector.into(), column.clone())).unwrap_or_default();
         let mut cell = None;
         self.run.try_entry(name, Some(&scenario(vector, column)), *tier, || {
-            let outcome = || model.map_or_else(|| Outcome::NotApplicable("not-loaded".into()), surface);
-            let outcome = catch_unwind(AssertUnwindSafe(outcome)).map_err(|_| gap(&last_panic()))?;
+            let outcome =
+                || model.map_or_else(|| Outcome::NotApplicable("not-loaded".into()), surface);
+            let outcome =
+                catch_unwind(AssertUnwindSafe(outcome)).map_err(|_| gap(&last_panic()))?;
             Ok(cell.insert(Cell::new(outcome, &expected)?).encode())
         });
         row.push(cell);
@@ -175,19 +209,37 @@ impl Recorder<'_> {
     #[doc(hidden)]
     pub fn corpus<M>(&mut self, name: &str, tier: Tier, corpus: Corpus<M>) {
         let Declarations { version, surfaces, expected, policy } = corpus.declared;
-        if let Some(surface) = surfaces.iter().find(|surface| surface.is_empty() || surface.contains('/')) {
-            return self.fault(Code::BadKey, &format!("{name}: a surface needs a name without `/`, not {surface:?}"));
+        if let Some(surface) =
+            surfaces.iter().find(|surface| surface.is_empty() || surface.contains('/'))
+        {
+            return self.fault(
+                Code::BadKey,
+                &format!("{name}: a surface needs a name without `/`, not {surface:?}"),
+            );
         }
-        let table = CorpusResults { name: name.into(), tier, version, surfaces, rows: BTreeMap::new(), policy };
+        let table = CorpusResults {
+            name: name.into(),
+            tier,
+            version,
+            surfaces,
+            rows: BTreeMap::new(),
+            policy,
+        };
         let mut session = Session { run: self, table, expected };
         (corpus.walk)(&mut session, &mut |_, _, _| {});
         let Session { table, expected, .. } = session;
         if table.rows.is_empty() {
-            return self.fault(Code::TooFewVectors, &format!("{name} needs at least one vector and one surface"));
+            return self.fault(
+                Code::TooFewVectors,
+                &format!("{name} needs at least one vector and one surface"),
+            );
         }
         for (vector, surface) in expected.keys() {
             let cell = scenario(vector, surface);
-            self.fault(Code::Gap, &format!("gap:unmet-expectation: {name} has no cell \"{cell}\" to be refused"));
+            self.fault(
+                Code::Gap,
+                &format!("gap:unmet-expectation: {name} has no cell \"{cell}\" to be refused"),
+            );
         }
         self.table(&table);
     }

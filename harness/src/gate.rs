@@ -8,7 +8,9 @@ use std::{env, io};
 
 use conformance_gate::compare::compare;
 use conformance_gate::finding::{Code, Severity};
-use conformance_gate::log::{EventKind, LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, WORKER_VARIABLE, Writer, log_path};
+use conformance_gate::log::{
+    EventKind, LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, WORKER_VARIABLE, Writer, log_path,
+};
 use conformance_gate::observe::Observed;
 use conformance_gate::project::Member;
 use conformance_gate::wire::summarise;
@@ -20,7 +22,8 @@ use crate::workspace;
 /// Overrides the seconds that one sample or scenario may take.
 const TIMEOUT_VARIABLE: &str = "CONFORMANCE_TIMEOUT";
 
-/// Adds the test that compares this crate's entries with its snapshots. It goes in `lib.rs`, or else `main.rs`.
+/// Adds the test that compares this crate's entries with its snapshots. It goes in `lib.rs`, or
+/// else `main.rs`.
 ///
 /// ```test_harness,no_run
 /// #[cfg(test)]
@@ -77,13 +80,17 @@ impl CrateUnderTest {
     /// The body of the test.
     pub fn test(&self) {
         match self.failures() {
-            Ok(failures) => assert!(failures.is_empty(), "the conformance gate failed\n\n{failures}"),
+            Ok(failures) => {
+                assert!(failures.is_empty(), "the conformance gate failed\n\n{failures}")
+            }
             Err(error) => panic!("the conformance gate could not run: {error}"),
         }
     }
 
     fn failures(&self) -> io::Result<String> {
-        let Some(logs) = env::var_os(LOG_FOLDER_VARIABLE).map(PathBuf::from) else { return self.judge() };
+        let Some(logs) = env::var_os(LOG_FOLDER_VARIABLE).map(PathBuf::from) else {
+            return self.judge();
+        };
         match env::var(WORKER_VARIABLE).ok().and_then(|worker| worker.parse::<usize>().ok()) {
             Some(index) => worker::work(self, &log_path(&logs, self.package, index), index)?,
             None => self.run_workers(&logs)?,
@@ -105,8 +112,12 @@ impl CrateUnderTest {
         for finding in summarise(findings, |name| observed.wire.get(name)) {
             match finding.severity {
                 Severity::Error => failures += &format!("error{finding}\n"),
-                // Written past the test runner's capture, which would hide it in a test that passes.
-                Severity::Warning => io::Write::write_all(&mut io::stderr(), format!("warning{finding}\n").as_bytes())?,
+                // Written past the test runner's capture, which would hide it in a test that
+                // passes.
+                Severity::Warning => io::Write::write_all(
+                    &mut io::stderr(),
+                    format!("warning{finding}\n").as_bytes(),
+                )?,
                 Severity::Note | Severity::Silent => {}
             }
         }
@@ -117,7 +128,9 @@ impl CrateUnderTest {
         for (index, passes) in PASSES.into_iter().enumerate() {
             let log = log_path(logs, self.package, index);
             if log.exists() {
-                return Err(io::Error::other("a package has one gate, and this one has `gate!` in two targets"));
+                return Err(io::Error::other(
+                    "a package has one gate, and this one has `gate!` in two targets",
+                ));
             }
             let stderr = log.with_extension("stderr");
             let status = Command::new(env::current_exe()?)
@@ -130,16 +143,20 @@ impl CrateUnderTest {
                 .status()?;
             let events = fs::read(&log)?;
             let last = conformance_gate::log::events(&events).last();
-            let finished = conformance_gate::log::events(&events).filter(|(tag, _)| *tag == EventKind::Pass).count();
+            let finished = conformance_gate::log::events(&events)
+                .filter(|(tag, _)| *tag == EventKind::Pass)
+                .count();
             if finished == passes {
                 continue;
             }
             if !matches!(last, Some((EventKind::Fault, _))) {
                 let printed = String::from_utf8_lossy(&fs::read(&stderr)?).into_owned();
-                let last_words = printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
+                let last_words =
+                    printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
                 let message = format!("ended the process ({status}): {last_words}");
                 let mut writer = Writer::append(&log)?;
-                writer.push(EventKind::Fault, &[Code::Crashed.name().as_bytes(), message.as_bytes()]);
+                writer
+                    .push(EventKind::Fault, &[Code::Crashed.name().as_bytes(), message.as_bytes()]);
                 writer.flush()?;
             }
             break;

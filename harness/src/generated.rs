@@ -1,4 +1,5 @@
-//! What the macros' output names. `gate!` re-exports it in the crate root, so the dependency may have any name.
+//! What the macros' output names. `gate!` re-exports it in the crate root, so the dependency may
+//! have any name.
 
 pub use conformance_encoding as encoding;
 pub use inventory::submit;

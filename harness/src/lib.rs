@@ -18,11 +18,12 @@
 //! }
 //! ```
 //!
-//! A crate takes this as a dev-dependency and calls [`gate!`] in its root. Types are registered with
-//! [`wire!`] or [`Conformant`](macro@Conformant), functions with [`mechanism`](macro@mechanism), nox scenarios with `nox!`, and a corpus with
-//! [`corpus`](macro@corpus).
-//! `cargo test` and `cargo conformance check` then compare them with the crate's `conformance/*.snap`.
-//! A dev-dependency exists only in tests, so put each macro under `#[cfg(test)]` or `#[cfg_attr(test, ...)]`.
+//! A crate takes this as a dev-dependency and calls [`gate!`] in its root. Types are registered
+//! with [`wire!`] or [`Conformant`](macro@Conformant), functions with
+//! [`mechanism`](macro@mechanism), nox scenarios with `nox!`, and a corpus with
+//! [`corpus`](macro@corpus). `cargo test` and `cargo conformance check` then compare them with the
+//! crate's `conformance/*.snap`. A dev-dependency exists only in tests, so put each macro under
+//! `#[cfg(test)]` or `#[cfg_attr(test, ...)]`.
 #![warn(unnameable_types)]
 
 pub mod corpus;
@@ -47,7 +48,9 @@ mod workspace;
 ///
 #[cfg(feature = "nox")]
 pub use conformance_derive::nox;
-pub use conformance_derive::{HarnessConformant as Conformant, HarnessEncode as Encode, harness_register as register};
+pub use conformance_derive::{
+    HarnessConformant as Conformant, HarnessEncode as Encode, harness_register as register,
+};
 pub use conformance_derive::{corpus, mechanism, wire};
 // A glob, so that the macros above take the place of this crate's macros of the same names.
 pub use conformance_encoding::*;

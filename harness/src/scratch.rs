@@ -1,7 +1,7 @@
 //! A temporary folder.
 //!
-//! `tempfile` would turn on `std` in `libc`, `bitflags` and `once_cell`. Before edition 2021, cargo gives the features
-//! of dev-dependencies to the build that ships as well.
+//! `tempfile` would turn on `std` in `libc`, `bitflags` and `once_cell`. Before edition 2021, cargo
+//! gives the features of dev-dependencies to the build that ships as well.
 
 use std::fs::{self, DirBuilder};
 use std::hash::{BuildHasher, RandomState};

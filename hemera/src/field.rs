@@ -38,8 +38,10 @@ pub fn digest(state: &State) -> Digest {
     digest_of_words(&words(state))
 }
 
-/// The lanes of a digest, or `None` if one is not below the field's order: no message has such a digest.
+/// The lanes of a digest, or `None` if one is not below the field's order: no message has such a
+/// digest.
 pub fn digest_lanes(digest: &Digest) -> Option<[Goldilocks; DIGEST_LANES]> {
-    let words: [u64; DIGEST_LANES] = from_fn(|lane| u64::from_le_bytes(digest.0.as_chunks().0[lane]));
+    let words: [u64; DIGEST_LANES] =
+        from_fn(|lane| u64::from_le_bytes(digest.0.as_chunks().0[lane]));
     words.iter().all(|&word| word < Goldilocks::ORDER_U64).then(|| words.map(Goldilocks::new))
 }

@@ -85,7 +85,12 @@ impl Block {
             Self::Circulant => {
                 let total = front.clone() + back.clone();
                 let (with_b, with_d) = (total.clone() + b, total + d);
-                [with_b.clone() + front, with_b + double(c), with_d.clone() + back, with_d + double(a)]
+                [
+                    with_b.clone() + front,
+                    with_b + double(c),
+                    with_d.clone() + back,
+                    with_d + double(a),
+                ]
             }
             Self::Poseidon2 => {
                 let (with_b, with_d) = (double(b) + back.clone(), double(d) + front.clone());
@@ -98,14 +103,16 @@ impl Block {
 }
 
 impl Profile {
-    /// The external layer: the block on each quarter, and then the sum of the quarters added to each.
+    /// The external layer: the block on each quarter, and then the sum of the quarters added to
+    /// each.
     #[inline(always)]
     pub fn external<T: Clone + Add<Output = T>>(&self, state: &mut [T; WIDTH]) {
         for quarter in state.as_chunks_mut::<4>().0 {
             *quarter = self.block.apply(quarter.clone());
         }
         for i in 0..4 {
-            let sum = (state[i].clone() + state[i + 4].clone()) + (state[i + 8].clone() + state[i + 12].clone());
+            let sum = (state[i].clone() + state[i + 4].clone())
+                + (state[i + 8].clone() + state[i + 12].clone());
             for lane in [i, i + 4, i + 8, i + 12] {
                 state[lane] = state[lane].clone() + sum.clone();
             }
@@ -129,7 +136,8 @@ impl Profile {
         let input = walk.add_constant(state[0].clone(), WIDTH * self.full_rounds + round);
         state[0] = walk.partial_sbox(round, input);
         // Lane 0 joins the sum last, so that the rest need not wait for the S-box.
-        let sum = state[2..].iter().fold(state[1].clone(), |sum, x| sum + x.clone()) + state[0].clone();
+        let sum =
+            state[2..].iter().fold(state[1].clone(), |sum, x| sum + x.clone()) + state[0].clone();
         for (lane, x) in state.iter_mut().enumerate() {
             *x = walk.scale(x.clone(), lane) + sum.clone();
         }

@@ -44,7 +44,11 @@ pub(crate) fn block_words(message: &[u8], index: usize) -> [u64; RATE] {
 
 /// Runs the sponge and returns its final state. `visit` sees the input of each permutation.
 #[inline]
-pub(crate) fn absorb_words(version: HashVersion, message: &[u8], mut visit: impl FnMut(&Words)) -> Words {
+pub(crate) fn absorb_words(
+    version: HashVersion,
+    message: &[u8],
+    mut visit: impl FnMut(&Words),
+) -> Words {
     let kernel = Kernel::current();
     let blocks = block_count(message.len());
     let mut state = [0; WIDTH];

@@ -16,8 +16,12 @@ fn the_empty_message_has_the_published_digests() {
 
 #[test]
 fn version_0_4_has_the_published_round_constants() {
-    let bytes: Vec<u8> = HashVersion::V0_4.profile().constants.iter().flat_map(|c| c.to_le_bytes()).collect();
-    assert_eq!(hex::encode(Sha256::digest(bytes)), "a70d1f9881707585db210504746ba61802b1a3b6ec83e6ea85a42dfebb9e0cd5");
+    let bytes: Vec<u8> =
+        HashVersion::V0_4.profile().constants.iter().flat_map(|c| c.to_le_bytes()).collect();
+    assert_eq!(
+        hex::encode(Sha256::digest(bytes)),
+        "a70d1f9881707585db210504746ba61802b1a3b6ec83e6ea85a42dfebb9e0cd5"
+    );
 }
 
 #[test]
@@ -25,15 +29,21 @@ fn version_0_3_matches_the_cyber_hemera_crate_at_every_length() {
     let message = message();
     for length in 0..=1024 {
         let prefix = &message[..length];
-        assert_eq!(&hash(HashVersion::V0_3, prefix).0, cyber_hemera::hash(prefix).as_bytes(), "length {length}");
+        assert_eq!(
+            &hash(HashVersion::V0_3, prefix).0,
+            cyber_hemera::hash(prefix).as_bytes(),
+            "length {length}"
+        );
     }
 }
 
-/// No crate implements 0.4. The expected value comes from a model of its definition in big integers.
+/// No crate implements 0.4. The expected value comes from a model of its definition in big
+/// integers.
 #[test]
 fn version_0_4_matches_an_independent_model_at_every_length() {
     let message = message();
-    let digests: Vec<u8> = (0..=1024).flat_map(|length| hash(HashVersion::V0_4, &message[..length]).0).collect();
+    let digests: Vec<u8> =
+        (0..=1024).flat_map(|length| hash(HashVersion::V0_4, &message[..length]).0).collect();
     assert_eq!(
         hex::encode(Sha256::digest(digests)),
         "f0ca2b8061df0cd884961b29485beb4436df7ceeed9e9f5da61aed0d9acd341d"

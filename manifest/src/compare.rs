@@ -8,10 +8,17 @@ use serde::Serialize;
 use crate::{Entry, Key, Kind, Manifest, Tier};
 
 /// For each entry of `old`, the position in `new` of the entry with the same key.
-pub fn counterparts<'a>(old: &'a Manifest, new: &'a Manifest) -> impl Iterator<Item = Option<u32>> + 'a {
+pub fn counterparts<'a>(
+    old: &'a Manifest,
+    new: &'a Manifest,
+) -> impl Iterator<Item = Option<u32>> + 'a {
     // Within one kind the layouts agree on order, so one cursor for each kind makes this a merge.
     let mut cursors = Kind::ALL
-        .map(|kind| (0..).zip(new.entries()).filter(move |(_, entry): &(u32, &Entry)| entry.key.kind() == kind))
+        .map(|kind| {
+            (0..)
+                .zip(new.entries())
+                .filter(move |(_, entry): &(u32, &Entry)| entry.key.kind() == kind)
+        })
         .map(Iterator::peekable);
     old.entries().iter().map(move |Entry { key, .. }| {
         let cursor = &mut cursors[key.kind() as usize];
@@ -21,17 +28,27 @@ pub fn counterparts<'a>(old: &'a Manifest, new: &'a Manifest) -> impl Iterator<I
 }
 
 /// Each entry of `old` beside the entry of `new` with the same key.
-fn pairs<'a>(old: &'a Manifest, new: &'a Manifest) -> impl Iterator<Item = (&'a Entry, Option<&'a Entry>)> {
-    old.entries().iter().zip(counterparts(old, new).map(|position| position.map(|at| &new.entries()[at as usize])))
+fn pairs<'a>(
+    old: &'a Manifest,
+    new: &'a Manifest,
+) -> impl Iterator<Item = (&'a Entry, Option<&'a Entry>)> {
+    old.entries()
+        .iter()
+        .zip(counterparts(old, new).map(|position| position.map(|at| &new.entries()[at as usize])))
 }
 
 fn breaks(old: &Entry, new: Option<&Entry>) -> bool {
     old.tier.is_enforced() && !new.is_some_and(|new| new.keeps(old))
 }
 
-/// The positions in `old`, ascending, of the enforced entries that `new` removed, changed or demoted.
+/// The positions in `old`, ascending, of the enforced entries that `new` removed, changed or
+/// demoted.
 pub fn broken(old: &Manifest, new: &Manifest) -> Vec<u32> {
-    (0..).zip(pairs(old, new)).filter(|(_, (old, new))| breaks(old, *new)).map(|(position, _)| position).collect()
+    (0..)
+        .zip(pairs(old, new))
+        .filter(|(_, (old, new))| breaks(old, *new))
+        .map(|(position, _)| position)
+        .collect()
 }
 
 /// Every difference between two manifests, by key.

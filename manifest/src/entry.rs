@@ -23,7 +23,9 @@ pub struct Entry {
 impl Entry {
     /// Whether this keeps what `earlier` promised: the same key and fingerprint, at no lower tier.
     pub fn keeps(&self, earlier: &Self) -> bool {
-        self.key == earlier.key && self.fingerprint == earlier.fingerprint && self.tier >= earlier.tier
+        self.key == earlier.key
+            && self.fingerprint == earlier.fingerprint
+            && self.tier >= earlier.tier
     }
 
     /// The entry's line in a snapshot file, with no line ending. Show people the `Display` form.
@@ -53,7 +55,8 @@ struct ReadableEntry<K> {
     fingerprint: Digest,
 }
 
-/// `{name, scenario, tier, fingerprint}` in formats that people read, and the three fields in the others.
+/// `{name, scenario, tier, fingerprint}` in formats that people read, and the three fields in the
+/// others.
 #[cfg(feature = "serde")]
 impl Serialize for Entry {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -70,13 +73,14 @@ impl Serialize for Entry {
 impl<'de> Deserialize<'de> for Entry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            ReadableEntry::deserialize(deserializer).map(|ReadableEntry { key, tier, fingerprint }| Self {
+            ReadableEntry::deserialize(deserializer)
+                .map(|ReadableEntry { key, tier, fingerprint }| Self { key, tier, fingerprint })
+        } else {
+            Deserialize::deserialize(deserializer).map(|(key, tier, fingerprint)| Self {
                 key,
                 tier,
                 fingerprint,
             })
-        } else {
-            Deserialize::deserialize(deserializer).map(|(key, tier, fingerprint)| Self { key, tier, fingerprint })
         }
     }
 }

@@ -26,8 +26,13 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// An excerpt of the manifest with this layout and these counts. Its answers are as true as these arguments are.
-    pub fn new(layout: Layout, counts: Counts, entries: impl IntoIterator<Item = (u32, Entry)>) -> Self {
+    /// An excerpt of the manifest with this layout and these counts. Its answers are as true as
+    /// these arguments are.
+    pub fn new(
+        layout: Layout,
+        counts: Counts,
+        entries: impl IntoIterator<Item = (u32, Entry)>,
+    ) -> Self {
         let mut entries: Vec<_> = entries.into_iter().collect();
         entries.sort_by_key(|(position, _)| *position);
         entries.dedup_by_key(|(position, _)| *position);
@@ -78,12 +83,17 @@ impl Excerpt {
     pub fn known<'a>(&'a self, query: &Query) -> (impl Iterator<Item = &'a Entry> + use<'a>, bool) {
         let index = |position| self.positions.partition_point(|&known| u64::from(known) < position);
         let (mut runs, mut may_be_more) = (Vec::new(), false);
-        for section in self.layout.sections(&self.counts).into_iter().filter(|section| query.reaches(section)) {
+        for section in
+            self.layout.sections(&self.counts).into_iter().filter(|section| query.reaches(section))
+        {
             let known = index(section.positions.start)..index(section.positions.end);
             let (positions, entries) = (&self.positions[known.clone()], &self.entries[known]);
             let found = query.matches_in(entries);
-            // Every match lies between the nearest known entries that do not match, or the section's ends.
-            let first = positions[..found.start].last().map_or(section.positions.start, |&at| u64::from(at) + 1);
+            // Every match lies between the nearest known entries that do not match, or the
+            // section's ends.
+            let first = positions[..found.start]
+                .last()
+                .map_or(section.positions.start, |&at| u64::from(at) + 1);
             let end = positions.get(found.end).map_or(section.positions.end, |&at| u64::from(at));
             may_be_more |= end - first != found.len() as u64 && !query.is_settled_by(&found);
             runs.push(&entries[found]);

@@ -60,7 +60,9 @@ pub enum KeyError {
     #[error("a scenario is 1 to {MAX_SCENARIO_BYTES} bytes long, but this one has {0}")]
     ScenarioLength(usize),
     /// The name or the scenario holds a byte below 0x20.
-    #[error("a name or scenario may not hold a tab or other control byte, but this one holds {0:#04x}")]
+    #[error(
+        "a name or scenario may not hold a tab or other control byte, but this one holds {0:#04x}"
+    )]
     ControlByte(u8),
     /// The name holds `"`.
     #[error("a name may not hold `\"`; a mechanism is written NAME :: \"SCENARIO\"")]
@@ -81,10 +83,12 @@ pub enum KeyError {
 
 /// A name, and for a mechanism a scenario. Keys order as the canonical layout does.
 ///
-/// A key from a proof or an encoded manifest may hold any bytes from 0x20 up. `Display` escapes them.
+/// A key from a proof or an encoded manifest may hold any bytes from 0x20 up. `Display` escapes
+/// them.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
-    /// The name, then for a mechanism a zero and the scenario. No other byte is zero, so these sort as the pair does.
+    /// The name, then for a mechanism a zero and the scenario. No other byte is zero, so these sort
+    /// as the pair does.
     joined: Box<[u8]>,
     name_len: u8,
 }
@@ -122,7 +126,8 @@ impl Key {
         Self::from_bytes(name.as_bytes(), scenario.map(str::as_bytes))
     }
 
-    /// Reads what [`text`](Self::text) writes, however odd the name. For what a person typed, use `str::parse`.
+    /// Reads what [`text`](Self::text) writes, however odd the name. For what a person typed, use
+    /// `str::parse`.
     pub fn from_text(text: &str) -> Result<Self, KeyError> {
         let text = trim(text);
         match split_scenario(text) {
@@ -166,7 +171,8 @@ impl Key {
         if self.scenario().is_some() { Kind::Mechanism } else { Kind::Encoding }
     }
 
-    /// `NAME` or `NAME :: "SCENARIO"` with nothing escaped, as a snapshot file has it. Show people the `Display` form.
+    /// `NAME` or `NAME :: "SCENARIO"` with nothing escaped, as a snapshot file has it. Show people
+    /// the `Display` form.
     pub fn text(&self) -> String {
         self.spell(String::from_utf8_lossy)
     }
@@ -209,7 +215,8 @@ impl fmt::Debug for Key {
 struct ReadableKey {
     name: String,
     scenario: Option<String>,
-    /// [`Key::joined`], for a key that is not UTF-8. Its escapes could also be another key's own characters.
+    /// [`Key::joined`], for a key that is not UTF-8. Its escapes could also be another key's own
+    /// characters.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     key_bytes: Option<Vec<u8>>,
 }
@@ -223,9 +230,11 @@ impl Serialize for Key {
         if !serializer.is_human_readable() {
             return serializer.serialize_bytes(&self.joined);
         }
-        let text = |bytes| str::from_utf8(bytes).map_or_else(|_| Escaped(bytes).to_string(), String::from);
+        let text =
+            |bytes| str::from_utf8(bytes).map_or_else(|_| Escaped(bytes).to_string(), String::from);
         let key_bytes = str::from_utf8(&self.joined).is_err().then(|| self.joined.to_vec());
-        ReadableKey { name: text(self.name()), scenario: self.scenario().map(text), key_bytes }.serialize(serializer)
+        ReadableKey { name: text(self.name()), scenario: self.scenario().map(text), key_bytes }
+            .serialize(serializer)
     }
 }
 
@@ -239,7 +248,8 @@ impl<'de> Deserialize<'de> for Key {
         };
         let key = if deserializer.is_human_readable() {
             let ReadableKey { name, scenario, key_bytes } = ReadableKey::deserialize(deserializer)?;
-            let from_text = || Self::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes));
+            let from_text =
+                || Self::from_bytes(name.as_bytes(), scenario.as_deref().map(str::as_bytes));
             key_bytes.map_or_else(from_text, from_joined)
         } else {
             from_joined(Vec::deserialize(deserializer)?)

@@ -7,7 +7,9 @@ use core::ops::Range;
 use conformance_encoding::Encoder;
 use conformance_encoding::varint::{self, VarintError};
 
-use crate::{Counts, Digest, Entry, Key, KeyError, Kind, Layout, MAX_ENCODED_BYTES, MIN_NAME_BYTES, Tier};
+use crate::{
+    Counts, Digest, Entry, Key, KeyError, Kind, Layout, MAX_ENCODED_BYTES, MIN_NAME_BYTES, Tier,
+};
 
 /// The tier and the fingerprint.
 const VALUE_BYTES: usize = 1 + 32;
@@ -72,7 +74,9 @@ impl Layout {
     pub fn entry_len(self, key: &Key) -> usize {
         let prefixed = |text: &[u8]| varint::len(text.len() as u64) + text.len();
         match self {
-            Self::Canonical => 1 + prefixed(key.name()) + key.scenario().map_or(0, prefixed) + VALUE_BYTES,
+            Self::Canonical => {
+                1 + prefixed(key.name()) + key.scenario().map_or(0, prefixed) + VALUE_BYTES
+            }
             Self::Soft3 => key.joined().len() + 1 + VALUE_BYTES,
         }
     }
@@ -90,9 +94,11 @@ impl Layout {
         let section = |kind, positions| Section { kind, positions };
         match self {
             Self::Canonical => [section(None, 0..total)].into(),
-            Self::Soft3 => {
-                [section(Some(Kind::Encoding), 0..encodings), section(Some(Kind::Mechanism), encodings..total)].into()
-            }
+            Self::Soft3 => [
+                section(Some(Kind::Encoding), 0..encodings),
+                section(Some(Kind::Mechanism), encodings..total),
+            ]
+            .into(),
         }
     }
 
@@ -161,7 +167,8 @@ impl<'a> Reader<'a> {
                 (name, has_scenario.then(|| self.terminated()).transpose()?)
             }
         };
-        let key = Key::from_bytes(name, scenario).map_err(|error| DecodeError::Key(index, error))?;
+        let key =
+            Key::from_bytes(name, scenario).map_err(|error| DecodeError::Key(index, error))?;
         let [tier] = self.array()?;
         let tier = Tier::from_byte(tier).ok_or(DecodeError::Tier(index))?;
         Ok(Entry { key, tier, fingerprint: Digest(self.array()?) })

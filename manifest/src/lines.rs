@@ -4,7 +4,8 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use core::iter;
 
-/// A file that starts with UTF-16's byte order mark, as UTF-8. Any other file, or broken UTF-16, stays as it is.
+/// A file that starts with UTF-16's byte order mark, as UTF-8. Any other file, or broken UTF-16,
+/// stays as it is.
 pub fn to_utf8(file: &[u8]) -> Cow<'_, [u8]> {
     let (unit, pairs): (fn([u8; 2]) -> u16, _) = match file.as_chunks() {
         ([[0xff, 0xfe], pairs @ ..], []) => (u16::from_le_bytes, pairs),

@@ -20,7 +20,9 @@ pub enum ManifestError {
     #[error("the key {0} occurs twice")]
     Duplicate(Key),
     /// The encoding would be over [`MAX_ENCODED_BYTES`].
-    #[error("{entries} entries encode to {bytes} bytes, and a manifest must stay under 14 MiB ({MAX_ENCODED_BYTES})")]
+    #[error(
+        "{entries} entries encode to {bytes} bytes, and a manifest must stay under 14 MiB ({MAX_ENCODED_BYTES})"
+    )]
     TooLarge {
         /// How many entries there are.
         entries: usize,
@@ -29,7 +31,8 @@ pub enum ManifestError {
     },
 }
 
-/// One or more entries with distinct keys, in the order of a scheme's layout. A position indexes that order.
+/// One or more entries with distinct keys, in the order of a scheme's layout. A position indexes
+/// that order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Manifest {
     scheme: Scheme,
@@ -42,8 +45,8 @@ impl Manifest {
     /// Sorts and checks entries. It hashes nothing.
     pub fn new(scheme: Scheme, mut entries: Vec<Entry>) -> Result<Self, ManifestError> {
         let layout = scheme.layout;
-        let encoded_len =
-            layout.header_len(entries.len()) + entries.iter().map(|entry| layout.entry_len(&entry.key)).sum::<usize>();
+        let encoded_len = layout.header_len(entries.len())
+            + entries.iter().map(|entry| layout.entry_len(&entry.key)).sum::<usize>();
         if entries.is_empty() {
             return Err(ManifestError::Empty);
         }
@@ -61,7 +64,12 @@ impl Manifest {
     /// Reads what [`encode`](Self::encode) writes, in either layout, and nothing else.
     pub fn decode(hash: HashVersion, bytes: &[u8]) -> Result<Self, DecodeError> {
         let (layout, entries) = layout::read(bytes)?;
-        Ok(Self { scheme: Scheme { hash, layout }, counts: Counts::of(&entries), entries, encoded_len: bytes.len() })
+        Ok(Self {
+            scheme: Scheme { hash, layout },
+            counts: Counts::of(&entries),
+            entries,
+            encoded_len: bytes.len(),
+        })
     }
 
     /// The hash and the layout.
@@ -103,14 +111,15 @@ impl Manifest {
 
     /// The entry with this key.
     pub fn get(&self, key: &Key) -> Option<&Entry> {
-        let found = self.entries.binary_search_by(|entry| self.scheme.layout.order(&entry.key, key));
+        let found =
+            self.entries.binary_search_by(|entry| self.scheme.layout.order(&entry.key, key));
         found.ok().map(|position| &self.entries[position])
     }
 
     /// The positions, ascending, that an [`Excerpt`](crate::Excerpt) needs to answer every query.
     ///
-    /// They are the matches and the neighbour on each side, in each section that could hold a match. An exact key that
-    /// is present needs no neighbours.
+    /// They are the matches and the neighbour on each side, in each section that could hold a
+    /// match. An exact key that is present needs no neighbours.
     pub fn disclosure(&self, queries: &[Query]) -> Vec<u32> {
         let mut runs = Vec::new();
         for section in self.scheme.layout.sections(&self.counts) {
@@ -119,7 +128,10 @@ impl Manifest {
             for query in queries.iter().filter(|query| query.reaches(&section)) {
                 let found = query.matches_in(entries);
                 let margin = usize::from(!query.is_settled_by(&found));
-                runs.push((start + found.start.saturating_sub(margin), start + entries.len().min(found.end + margin)));
+                runs.push((
+                    start + found.start.saturating_sub(margin),
+                    start + entries.len().min(found.end + margin),
+                ));
             }
         }
         runs.sort_unstable();

@@ -13,7 +13,8 @@ use crate::{Entry, Escaped, Key};
 
 /// A set of keys. `str::parse` reads `NAME :: "SCENARIO"`, a bare `NAME` and `PREFIX*`.
 ///
-/// Parsing refuses a likely [`Typo`](crate::Typo). For a name or prefix that looks like one, write `exact:"NAME"`.
+/// Parsing refuses a likely [`Typo`](crate::Typo). For a name or prefix that looks like one, write
+/// `exact:"NAME"`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Query {
     /// Exactly this key.
@@ -40,7 +41,8 @@ impl Query {
         }
     }
 
-    /// The matches among entries that are sorted by key. If there are none, the range is empty where they would be.
+    /// The matches among entries that are sorted by key. If there are none, the range is empty
+    /// where they would be.
     pub fn matches_in<E: Borrow<Entry>>(&self, entries: &[E]) -> Range<usize> {
         let start = entries.partition_point(|entry| self.place(&entry.borrow().key).is_lt());
         start..start + entries[start..].partition_point(|entry| self.matches(&entry.borrow().key))
@@ -79,7 +81,9 @@ impl fmt::Display for Query {
             None => Escaped(name).fmt(f),
         }?;
         match self {
-            Self::Key(_) => scenario.map_or(Ok(()), |scenario| write!(f, " :: \"{}\"", Escaped(scenario))),
+            Self::Key(_) => {
+                scenario.map_or(Ok(()), |scenario| write!(f, " :: \"{}\"", Escaped(scenario)))
+            }
             Self::Name(_) => Ok(()),
             Self::Prefix(_) => f.write_str("*"),
         }

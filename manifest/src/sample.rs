@@ -13,7 +13,8 @@ use crate::{Digest, Entry, Key, Kind, Tier, snapshot};
 
 const CRATES: [&str; 8] = ["net", "vm", "store", "wire", "keys", "graph", "mint", "sync"];
 const ITEMS: [&str; 8] = ["Block", "hash", "Vote", "apply", "Frame", "sign", "root", "Link"];
-const CASES: [&str; 8] = ["empty", "one-item", "max-len", "nested", "two-peers", "wraps", "bad-tag", "replayed"];
+const CASES: [&str; 8] =
+    ["empty", "one-item", "max-len", "nested", "two-peers", "wraps", "bad-tag", "replayed"];
 
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
     *items.choose(rng).expect("no list here is empty")
@@ -27,8 +28,8 @@ fn key(name: &str, scenario: Option<&str>) -> Key {
     Key::new(name, scenario).expect("generated keys follow the snapshot rule")
 }
 
-/// `count` entries like those of real workspaces, unsorted: 61 encoded bytes on average, about one in six an
-/// encoding, a few scenarios to each mechanism, and most at gamma.
+/// `count` entries like those of real workspaces, unsorted: 61 encoded bytes on average, about one
+/// in six an encoding, a few scenarios to each mechanism, and most at gamma.
 pub fn realistic(count: usize, seed: u64) -> Vec<Entry> {
     use Tier::{Alpha, Beta, Delta, Epsilon, Gamma};
     let tiers = [Alpha, Beta, Gamma, Gamma, Gamma, Gamma, Gamma, Gamma, Delta, Epsilon];
@@ -49,8 +50,8 @@ pub fn realistic(count: usize, seed: u64) -> Vec<Entry> {
     entries
 }
 
-/// `count` entries, unsorted, whose keys are hard on a parser or a circuit: prefixes of each other, one name in both
-/// kinds, the lowest and highest characters, and lengths at 4, 127, 128 and 255.
+/// `count` entries, unsorted, whose keys are hard on a parser or a circuit: prefixes of each other,
+/// one name in both kinds, the lowest and highest characters, and lengths at 4, 127, 128 and 255.
 pub fn awkward(count: usize, seed: u64) -> Vec<Entry> {
     let rng = &mut Rng::seed_from_u64(seed);
     let mut keys = BTreeSet::new();
@@ -58,9 +59,17 @@ pub fn awkward(count: usize, seed: u64) -> Vec<Entry> {
     let mut name = String::from("aaaa");
     while entries.len() < count {
         if rng.random_ratio(2, 3) {
-            name = awkward_text(rng, &[4, 4, 5, 6, 7, 8, 14, 15, 33, 127, 128, 254, 255], &["a", "b", "!", "é", "~"]);
+            name = awkward_text(
+                rng,
+                &[4, 4, 5, 6, 7, 8, 14, 15, 33, 127, 128, 254, 255],
+                &["a", "b", "!", "é", "~"],
+            );
         }
-        let scenario = awkward_text(rng, &[1, 1, 2, 3, 7, 8, 127, 128, 255], &["a", " ", "\"", "#", "\u{10ffff}"]);
+        let scenario = awkward_text(
+            rng,
+            &[1, 1, 2, 3, 7, 8, 127, 128, 255],
+            &["a", " ", "\"", "#", "\u{10ffff}"],
+        );
         let key = key(&name, rng.random_ratio(2, 3).then_some(&scenario));
         if keys.insert(key.clone()) {
             entries.push(entry(rng, key, &Tier::ALL));
@@ -69,22 +78,25 @@ pub fn awkward(count: usize, seed: u64) -> Vec<Entry> {
     entries
 }
 
-/// A run of `a` with up to two of its characters replaced, so that any two texts share a long prefix.
+/// A run of `a` with up to two of its characters replaced, so that any two texts share a long
+/// prefix.
 fn awkward_text(rng: &mut Rng, lengths: &[u32], pieces: &[&str]) -> String {
     let len = pick(rng, lengths);
     let mut text = "a".repeat(len as usize);
     for _ in 0..rng.random_range(0..=2u32) {
         let piece = pick(rng, pieces);
         let end = if rng.random() { len } else { rng.random_range(1..=len) } as usize;
-        if let Some(start) = end.checked_sub(piece.len()).filter(|&start| text.get(start..end).is_some()) {
+        if let Some(start) =
+            end.checked_sub(piece.len()).filter(|&start| text.get(start..end).is_some())
+        {
             text.replace_range(start..end, piece);
         }
     }
     text
 }
 
-/// A later release of `entries`, after `edits` edits. Each removes, changes, moves to a random tier or adds one entry.
-/// The first entry is never removed, and no key repeats.
+/// A later release of `entries`, after `edits` edits. Each removes, changes, moves to a random tier
+/// or adds one entry. The first entry is never removed, and no key repeats.
 pub fn successor(entries: &[Entry], edits: usize, seed: u64) -> Vec<Entry> {
     let rng = &mut Rng::seed_from_u64(seed);
     let mut later = entries.to_vec();
@@ -95,7 +107,8 @@ pub fn successor(entries: &[Entry], edits: usize, seed: u64) -> Vec<Entry> {
             (1, Some(entry)) => entry.fingerprint = Digest(rng.random()),
             (2, Some(entry)) => entry.tier = pick(rng, &Tier::ALL),
             _ => {
-                let name = format!("{}::new{:08x}_{edit}@v1", pick(rng, &CRATES), rng.random::<u32>());
+                let name =
+                    format!("{}::new{:08x}_{edit}@v1", pick(rng, &CRATES), rng.random::<u32>());
                 let key = key(&name, rng.random::<bool>().then_some("added"));
                 later.push(entry(rng, key, &Tier::ALL));
             }

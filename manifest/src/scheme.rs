@@ -17,7 +17,8 @@ pub enum Layout {
     /// The canonical encoding of the entries, sorted by name and scenario.
     #[default]
     Canonical,
-    /// What soft3's own tool publishes: zero-terminated keys, with all encodings before all mechanisms.
+    /// What soft3's own tool publishes: zero-terminated keys, with all encodings before all
+    /// mechanisms.
     Soft3,
 }
 

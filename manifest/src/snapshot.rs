@@ -1,4 +1,5 @@
-//! Snapshot files: `encoding.snap` and `mechanism.snap`, and the `manifest.snap` that records a root.
+//! Snapshot files: `encoding.snap` and `mechanism.snap`, and the `manifest.snap` that records a
+//! root.
 
 use alloc::borrow::Cow;
 use alloc::format;
@@ -65,7 +66,9 @@ pub enum LineError {
     )]
     Control(u8),
     /// The line does not end in a tier and a fingerprint.
-    #[error("expected `NAME  tier=TIER  h<64 hex digits>`, with `:: \"SCENARIO\"` after the name of a mechanism")]
+    #[error(
+        "expected `NAME  tier=TIER  h<64 hex digits>`, with `:: \"SCENARIO\"` after the name of a mechanism"
+    )]
     Shape,
     /// The key is not well formed.
     #[error(transparent)]
@@ -111,7 +114,9 @@ fn last_field(text: &str) -> Option<(&str, &str)> {
 }
 
 fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(head, _)| head.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    text.split_at_checked(prefix.len())
+        .filter(|(head, _)| head.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
 }
 
 /// Reads a snapshot line. It goes from the right, since a scenario may hold anything.
@@ -122,7 +127,11 @@ impl FromStr for Entry {
         let (rest, fingerprint) = last_field(line.trim_ascii()).ok_or(LineError::Shape)?;
         let (key, tier) = last_field(rest).ok_or(LineError::Shape)?;
         let tier = strip_prefix_in_any_case(tier, "tier=").ok_or(LineError::Shape)?;
-        Ok(Self { key: Key::from_text(key)?, tier: tier.parse()?, fingerprint: fingerprint.parse()? })
+        Ok(Self {
+            key: Key::from_text(key)?,
+            tier: tier.parse()?,
+            fingerprint: fingerprint.parse()?,
+        })
     }
 }
 
@@ -161,7 +170,11 @@ pub fn read_hash_header(comment: &str) -> Option<Result<HashVersion, LineError>>
 }
 
 /// Keeps the first value that a file gives, with its line, and refuses a different one.
-fn settle<T: PartialEq>(known: &mut Option<(usize, T)>, line: usize, value: T) -> Result<(), LineError> {
+fn settle<T: PartialEq>(
+    known: &mut Option<(usize, T)>,
+    line: usize,
+    value: T,
+) -> Result<(), LineError> {
     match known {
         Some((first, known)) if *known != value => return Err(LineError::Contradiction(*first)),
         Some(_) => {}
@@ -183,18 +196,22 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    /// Reads the file for one kind. [`Manifest::new`](crate::Manifest::new) is what finds repeated keys.
+    /// Reads the file for one kind. [`Manifest::new`](crate::Manifest::new) is what finds repeated
+    /// keys.
     pub fn parse(file: &[u8], kind: Kind) -> Result<Self, SnapshotError> {
         let mut snapshot = Self::default();
         for (line, read) in lines(file) {
-            read.and_then(|read| snapshot.add(line, read, kind)).map_err(|error| SnapshotError { line, error })?;
+            read.and_then(|read| snapshot.add(line, read, kind))
+                .map_err(|error| SnapshotError { line, error })?;
         }
         Ok(snapshot)
     }
 
     fn add(&mut self, number: usize, line: Line<'_>, kind: Kind) -> Result<(), LineError> {
         match line {
-            Line::Entry(entry) if entry.key.kind() != kind => return Err(LineError::WrongFile(entry.key.kind())),
+            Line::Entry(entry) if entry.key.kind() != kind => {
+                return Err(LineError::WrongFile(entry.key.kind()));
+            }
             Line::Entry(entry) => {
                 self.entries.push(entry);
                 self.lines.push(number);
@@ -210,13 +227,17 @@ impl Snapshot {
     }
 }
 
-/// The line and value of the `root` that a `manifest.snap` records. The root implies its other lines.
+/// The line and value of the `root` that a `manifest.snap` records. The root implies its other
+/// lines.
 pub fn recorded_root(file: &[u8]) -> Result<Option<(usize, Digest)>, SnapshotError> {
     let mut root = None;
     for (line, text) in numbered(file).filter(|(_, text)| !text.starts_with(b"#")) {
         let read = match str::from_utf8(&text).map(|text| strip_prefix_in_any_case(text, "root")) {
             _ if Marker::of(&text).is_some() => Err(LineError::Conflict),
-            Ok(Some(digest)) => trim(digest).parse().map_err(Into::into).and_then(|new| settle(&mut root, line, new)),
+            Ok(Some(digest)) => trim(digest)
+                .parse()
+                .map_err(Into::into)
+                .and_then(|new| settle(&mut root, line, new)),
             Ok(None) => Ok(()),
             Err(_) => Err(LineError::NotUtf8),
         };

@@ -4,7 +4,8 @@ use core::fmt::{self, Write};
 
 /// Displays bytes as text that cannot steer a terminal or hide its own characters.
 ///
-/// Invalid UTF-8 becomes `\xNN`. Control, direction-changing and invisible characters become `\u{N}`.
+/// Invalid UTF-8 becomes `\xNN`. Control, direction-changing and invisible characters become
+/// `\u{N}`.
 #[derive(Clone, Copy, Debug)]
 pub struct Escaped<'a>(pub &'a [u8]);
 

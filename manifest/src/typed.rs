@@ -1,7 +1,8 @@
 //! Keys and queries as people type them.
 //!
-//! Nearly any text is a valid name, so a mistyped key would be looked up, not found, and reported as absent. Text that
-//! looks like a common mistake is refused instead. `exact:"NAME"` asks for a key that really looks so.
+//! Nearly any text is a valid name, so a mistyped key would be looked up, not found, and reported
+//! as absent. Text that looks like a common mistake is refused instead. `exact:"NAME"` asks for a
+//! key that really looks so.
 
 use alloc::vec::Vec;
 use core::str::FromStr;
@@ -48,16 +49,22 @@ pub(crate) fn typo_in(name: &str, scenario: Option<&str>) -> Option<Typo> {
 
 fn typo_in_name(name: &str) -> Option<Typo> {
     let words: Vec<_> = name.split_whitespace().collect();
-    let is_tier = |word: &&str| word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("tier="));
+    let is_tier =
+        |word: &&str| word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("tier="));
     let lost_exact_quotes = name.strip_prefix(EXACT).is_some_and(|rest| !rest.starts_with(':'));
-    let is_invisible = |c: char| c == '\u{200b}' || c == '\u{feff}' || (c.is_whitespace() && !c.is_ascii());
+    let is_invisible =
+        |c: char| c == '\u{200b}' || c == '\u{feff}' || (c.is_whitespace() && !c.is_ascii());
     if words.iter().skip(1).any(is_tier) {
         Some(Typo::SnapshotLine)
     } else if name.contains(CURLY_QUOTES) {
         Some(Typo::CurlyQuotes)
     } else if name.contains('"') || name.starts_with(['\'', '`']) {
         Some(Typo::StrayQuote)
-    } else if name.contains(" ::") || name.contains(":: ") || runs_past_version(name) || lost_exact_quotes {
+    } else if name.contains(" ::")
+        || name.contains(":: ")
+        || runs_past_version(name)
+        || lost_exact_quotes
+    {
         Some(Typo::MissingQuotes)
     } else if name.contains('*') {
         Some(Typo::Wildcard)
@@ -119,7 +126,8 @@ pub(crate) fn split_scenario(text: &str) -> Option<(&str, &str)> {
     Some((trim(trim(head).strip_suffix("::")?), quoted.strip_suffix('"')?))
 }
 
-/// Reads `NAME` or `NAME :: "SCENARIO"` as typed, and refuses a likely [`Typo`]. [`Key::from_text`] refuses none.
+/// Reads `NAME` or `NAME :: "SCENARIO"` as typed, and refuses a likely [`Typo`]. [`Key::from_text`]
+/// refuses none.
 impl FromStr for Key {
     type Err = KeyError;
 
@@ -136,8 +144,12 @@ impl FromStr for Query {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match Form::read(text).map_err(KeyError::Mistyped)? {
-            Form::Prefix(prefix) if prefix.len() > MAX_NAME_BYTES => Err(KeyError::NameLength(prefix.len())),
-            Form::Prefix(prefix) => no_control_byte(prefix.as_bytes()).map(|()| Self::Prefix(prefix.into())),
+            Form::Prefix(prefix) if prefix.len() > MAX_NAME_BYTES => {
+                Err(KeyError::NameLength(prefix.len()))
+            }
+            Form::Prefix(prefix) => {
+                no_control_byte(prefix.as_bytes()).map(|()| Self::Prefix(prefix.into()))
+            }
             Form::Key { name, scenario } => Key::new(name, scenario).map(|key| match key.kind() {
                 Kind::Encoding => Self::Name(key.name().into()),
                 Kind::Mechanism => Self::Key(key),

@@ -15,8 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The same request gives the same bytes on every run, CPU and thread count. Work runs on the current rayon pool.
-//! `conformance-verifier` checks the proof.
+//! The same request gives the same bytes on every run, CPU and thread count. Work runs on the
+//! current rayon pool. `conformance-verifier` checks the proof.
 #![warn(unnameable_types)]
 
 mod field;
@@ -31,7 +31,9 @@ mod trace;
 mod vectors;
 
 use conformance_circuits::{Circuit, ProofFile, SpongeProof, engine};
-pub use conformance_circuits::{Claim, Listed, ParseFormatError, ProofFormat, Since, Statement, StatementError};
+pub use conformance_circuits::{
+    Claim, Listed, ParseFormatError, ProofFormat, Since, Statement, StatementError,
+};
 pub use conformance_manifest as manifest;
 use conformance_manifest::MAX_ENCODED_BYTES;
 pub use conformance_manifest::{Digest, HashVersion, Manifest, Query, Root};
@@ -69,8 +71,12 @@ pub enum ProveError {
     VectorPath(#[from] VectorPathError),
 }
 
-/// Proves a request in the default format, [`ProofFormat::Small`]. `on_phase` is called as each phase starts.
-pub fn prove(request: &Request<'_>, on_phase: impl FnMut(Phase) + Send) -> Result<Proof, ProveError> {
+/// Proves a request in the default format, [`ProofFormat::Small`]. `on_phase` is called as each
+/// phase starts.
+pub fn prove(
+    request: &Request<'_>,
+    on_phase: impl FnMut(Phase) + Send,
+) -> Result<Proof, ProveError> {
     prove_as(ProofFormat::default(), request, on_phase)
 }
 
@@ -86,19 +92,22 @@ pub fn prove_as(
     // Building the circuit's constraints, which are kept, need not wait for the roots.
     let fill = || trace::witness(request, &statement, || on_phase(Phase::Trace));
     let (witness, _) = rayon::join(fill, || Circuit::unhashed(format, &statement));
-    let claims = [&mut statement.manifest].into_iter().chain(statement.since.as_mut().map(|since| &mut since.manifest));
+    let claims = [&mut statement.manifest]
+        .into_iter()
+        .chain(statement.since.as_mut().map(|since| &mut since.manifest));
     for (claim, chain) in claims.zip(&witness.chains) {
         claim.root.digest = chain.digest().expect("a sponge has a last state");
     }
     let chains = witness.chains.clone();
-    let circuit =
-        Circuit::new(format, &statement, &chains).expect("the statement is checked and the chains end in its roots");
+    let circuit = Circuit::new(format, &statement, &chains)
+        .expect("the statement is checked and the chains end in its roots");
     let proof = prove_tables(&circuit, witness.traces(&circuit), on_phase)?;
     let file = ProofFile { format, statement, chains, proof };
     Ok(Proof { bytes: file.encode(), statement: file.statement })
 }
 
-/// Proves only that some words hash to the message's digest, which is what other provers are compared on.
+/// Proves only that some words hash to the message's digest, which is what other provers are
+/// compared on.
 pub fn prove_sponge(
     format: ProofFormat,
     hash: HashVersion,
@@ -112,8 +121,8 @@ pub fn prove_sponge(
     on_phase(Phase::Hash);
     let (traces, chain) = trace::sponge::traces(hash, message, None, || on_phase(Phase::Trace));
     let digest = chain.digest().expect("a sponge has a last state");
-    let circuit =
-        Circuit::sponge(format, Root { hash, digest }, message.len(), &chain).expect("the message is within the limit");
+    let circuit = Circuit::sponge(format, Root { hash, digest }, message.len(), &chain)
+        .expect("the message is within the limit");
     let proof = prove_tables(&circuit, traces, on_phase)?;
     Ok((digest, SpongeProof { format, chain, proof }.encode()))
 }

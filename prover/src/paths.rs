@@ -44,7 +44,8 @@ fn every_path_makes_the_same_proof() {
 
         let encoded = |path: Path| {
             let proof = path.run(Prover { circuit, traces, on_phase: &mut |_| () }).unwrap();
-            let file = ProofFile { format, statement: statement.clone(), chains: chains.clone(), proof };
+            let file =
+                ProofFile { format, statement: statement.clone(), chains: chains.clone(), proof };
             let bytes = file.encode();
             assert_eq!(circuit.verify(file.proof), Ok(()), "{entries} entries on {path:?}");
             bytes

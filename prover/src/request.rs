@@ -47,13 +47,19 @@ impl<'a> Request<'a> {
     pub(crate) fn unhashed(&self) -> Result<Statement, StatementError> {
         let claim = |manifest: &Manifest| Claim::new(manifest, Digest::default());
         let list = |manifest: &Manifest, positions: Vec<u32>| -> Vec<Listed> {
-            let listed = |position: u32| Listed { position, entry: manifest.entries()[position as usize].clone() };
+            let listed = |position: u32| Listed {
+                position,
+                entry: manifest.entries()[position as usize].clone(),
+            };
             positions.into_iter().map(listed).collect()
         };
         let statement = Statement {
             manifest: claim(self.manifest),
             disclosed: list(self.manifest, self.manifest.disclosure(self.disclose)),
-            since: self.since.map(|old| Since { manifest: claim(old), broken: list(old, broken(old, self.manifest)) }),
+            since: self.since.map(|old| Since {
+                manifest: claim(old),
+                broken: list(old, broken(old, self.manifest)),
+            }),
             label: self.label.map(String::from),
         };
         statement.check()?;

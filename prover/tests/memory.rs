@@ -20,6 +20,9 @@ fn the_estimate_is_a_little_above_the_peak() {
     let before = resident_bytes("VmRSS:");
     pool.install(|| prove_as(ProofFormat::Fast, &request, |_| {})).unwrap();
     let used = resident_bytes("VmHWM:") - before;
-    assert!(used <= estimate && estimate < 2 * used, "{used} bytes were used, and {estimate} expected");
+    assert!(
+        used <= estimate && estimate < 2 * used,
+        "{used} bytes were used, and {estimate} expected"
+    );
     assert!(estimate < 350_000_000, "{estimate}");
 }

@@ -9,14 +9,16 @@ use conformance_circuits::Statement;
 use crate::proof::{release, since};
 use crate::{Error, HashVersion, Limits, Root, Side, StabilityError, Verified, stability};
 
-/// Checks that the release at `root` kept every enforced entry of the one at `old_root`, by way of those between.
+/// Checks that the release at `root` kept every enforced entry of the one at `old_root`, by way of
+/// those between.
 ///
-/// `proofs` are stability proofs, oldest first, each since the root of the one before. The roots between need no
-/// trust, but each must be made with hemera 0.4 or with a hash that the caller chose for one of its own two roots.
-/// Lookups and the label are those of the last proof.
+/// `proofs` are stability proofs, oldest first, each since the root of the one before. The roots
+/// between need no trust, but each must be made with hemera 0.4 or with a hash that the caller
+/// chose for one of its own two roots. Lookups and the label are those of the last proof.
 ///
-/// [`Broken`](crate::Broken) lists what any of the proofs lists. Such an entry may have been added after the first
-/// release, or restored before the last; [`compare_manifests`](crate::compare_manifests) settles that.
+/// [`Broken`](crate::Broken) lists what any of the proofs lists. Such an entry may have been added
+/// after the first release, or restored before the last;
+/// [`compare_manifests`](crate::compare_manifests) settles that.
 pub fn verify_chain(
     old_root: impl Into<Root>,
     root: impl Into<Root>,
@@ -41,12 +43,16 @@ impl Limits {
 
     fn follow(&self, old_root: Root, root: Root, proofs: &[&[u8]]) -> Result<Verified, Error> {
         // Every proof is verified before any link is judged, so that damage never passes for a gap.
-        let verify = |(index, proof): (usize, &&[u8])| self.statement(proof).map_err(|error| at(index, error));
-        let steps: Vec<Statement> = proofs.iter().enumerate().map(verify).collect::<Result<_, _>>()?;
+        let verify = |(index, proof): (usize, &&[u8])| {
+            self.statement(proof).map_err(|error| at(index, error))
+        };
+        let steps: Vec<Statement> =
+            proofs.iter().enumerate().map(verify).collect::<Result<_, _>>()?;
         let (first, last) = steps.first().zip(steps.last()).ok_or(Error::NoStabilityClaim)?;
         let accepted = [HashVersion::default(), old_root.hash, root.hash];
 
-        // An enforced entry of the first release that no step lists is kept by each step, and so stays enforced.
+        // An enforced entry of the first release that no step lists is kept by each step, and so
+        // stays enforced.
         let mut listed = BTreeMap::new();
         let mut reached: Option<Root> = None;
         for (index, step) in steps.iter().enumerate() {
@@ -76,8 +82,8 @@ impl Limits {
 
 /// Requires that a step starts where the one before it ended, under a hash that the caller accepts.
 ///
-/// With a weak hash, a forger could give one root in the middle two manifests: one that keeps the old entries, and one
-/// that has none to keep.
+/// With a weak hash, a forger could give one root in the middle two manifests: one that keeps the
+/// old entries, and one that has none to keep.
 fn link(reached: Root, start: Root, accepted: &[HashVersion]) -> Result<(), Error> {
     if reached != start {
         Err(Error::Gap { reached, start })

@@ -42,7 +42,8 @@ pub enum Error {
     /// The bytes are not an exported manifest.
     #[error("not an exported manifest, or a damaged one ({0}); download it again")]
     Manifest(#[from] DecodeError),
-    /// The file is about another manifest. For the earlier root, this is a proof that holds but starts elsewhere.
+    /// The file is about another manifest. For the earlier root, this is a proof that holds but
+    /// starts elsewhere.
     #[error("{}", match side {
         Side::Current => alloc::format!(
             "the file is for the root {found}, not {expected}; it belongs to another release or is damaged, so check \
@@ -63,7 +64,8 @@ pub enum Error {
     },
     /// The file holds for the caller's digest, but under a hash that the caller did not choose.
     ///
-    /// Do not retry with `found`: a forger would name the weaker hash. Learn the hash where you learnt the root.
+    /// Do not retry with `found`: a forger would name the weaker hash. Learn the hash where you
+    /// learnt the root.
     #[error("the file treats the {side} as {found}, and {expected} was asked for")]
     WrongHash {
         /// Which root's hash differs.
@@ -79,7 +81,9 @@ pub enum Error {
     )]
     NoStabilityClaim,
     /// The file is over one of the client's own [`Limits`](crate::Limits).
-    #[error("the file has {found} {measure}, over this client's limit of {limit}; raise the limit to check it")]
+    #[error(
+        "the file has {found} {measure}, over this client's limit of {limit}; raise the limit to check it"
+    )]
     OverLimit {
         /// What was counted.
         measure: Measure,
@@ -121,7 +125,9 @@ pub enum Error {
         start: Root,
     },
     /// A root inside a chain is made with a hash that the caller chose for neither of its own.
-    #[error("it starts from a root made with {0}, which you did not choose; compare the two exported manifests")]
+    #[error(
+        "it starts from a root made with {0}, which you did not choose; compare the two exported manifests"
+    )]
     UnchosenHash(HashVersion),
 }
 
@@ -145,9 +151,9 @@ impl Error {
     /// The error without what says which file it is about, or what happened to that file.
     pub fn innermost(&self) -> &Self {
         match self {
-            Self::EarlierManifest(cause) | Self::InChain { cause, .. } | Self::Mishap { cause, .. } => {
-                cause.innermost()
-            }
+            Self::EarlierManifest(cause)
+            | Self::InChain { cause, .. }
+            | Self::Mishap { cause, .. } => cause.innermost(),
             _ => self,
         }
     }
@@ -156,11 +162,19 @@ impl Error {
 impl Side {
     pub(crate) fn same_digest(self, expected: Root, found: Root) -> Result<(), Error> {
         let (expected, found) = (expected.digest, found.digest);
-        if expected == found { Ok(()) } else { Err(Error::WrongRoot { side: self, expected, found }) }
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Error::WrongRoot { side: self, expected, found })
+        }
     }
 
     pub(crate) fn same_hash(self, expected: Root, found: Root) -> Result<(), Error> {
         let (expected, found) = (expected.hash, found.hash);
-        if expected == found { Ok(()) } else { Err(Error::WrongHash { side: self, expected, found }) }
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Error::WrongHash { side: self, expected, found })
+        }
     }
 }

@@ -6,9 +6,12 @@ use conformance_manifest::{Manifest, broken};
 
 use crate::mishap::explain;
 use crate::verified::Earlier;
-use crate::{Error, HashVersion, Limits, Measure, Overview, Root, Side, StabilityError, Verified, stability};
+use crate::{
+    Error, HashVersion, Limits, Measure, Overview, Root, Side, StabilityError, Verified, stability,
+};
 
-/// Checks that `bytes`, as `manifest --export` wrote them, are a well-formed manifest with this root.
+/// Checks that `bytes`, as `manifest --export` wrote them, are a well-formed manifest with this
+/// root.
 ///
 /// The result leaves nothing undisclosed. Time and memory grow with the manifest, up to
 /// [`MAX_ENCODED_BYTES`](crate::MAX_ENCODED_BYTES).
@@ -16,10 +19,11 @@ pub fn verify_manifest(root: impl Into<Root>, bytes: &[u8]) -> Result<Verified, 
     Limits::default().verify_manifest(root, bytes)
 }
 
-/// Checks two exported manifests against their roots, and that the later kept every enforced entry of the earlier.
+/// Checks two exported manifests against their roots, and that the later kept every enforced entry
+/// of the earlier.
 ///
-/// The releases may be any distance apart, and their schemes may differ. A break is an error, so neither `?` nor
-/// `is_ok` can pass over one.
+/// The releases may be any distance apart, and their schemes may differ. A break is an error, so
+/// neither `?` nor `is_ok` can pass over one.
 pub fn compare_manifests(
     old_root: impl Into<Root>,
     old: &[u8],
@@ -56,7 +60,8 @@ impl Limits {
         let new = open(Side::Current, root, new)?;
         let old = open(Side::Earlier, old_root, old).map_err(in_earlier)?;
 
-        let breaks = broken(&old, &new).into_iter().map(|position| old.entries()[position as usize].clone());
+        let breaks =
+            broken(&old, &new).into_iter().map(|position| old.entries()[position as usize].clone());
         let earlier = Earlier {
             overview: Overview::new(old_root, old.scheme().layout, &old.counts()),
             counts: old.counts(),
@@ -77,7 +82,8 @@ fn open(side: Side, root: Root, bytes: &[u8]) -> Result<Manifest, Error> {
     let hashed = Root::of(root.hash, bytes);
     if hashed != root {
         let others = HashVersion::ALL.into_iter().filter(|&hash| hash != root.hash);
-        let found = others.map(|hash| Root::of(hash, bytes)).find(|other| other.digest == root.digest);
+        let found =
+            others.map(|hash| Root::of(hash, bytes)).find(|other| other.digest == root.digest);
         side.same_hash(root, found.unwrap_or(hashed))?;
     }
     // Whichever release it is given for, an export is about one root: its own.

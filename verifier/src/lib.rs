@@ -33,9 +33,9 @@
 //! | a stability proof and an earlier root | `verify_stability` | `proofs` |
 //! | the stability proofs of several releases in a row | `verify_chain` | `proofs` |
 //!
-//! Each gives a [`Verified`], which answers lookups, and each is also a method of [`Limits`]. A root is 32 bytes or a
-//! [`Digest`], taken to be hemera 0.4, or a [`Root`] that names its hash. Neither the root nor its hash is ever taken
-//! from the file.
+//! Each gives a [`Verified`], which answers lookups, and each is also a method of [`Limits`]. A
+//! root is 32 bytes or a [`Digest`], taken to be hemera 0.4, or a [`Root`] that names its hash.
+//! Neither the root nor its hash is ever taken from the file.
 #![no_std]
 #![warn(unnameable_types)]
 
@@ -59,14 +59,14 @@ mod verified;
 pub use chain::verify_chain;
 #[cfg(feature = "proofs")]
 pub use conformance_circuits::{
-    FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, ParseFormatError, ProofFormat, Rejected, SECURITY_BITS,
-    StatementError,
+    FORMAT_VERSION, FileError, MAX_LISTED, MAX_PROOF_BYTES, ParseFormatError, ProofFormat,
+    Rejected, SECURITY_BITS, StatementError,
 };
 pub use conformance_manifest::snapshot::LineError;
 pub use conformance_manifest::{
-    Counts, DecodeError, Digest, Drift, Entry, HashVersion, Key, KeyError, Kind, Layout, Lookup, MAX_ENCODED_BYTES,
-    Manifest, ManifestError, ParseDigestError, ParseHashError, ParseLayoutError, ParseTierError, Query, Root, Scheme,
-    Tier, Typo, VarintError,
+    Counts, DecodeError, Digest, Drift, Entry, HashVersion, Key, KeyError, Kind, Layout, Lookup,
+    MAX_ENCODED_BYTES, Manifest, ManifestError, ParseDigestError, ParseHashError, ParseLayoutError,
+    ParseTierError, Query, Root, Scheme, Tier, Typo, VarintError,
 };
 pub use error::{Error, Side};
 pub use export::{compare_manifests, read_manifest, verify_manifest};

@@ -6,8 +6,8 @@ use crate::Error;
 
 /// A client's own limits on a file. Each verify function is also a method of this type.
 ///
-/// The default adds nothing to the limits of the formats. A file over a client's own limit may be right, so the error
-/// is not a refusal. It comes before any hashing or proof checking.
+/// The default adds nothing to the limits of the formats. A file over a client's own limit may be
+/// right, so the error is not a refusal. It comes before any hashing or proof checking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
     max_bytes: usize,
@@ -27,7 +27,8 @@ impl Limits {
         Self { max_bytes, ..self }
     }
 
-    /// Limits the entries that each proof lists, disclosed and broken together. A manifest has only the size limit.
+    /// Limits the entries that each proof lists, disclosed and broken together. A manifest has only
+    /// the size limit.
     #[must_use]
     pub const fn with_max_listed(self, max_listed: usize) -> Self {
         Self { max_listed, ..self }

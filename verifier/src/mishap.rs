@@ -7,7 +7,8 @@ use crate::Error;
 /// The first bytes of a proof, which a build without the proof system must also know.
 const PROOF_START: &[u8] = b"CONF\r\n\x1a\n";
 /// What a conversion of line endings makes of them.
-const CONVERTED_STARTS: [&[u8]; 4] = [b"CONF\n\x1a", b"CONF\r\r\n\x1a", b"CONF\r\n\x1a\r", b"CONF\r\x1a"];
+const CONVERTED_STARTS: [&[u8]; 4] =
+    [b"CONF\n\x1a", b"CONF\r\r\n\x1a", b"CONF\r\n\x1a\r", b"CONF\r\x1a"];
 /// In either layout, a manifest has the byte 0 or 1 this early.
 const HEAD_BYTES: usize = 256;
 
@@ -25,7 +26,9 @@ pub enum Mishap {
     )]
     LineEndings,
     /// It is HTML or XML.
-    #[error("the file is a web page, such as a 404 or sign-in page; check the address and download it again")]
+    #[error(
+        "the file is a web page, such as a 404 or sign-in page; check the address and download it again"
+    )]
     WebPage,
     /// It is some other text.
     #[error(
@@ -61,7 +64,8 @@ impl Mishap {
     }
 }
 
-/// Whether a carriage return stands before each of several line feeds, which chance does not bring about.
+/// Whether a carriage return stands before each of several line feeds, which chance does not bring
+/// about.
 fn has_only_crlf(file: &[u8]) -> bool {
     let line_ends = file.windows(2).filter(|pair| pair[1] == b'\n');
     line_ends.clone().all(|pair| pair[0] == b'\r') && line_ends.count() >= 2

@@ -8,13 +8,15 @@ use conformance_manifest::Excerpt;
 use crate::mishap::explain;
 use crate::verified::Earlier;
 use crate::{
-    Entry, Error, FileError, Limits, Measure, Overview, Root, SECURITY_BITS, Side, Stability, StabilityError, Summary,
-    Verified, stability,
+    Entry, Error, FileError, Limits, Measure, Overview, Root, SECURITY_BITS, Side, Stability,
+    StabilityError, Summary, Verified, stability,
 };
 
-/// Checks that `root` is the hash of a well-formed, strictly sorted manifest, and gives what the proof shows of it.
+/// Checks that `root` is the hash of a well-formed, strictly sorted manifest, and gives what the
+/// proof shows of it.
 ///
-/// A stability proof is accepted for its later root, and the result then says [`Stability::Unchecked`].
+/// A stability proof is accepted for its later root, and the result then says
+/// [`Stability::Unchecked`].
 ///
 /// ```
 /// use conformance_verifier::{Digest, Entry, verify_conformance};
@@ -30,8 +32,8 @@ pub fn verify_conformance(root: impl Into<Root>, proof: &[u8]) -> Result<Verifie
 
 /// Checks that the release at `root` kept every enforced entry of the release at `old_root`.
 ///
-/// `Ok` means that nothing broke. A valid proof that lists a break is an error, so neither `?` nor `is_ok` can pass
-/// over one.
+/// `Ok` means that nothing broke. A valid proof that lists a break is an error, so neither `?` nor
+/// `is_ok` can pass over one.
 pub fn verify_stability(
     old_root: impl Into<Root>,
     root: impl Into<Root>,
@@ -40,7 +42,8 @@ pub fn verify_stability(
     Limits::default().verify_stability(old_root, root, proof)
 }
 
-/// [`verify_conformance`] for a proof, and [`verify_manifest`](crate::verify_manifest) for an exported manifest.
+/// [`verify_conformance`] for a proof, and [`verify_manifest`](crate::verify_manifest) for an
+/// exported manifest.
 pub fn verify_any(root: impl Into<Root>, file: &[u8]) -> Result<Verified, Error> {
     Limits::default().verify_any(root, file)
 }
@@ -63,7 +66,11 @@ pub fn inspect(proof: &[u8]) -> Result<Summary, Error> {
 
 impl Limits {
     /// [`verify_conformance`] within these limits.
-    pub fn verify_conformance(&self, root: impl Into<Root>, proof: &[u8]) -> Result<Verified, Error> {
+    pub fn verify_conformance(
+        &self,
+        root: impl Into<Root>,
+        proof: &[u8],
+    ) -> Result<Verified, Error> {
         let statement = self.statement_about(root.into(), proof)?;
         Ok(release(&statement, statement.since.as_ref().map(|since| &since.manifest), None))
     }
@@ -87,7 +94,9 @@ impl Limits {
     pub fn verify_any(&self, root: impl Into<Root>, file: &[u8]) -> Result<Verified, Error> {
         let root = root.into();
         match self.verify_conformance(root, file) {
-            Err(error) if *error.innermost() == Error::File(FileError::NotAProof) => self.verify_manifest(root, file),
+            Err(error) if *error.innermost() == Error::File(FileError::NotAProof) => {
+                self.verify_manifest(root, file)
+            }
             checked => checked,
         }
     }
@@ -99,7 +108,10 @@ impl Limits {
             FileError::NotAProof => explain(error.into(), proof),
             _ => error.into(),
         })?;
-        self.admit(Measure::Listed, file.statement.sides().map(|(_, _, listed)| listed.len()).sum())?;
+        self.admit(
+            Measure::Listed,
+            file.statement.sides().map(|(_, _, listed)| listed.len()).sum(),
+        )?;
         Ok(file)
     }
 
@@ -119,8 +131,13 @@ pub(crate) fn since(statement: &Statement) -> Result<&Since, Error> {
     statement.since.as_ref().ok_or(Error::NoStabilityClaim)
 }
 
-/// The release of a statement that held. `broken` is given only if `start` is the caller's earlier root.
-pub(crate) fn release(statement: &Statement, start: Option<&Claim>, broken: Option<Vec<Entry>>) -> Verified {
+/// The release of a statement that held. `broken` is given only if `start` is the caller's earlier
+/// root.
+pub(crate) fn release(
+    statement: &Statement,
+    start: Option<&Claim>,
+    broken: Option<Vec<Entry>>,
+) -> Verified {
     let Statement { manifest, disclosed, label, .. } = statement;
     let disclosed = disclosed.iter().map(|listed| (listed.position, listed.entry.clone()));
     Verified {
@@ -128,7 +145,12 @@ pub(crate) fn release(statement: &Statement, start: Option<&Claim>, broken: Opti
         excerpt: Excerpt::new(manifest.layout, manifest.counts, disclosed),
         label: label.clone(),
         security_bits: Some(SECURITY_BITS),
-        earlier: start.map(|start| Earlier { overview: overview(start), counts: start.counts, whole: None, broken }),
+        earlier: start.map(|start| Earlier {
+            overview: overview(start),
+            counts: start.counts,
+            whole: None,
+            broken,
+        }),
     }
 }
 

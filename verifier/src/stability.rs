@@ -36,7 +36,8 @@ impl Broken {
 
     /// Whether each listed entry is known to be broken, which takes two manifests.
     ///
-    /// A proof shows that no break is missing from its list, but its maker could also list an entry that was kept.
+    /// A proof shows that no break is missing from its list, but its maker could also list an entry
+    /// that was kept.
     pub fn is_established(&self) -> bool {
         self.0.compared_manifests()
     }

@@ -14,7 +14,8 @@ use crate::{Counts, Digest, Entry, HashVersion, Kind, Layout, Root, Tier};
 pub enum Stability {
     /// The file is about one manifest.
     Unclaimed,
-    /// The file is a stability proof, but no trusted earlier root was given. `verify_stability` takes one.
+    /// The file is a stability proof, but no trusted earlier root was given. `verify_stability`
+    /// takes one.
     Unchecked,
     /// Every enforced entry of the earlier release was kept.
     Kept,
@@ -81,8 +82,10 @@ pub struct Summary {
     pub disclosed: Vec<Entry>,
     /// What is known of stability.
     pub stability: Stability,
-    /// The earlier release that a stability proof names. Nothing vouches for it while stability is unchecked.
+    /// The earlier release that a stability proof names. Nothing vouches for it while stability is
+    /// unchecked.
     pub since: Option<Overview>,
-    /// The earlier entries listed as broken. A verified summary has the list only if stability was checked.
+    /// The earlier entries listed as broken. A verified summary has the list only if stability was
+    /// checked.
     pub broken: Option<Vec<Entry>>,
 }

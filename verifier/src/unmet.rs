@@ -30,7 +30,9 @@ pub enum Unmet {
     })]
     Label(Option<String>),
     /// The proof does not say.
-    #[error("the proof does not say; that takes the exported manifest, or a proof made with `prove --disclose`")]
+    #[error(
+        "the proof does not say; that takes the exported manifest, or a proof made with `prove --disclose`"
+    )]
     Undisclosed,
     /// Two manifests show that this entry of the earlier release was removed, changed or demoted.
     #[error("the release broke {}", .0.key)]
@@ -42,7 +44,9 @@ pub enum Unmet {
     #[error("the earlier release has no enforced entry that matches {0}")]
     NotEnforced(Query),
     /// A proof lists no match as broken, but does not show that the earlier release enforced one.
-    #[error("the proof does not show that the earlier release enforced {0}; the two exported manifests tell")]
+    #[error(
+        "the proof does not show that the earlier release enforced {0}; the two exported manifests tell"
+    )]
     NotShownEnforced(Query),
     /// The release was not checked against an earlier root.
     #[error("stability was not checked; that takes the earlier root")]
@@ -54,7 +58,10 @@ impl Unmet {
     pub fn is_refusal(&self) -> bool {
         !matches!(
             self,
-            Self::Undisclosed | Self::NotShownKept(_) | Self::NotShownEnforced(_) | Self::StabilityUnchecked
+            Self::Undisclosed
+                | Self::NotShownKept(_)
+                | Self::NotShownEnforced(_)
+                | Self::StabilityUnchecked
         )
     }
 }

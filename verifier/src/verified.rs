@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 
 use conformance_manifest::Excerpt;
 
-use crate::{Counts, Entry, Key, Lookup, Overview, Query, Root, Scheme, Source, Stability, Summary, Unmet};
+use crate::{
+    Counts, Entry, Key, Lookup, Overview, Query, Root, Scheme, Source, Stability, Summary, Unmet,
+};
 
 /// A release whose proof or exported manifest held against the caller's root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +47,8 @@ impl Verified {
         self.excerpt.counts()
     }
 
-    /// The proof system's provable soundness. An exported manifest rests on the hash alone, and has none.
+    /// The proof system's provable soundness. An exported manifest rests on the hash alone, and has
+    /// none.
     pub fn security_bits(&self) -> Option<u32> {
         self.security_bits
     }
@@ -60,7 +63,8 @@ impl Verified {
         self.earlier.as_ref().is_some_and(|earlier| earlier.whole.is_some())
     }
 
-    /// The text that the prover bound into the proof. Anyone with the manifest can prove it under any label.
+    /// The text that the prover bound into the proof. Anyone with the manifest can prove it under
+    /// any label.
     pub fn label(&self) -> Option<&str> {
         self.label.as_deref()
     }
@@ -85,7 +89,8 @@ impl Verified {
         self.excerpt.lookup(key)
     }
 
-    /// Every entry with a key, a name or a name prefix. If there could be one more, the answer is `Undisclosed`.
+    /// Every entry with a key, a name or a name prefix. If there could be one more, the answer is
+    /// `Undisclosed`.
     pub fn query(&self, query: &Query) -> Lookup<Vec<&Entry>> {
         self.excerpt.query(query)
     }
@@ -96,7 +101,8 @@ impl Verified {
         (known.collect(), may_be_more)
     }
 
-    /// Requires the key of `pinned`, with its fingerprint, at its tier or higher. Gives the release's entry.
+    /// Requires the key of `pinned`, with its fingerprint, at its tier or higher. Gives the
+    /// release's entry.
     pub fn require(&self, pinned: &Entry) -> Result<&Entry, Unmet> {
         match self.lookup(&pinned.key) {
             Lookup::Present(entry) if entry.keeps(pinned) => Ok(entry),

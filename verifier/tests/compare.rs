@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use conformance_manifest::sample;
 use conformance_verifier::{
-    Entry, Error, HashVersion, Limits, Manifest, Measure, Mishap, Query, Scheme, Side, Source, StabilityError, Tier,
-    Unmet, compare_manifests, verify_manifest,
+    Entry, Error, HashVersion, Limits, Manifest, Measure, Mishap, Query, Scheme, Side, Source,
+    StabilityError, Tier, Unmet, compare_manifests, verify_manifest,
 };
 
 fn manifest(seed: u64) -> Manifest {
@@ -27,11 +27,14 @@ fn two_manifests_agree_with_plain_sets() {
         let new = Manifest::new(Scheme::ALL[seed as usize / 4 % 4], later.clone()).unwrap();
         let enforced = || earlier.iter().filter(|was| was.tier >= Tier::Gamma);
         let is_kept = |was: &Entry| {
-            later.iter().any(|now| now.key == was.key && now.fingerprint == was.fingerprint && now.tier >= was.tier)
+            later.iter().any(|now| {
+                now.key == was.key && now.fingerprint == was.fingerprint && now.tier >= was.tier
+            })
         };
         let lost: BTreeSet<_> = enforced().filter(|was| !is_kept(was)).collect();
 
-        let release = match compare_manifests(old.root(), &old.encode(), new.root(), &new.encode()) {
+        let release = match compare_manifests(old.root(), &old.encode(), new.root(), &new.encode())
+        {
             Ok(release) if lost.is_empty() => release,
             Err(StabilityError::Broken(broken)) if !lost.is_empty() && broken.is_established() => {
                 assert_eq!(BTreeSet::from_iter(broken.entries()), lost);
@@ -42,14 +45,18 @@ fn two_manifests_agree_with_plain_sets() {
         assert_eq!(release.source(), Source::Manifest);
         for Entry { key, .. } in earlier.iter().chain(&later) {
             let name = key.name();
-            for query in [Query::Key(key.clone()), Query::Name(name.into()), Query::Prefix(name[..3].into())] {
+            for query in
+                [Query::Key(key.clone()), Query::Name(name.into()), Query::Prefix(name[..3].into())]
+            {
                 let was_enforced = enforced().any(|was| query.matches(&was.key));
                 let broke = lost.iter().any(|was| query.matches(&was.key));
                 let queries = [query];
                 assert_eq!(release.require_unbroken(&queries).is_err(), broke);
                 match release.require_kept(&queries) {
                     Ok(()) => assert!(was_enforced && !broke),
-                    Err(Unmet::Broken(entry)) => assert!(lost.contains(&*entry) && queries[0].matches(&entry.key)),
+                    Err(Unmet::Broken(entry)) => {
+                        assert!(lost.contains(&*entry) && queries[0].matches(&entry.key))
+                    }
                     Err(Unmet::NotEnforced(_)) => assert!(!was_enforced),
                     Err(other) => panic!("{other}"),
                 }
@@ -71,13 +78,24 @@ fn nothing_is_kept_without_an_earlier_release() {
 #[test]
 fn each_manifest_must_have_its_own_root_and_hash() {
     let (old, new) = (manifest(1), manifest(2));
-    let error = unproved(compare_manifests(old.root(), &new.encode(), new.root(), &new.encode()).unwrap_err());
+    let error = unproved(
+        compare_manifests(old.root(), &new.encode(), new.root(), &new.encode()).unwrap_err(),
+    );
     assert!(matches!(error, Error::EarlierManifest(_)) && error.is_refusal(), "{error}");
-    let error = unproved(compare_manifests(old.root(), &old.encode(), new.root(), &old.encode()).unwrap_err());
-    assert!(matches!(error, Error::WrongRoot { side: Side::Current, .. }) && error.is_refusal(), "{error}");
+    let error = unproved(
+        compare_manifests(old.root(), &old.encode(), new.root(), &old.encode()).unwrap_err(),
+    );
+    assert!(
+        matches!(error, Error::WrongRoot { side: Side::Current, .. }) && error.is_refusal(),
+        "{error}"
+    );
 
-    let old = Manifest::new(Scheme { hash: HashVersion::V0_3, ..Scheme::default() }, old.into_entries()).unwrap();
-    let error = unproved(compare_manifests(old.root().digest, &old.encode(), new.root(), &new.encode()).unwrap_err());
+    let old =
+        Manifest::new(Scheme { hash: HashVersion::V0_3, ..Scheme::default() }, old.into_entries())
+            .unwrap();
+    let error = unproved(
+        compare_manifests(old.root().digest, &old.encode(), new.root(), &new.encode()).unwrap_err(),
+    );
     assert!(matches!(error, Error::WrongHash { side: Side::Earlier, .. }), "{error}");
 }
 
@@ -92,7 +110,10 @@ fn a_file_over_the_clients_limit_is_not_called_wrong() {
     let longer = [&bytes[..], &[0]].concat();
     for (old, new) in [(&longer, &bytes), (&bytes, &longer)] {
         let error = unproved(within.compare_manifests(root, old, root, new).unwrap_err());
-        assert!(matches!(error.innermost(), Error::OverLimit { .. }) && !error.is_refusal(), "{error}");
+        assert!(
+            matches!(error.innermost(), Error::OverLimit { .. }) && !error.is_refusal(),
+            "{error}"
+        );
     }
 }
 

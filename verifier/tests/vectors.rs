@@ -49,7 +49,10 @@ fn the_exports_hold_the_entries_under_their_roots() {
         for [hash, digest] in rows(roots) {
             let root = Root { hash: hash.parse().unwrap(), digest: digest.parse().unwrap() };
             let release = verify_manifest(root, &export).unwrap();
-            assert_eq!((release.scheme().layout, release.disclosed().len()), (layout, entries.len()));
+            assert_eq!(
+                (release.scheme().layout, release.disclosed().len()),
+                (layout, entries.len())
+            );
             entries.iter().for_each(|entry| assert_eq!(release.require(entry), Ok(entry)));
         }
     }

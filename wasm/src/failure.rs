@@ -17,7 +17,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn argument(what: &str, error: impl Display) -> Self {
-        Self { code: "bad-argument", message: format!("cannot read {what}: {error}"), refusal: false, entry: None }
+        Self {
+            code: "bad-argument",
+            message: format!("cannot read {what}: {error}"),
+            refusal: false,
+            entry: None,
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! The verifier's WebAssembly exports. Results and failures cross as JSON, and `js/` gives them their types.
+//! The verifier's WebAssembly exports. Results and failures cross as JSON, and `js/` gives them
+//! their types.
 
 mod failure;
 mod release;

@@ -1,13 +1,16 @@
 //! The questions that a verified release answers.
 
-use conformance_verifier::{Broken, Entry, Key, Kind, Lookup, Query, StabilityError, Tier, Verified};
+use conformance_verifier::{
+    Broken, Entry, Key, Kind, Lookup, Query, StabilityError, Tier, Verified,
+};
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::failure::Failure;
 use crate::{Result, json, parse};
 
-/// A release whose file held against the caller's root. If it lists breaks, the JavaScript side throws it.
+/// A release whose file held against the caller's root. If it lists breaks, the JavaScript side
+/// throws it.
 #[wasm_bindgen]
 pub struct Release(std::result::Result<Verified, Broken>);
 
@@ -18,7 +21,9 @@ impl From<Verified> for Release {
 }
 
 impl Release {
-    pub(crate) fn kept_or_broken(outcome: std::result::Result<Verified, StabilityError>) -> Result<Self> {
+    pub(crate) fn kept_or_broken(
+        outcome: std::result::Result<Verified, StabilityError>,
+    ) -> Result<Self> {
         match outcome {
             Ok(verified) => Ok(verified.into()),
             Err(StabilityError::Broken(broken)) => Ok(Self(Err(broken))),
@@ -81,7 +86,8 @@ impl Release {
     /// The count of one kind at one tier.
     pub fn count(&self, kind: &str, tier: &str) -> Result<u32> {
         let named = Kind::ALL.into_iter().find(|it| it.name() == kind);
-        let kind = named.ok_or_else(|| Failure::argument("the kind", "expected encoding or mechanism"))?;
+        let kind =
+            named.ok_or_else(|| Failure::argument("the kind", "expected encoding or mechanism"))?;
         Ok(self.verified().counts().0[kind as usize][parse::<Tier>("the tier", tier)? as usize])
     }
 
@@ -128,8 +134,13 @@ impl Release {
         tier: &str,
         fingerprint: &str,
     ) -> Result<String> {
-        let (tier, fingerprint) = (parse("the tier", tier)?, parse("the fingerprint", fingerprint)?);
-        Ok(json(self.verified().require(&Entry { key: key(name, scenario)?, tier, fingerprint })?))
+        let (tier, fingerprint) =
+            (parse("the tier", tier)?, parse("the fingerprint", fingerprint)?);
+        Ok(json(self.verified().require(&Entry {
+            key: key(name, scenario)?,
+            tier,
+            fingerprint,
+        })?))
     }
 
     /// `Verified::require_absent`.

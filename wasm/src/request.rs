@@ -16,7 +16,8 @@ fn earlier_root(digest: &str, hash: Option<String>) -> Result<Root> {
     root("the earlier root", digest, hash)
 }
 
-/// What every verify function takes: the release's root and the client's limits. One call uses it up.
+/// What every verify function takes: the release's root and the client's limits. One call uses it
+/// up.
 #[wasm_bindgen]
 pub struct Request {
     root: Root,
@@ -48,7 +49,12 @@ impl Request {
     }
 
     /// `verify_stability`.
-    pub fn verify_stability(self, old_digest: &str, old_hash: Option<String>, proof: &[u8]) -> Result<Release> {
+    pub fn verify_stability(
+        self,
+        old_digest: &str,
+        old_hash: Option<String>,
+        proof: &[u8],
+    ) -> Result<Release> {
         let old_root = earlier_root(old_digest, old_hash)?;
         Release::kept_or_broken(self.limits.verify_stability(old_root, self.root, proof))
     }
@@ -74,8 +80,10 @@ impl Request {
         lengths: &[usize],
     ) -> Result<Release> {
         let old_root = earlier_root(old_digest, old_hash)?;
-        let proofs: Option<Vec<&[u8]>> = lengths.iter().map(|&length| joined.split_off(..length)).collect();
-        let proofs = proofs.ok_or_else(|| Failure::argument("the proofs", "their lengths do not add up"))?;
+        let proofs: Option<Vec<&[u8]>> =
+            lengths.iter().map(|&length| joined.split_off(..length)).collect();
+        let proofs =
+            proofs.ok_or_else(|| Failure::argument("the proofs", "their lengths do not add up"))?;
         Release::kept_or_broken(self.limits.verify_chain(old_root, self.root, &proofs))
     }
 }

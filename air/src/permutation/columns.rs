@@ -85,7 +85,8 @@ impl Columns {
             unused - 1
         };
         let input = from_fn(|_| take());
-        let mut columns = Self { input, full: Vec::new(), partial: Vec::new(), cubes: Vec::new(), output: input };
+        let mut columns =
+            Self { input, full: Vec::new(), partial: Vec::new(), cubes: Vec::new(), output: input };
         for round in 0..profile.full_rounds {
             if round == profile.full_rounds / 2 {
                 for _ in 0..profile.partial_rounds {

@@ -122,7 +122,8 @@ impl<R: Row> Walk for Constrain<'_, R> {
     fn after_full_round(&mut self, round: usize, state: &mut [R::Value; WIDTH]) {
         if self.permutation.stores_state_after(round) {
             for lane in state {
-                // Stops a jump into another input's permutation, and in the last round a false output.
+                // Stops a jump into another input's permutation, and in the last round a false
+                // output.
                 *lane = self.stored(lane.clone());
             }
         }

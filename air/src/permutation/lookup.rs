@@ -1,9 +1,10 @@
-//! The permutation as a table that others look up, by LogUp (Haböck, <https://eprint.iacr.org/2022/1530>).
+//! The permutation as a table that others look up, by LogUp (Haböck,
+//! <https://eprint.iacr.org/2022/1530>).
 //!
-//! A row that asks adds 1 to the count of its message, and a row of this table takes any amount from
-//! the count of its own. Every count must sum to zero. Askers cannot cancel each other, since their
-//! counts are 0 or 1 and there are fewer of them than the field's order. So each message that is
-//! asked is one that a constrained row holds.
+//! A row that asks adds 1 to the count of its message, and a row of this table takes any amount
+//! from the count of its own. Every count must sum to zero. Askers cannot cancel each other, since
+//! their counts are 0 or 1 and there are fewer of them than the field's order. So each message that
+//! is asked is one that a constrained row holds.
 
 use alloc::format;
 use alloc::string::String;
@@ -76,7 +77,11 @@ impl HemeraLookupAir {
     }
 
     /// The trace that answers each of these once: the inputs of permutations, and then hashes.
-    pub fn generate_trace(&self, permutations: &[State], hashes: &[ShortHash<F>]) -> RowMajorMatrix<F> {
+    pub fn generate_trace(
+        &self,
+        permutations: &[State],
+        hashes: &[ShortHash<F>],
+    ) -> RowMajorMatrix<F> {
         let blocks = hashes.iter().map(|hash| only_block(&hash.words, &hash.length));
         let inputs: Vec<State> = permutations.iter().copied().chain(blocks).collect();
         let hash_rows = permutations.len()..inputs.len();
@@ -86,7 +91,8 @@ impl HemeraLookupAir {
         })
     }
 
-    /// In another table's `eval`: where the cell `active` is 1, `output` is the permutation of `input`.
+    /// In another table's `eval`: where the cell `active` is 1, `output` is the permutation of
+    /// `input`.
     pub fn look_up_permutation<B: InteractionBuilder<F = F>>(
         &self,
         builder: &mut B,
@@ -111,7 +117,12 @@ impl HemeraLookupAir {
     }
 }
 
-fn ask<B: InteractionBuilder>(builder: &mut B, bus: &str, message: impl Iterator<Item = B::Expr>, active: B::Var) {
+fn ask<B: InteractionBuilder>(
+    builder: &mut B,
+    bus: &str,
+    message: impl Iterator<Item = B::Expr>,
+    active: B::Var,
+) {
     // Stops a row with a count of -1 from answering another row's false lookup.
     builder.assert_bool(active);
     let count: Count<B::Expr> = Count::bounded(active.into(), 1);
@@ -139,8 +150,9 @@ impl<B: AirBuilder<F = F> + InteractionBuilder> Air<B> for HemeraLookupAir {
             (&self.hash_bus, &output[..DIGEST_LANES], HASH_USES),
         ];
         for (bus, output, uses) in answers {
-            // The whole input is in the message, which stops a row from answering for another state.
-            // The count is free: a spare row is a true permutation too, so it has no lie to offer.
+            // The whole input is in the message, which stops a row from answering for another
+            // state. The count is free: a spare row is a true permutation too, so it has no lie to
+            // offer.
             let message = input.iter().chain(output).map(&cell);
             builder.push_interaction(bus, message, Count::provided(-cell(&uses)));
         }

@@ -44,7 +44,8 @@ impl HemeraAir {
         self.generate_trace_with(inputs, |_, _| {})
     }
 
-    /// The same, where `fill_own` gets the index and the caller's own cells of every row, spare or not.
+    /// The same, where `fill_own` gets the index and the caller's own cells of every row, spare or
+    /// not.
     pub fn generate_trace_with(
         &self,
         inputs: &[State],
@@ -71,7 +72,11 @@ impl<B: AirBuilder<F = F>> Air<B> for HemeraAir {
     fn eval(&self, builder: &mut B) {
         let main = builder.main();
         let constants = self.permutation.hash.profile().constants;
-        self.permutation.constrain(&mut BuilderRow { builder, cells: main.current_slice(), constants });
+        self.permutation.constrain(&mut BuilderRow {
+            builder,
+            cells: main.current_slice(),
+            constants,
+        });
     }
 }
 

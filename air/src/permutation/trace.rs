@@ -18,8 +18,13 @@ const BATCH: usize = 16;
 type Cells = FieldArray<F, BATCH>;
 
 impl Permutation {
-    /// One row for each input. `fill_own` gets each row's index and the caller's own cells, at zero.
-    pub fn trace(&self, inputs: &[State], fill_own: impl Fn(usize, &mut [F]) + Sync) -> RowMajorMatrix<F> {
+    /// One row for each input. `fill_own` gets each row's index and the caller's own cells, at
+    /// zero.
+    pub fn trace(
+        &self,
+        inputs: &[State],
+        fill_own: impl Fn(usize, &mut [F]) + Sync,
+    ) -> RowMajorMatrix<F> {
         let width = self.width();
         let mut cells = F::zero_vec(width * inputs.len());
         let batches = cells.par_chunks_mut(width * BATCH).zip(inputs.par_chunks(BATCH));
@@ -33,7 +38,8 @@ impl Permutation {
     }
 
     fn fill_batch(&self, rows: &mut [F], inputs: &[State]) {
-        let mut batch = Batch { permutation: self, rows, width: self.width(), column: self.own_columns };
+        let mut batch =
+            Batch { permutation: self, rows, width: self.width(), column: self.own_columns };
         let input = |row: usize, lane: usize| inputs.get(row).map_or(F::ZERO, |input| input[lane]);
         let mut state = from_fn(|lane| batch.store(FieldArray(from_fn(|row| input(row, lane)))));
         self.hash.profile().permute(&mut batch, &mut state);

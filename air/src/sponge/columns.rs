@@ -35,7 +35,8 @@ impl Columns {
     /// The columns for one version of the hash.
     pub fn new(hash: HashVersion) -> Self {
         let profile = hash.profile();
-        let inverses = if profile.partial_sbox == PartialSbox::Inverse { profile.partial_rounds } else { 0 };
+        let inverses =
+            if profile.partial_sbox == PartialSbox::Inverse { profile.partial_rounds } else { 0 };
         let mut names = Names::default();
         Self {
             block: names.one("block"),
@@ -50,7 +51,8 @@ impl Columns {
     }
 }
 
-/// The public values. A long message runs through several tables, each starting where the last one ended.
+/// The public values. A long message runs through several tables, each starting where the last one
+/// ended.
 #[derive(Clone, Copy, Debug)]
 pub struct Public<T> {
     /// The first row's block.
@@ -65,9 +67,11 @@ pub struct Public<T> {
     pub closes: T,
     /// The message's length.
     pub length: T,
-    /// What the last block adds to the length lane so that it holds the length, or 0 if the table does not close.
+    /// What the last block adds to the length lane so that it holds the length, or 0 if the table
+    /// does not close.
     pub adjustment: T,
-    /// 1 for each word of the last block that holds nothing but padding. Only the bare sponge reads it.
+    /// 1 for each word of the last block that holds nothing but padding. Only the bare sponge reads
+    /// it.
     pub is_padding: [T; RATE],
     /// The value of each such word.
     pub padding: [T; RATE],
@@ -91,7 +95,8 @@ impl<T: Copy> Public<T> {
 
     /// The values, in order.
     pub fn values(&self) -> Vec<T> {
-        let scalars = [self.first_block, self.last_block, self.closes, self.length, self.adjustment];
+        let scalars =
+            [self.first_block, self.last_block, self.closes, self.length, self.adjustment];
         [&scalars[..], &self.start, &self.end, &self.is_padding, &self.padding].concat()
     }
 }

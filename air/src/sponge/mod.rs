@@ -22,7 +22,8 @@ use crate::builder::{Builder, Expr};
 use crate::bus::{WhichManifest, Word};
 use crate::{Air, Column, Input};
 
-/// The constraints. With a side, the words are that manifest's. With none, any words before the padding will do.
+/// The constraints. With a side, the words are that manifest's. With none, any words before the
+/// padding will do.
 pub fn air(hash: HashVersion, side: Option<WhichManifest>) -> Air {
     let columns = Columns::new(hash);
     let builder = Builder::new(columns.names.clone());
@@ -31,28 +32,43 @@ pub fn air(hash: HashVersion, side: Option<WhichManifest>) -> Air {
     let public = Public::read(|| b.input(Input::Public(indices.next().unwrap_or_default())));
     let next = |column: Column| b.input(Input::Next(column));
     let (first, last) = (b.input(Input::First), b.input(Input::Last));
-    let (block, done, words) = (b.cell(columns.block), b.cell(columns.done), b.cells(columns.words));
-    let (next_block, next_done, next_words) = (next(columns.block), next(columns.done), columns.words.map(next));
+    let (block, done, words) =
+        (b.cell(columns.block), b.cell(columns.done), b.cells(columns.words));
+    let (next_block, next_done, next_words) =
+        (next(columns.block), next(columns.done), columns.words.map(next));
     let (input, not_last, not_done) = (b.cells(columns.input), last.not(), done.not());
 
     // These two stop blocks from being skipped, repeated or reordered.
     b.assert_zero("the first row has the first block", first * (block - public.first_block));
     b.assert_zero("each row has the next block", not_last * (next_block - block - 1));
     // These three stop the chain from ending early, never ending, or starting again.
-    b.assert_zero("the sponge is not done before it starts", first * done * (block - public.last_block));
-    b.assert_zero("the sponge ends at its last block alone", (next_done - done) * (next_block - public.last_block));
+    b.assert_zero(
+        "the sponge is not done before it starts",
+        first * done * (block - public.last_block),
+    );
+    b.assert_zero(
+        "the sponge ends at its last block alone",
+        (next_done - done) * (next_block - public.last_block),
+    );
     b.assert_zero("the sponge ends", last * not_done);
 
     let output = rounds::permute(b, hash.profile(), &columns);
 
     let before = absorbed_into(input, words, done * public.adjustment);
-    let next_before = absorbed_into(columns.input.map(next), next_words, next_done * public.adjustment);
+    let next_before =
+        absorbed_into(columns.input.map(next), next_words, next_done * public.adjustment);
     for lane in 0..WIDTH {
         // Stops a start state chosen so that other words reach the same root.
-        b.assert_zero("the first row starts from the start state", first * (before[lane] - public.start[lane]));
+        b.assert_zero(
+            "the first row starts from the start state",
+            first * (before[lane] - public.start[lane]),
+        );
         // Stops a break in the chain, and a root that is not the chain's end.
         let expected = not_done * next_before[lane] + done * public.end[lane];
-        b.assert_zero("a row's output starts the next row or is the end state", output[lane] - expected);
+        b.assert_zero(
+            "a row's output starts the next row or is the end state",
+            output[lane] - expected,
+        );
     }
     // Stops the adjustment, which the prover chooses, from putting anything else in the lane.
     let length_lane = input[LENGTH_LANE] - public.length;
@@ -60,8 +76,14 @@ pub fn air(hash: HashVersion, side: Option<WhichManifest>) -> Air {
 
     for (offset, word) in words.into_iter().enumerate() {
         if let Some(side) = side {
-            // Stops words other than the checked list's from being hashed. Nothing gives a spare row any to take.
-            b.add("the sponge absorbs the words", side, Word { index: block * RATE as u64 + offset as u64 }, -word);
+            // Stops words other than the checked list's from being hashed. Nothing gives a spare
+            // row any to take.
+            b.add(
+                "the sponge absorbs the words",
+                side,
+                Word { index: block * RATE as u64 + offset as u64 },
+                -word,
+            );
         } else {
             // Stops a last block that does not end where the length says.
             let padding = (word - public.padding[offset]) * public.is_padding[offset];
@@ -72,7 +94,11 @@ pub fn air(hash: HashVersion, side: Option<WhichManifest>) -> Air {
 }
 
 /// The state to which adding `words` and `adjustment` gives `input`.
-fn absorbed_into<'a>(input: [Expr<'a>; WIDTH], words: [Expr<'a>; RATE], adjustment: Expr<'a>) -> [Expr<'a>; WIDTH] {
+fn absorbed_into<'a>(
+    input: [Expr<'a>; WIDTH],
+    words: [Expr<'a>; RATE],
+    adjustment: Expr<'a>,
+) -> [Expr<'a>; WIDTH] {
     from_fn(|lane| match lane {
         ..RATE => input[lane] - words[lane],
         LENGTH_LANE => input[lane] - adjustment,

@@ -1,8 +1,9 @@
-//! The permutation as the sponge table's constraints: `cell - (linear in earlier S-box outputs) = 0`.
+//! The permutation as the sponge table's constraints:
+//! `cell - (linear in earlier S-box outputs) = 0`.
 //!
-//! It walks the rounds of [`conformance_hemera::rounds`], as [`crate::permutation`] does. That stores
-//! what the S-boxes give, and this stores what they take. So each seventh power is of one cell,
-//! which our prover [needs](crate::Air::check_shapes), and the output takes no columns.
+//! It walks the rounds of [`conformance_hemera::rounds`], as [`crate::permutation`] does. That
+//! stores what the S-boxes give, and this stores what they take. So each seventh power is of one
+//! cell, which our prover [needs](crate::Air::check_shapes), and the output takes no columns.
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -17,7 +18,11 @@ use crate::builder::{Builder, Expr};
 use crate::permutation::inverse_constraints;
 
 /// Constrains the row's permutation, and returns its output.
-pub(super) fn permute<'a>(b: &'a Builder, profile: Profile, columns: &Columns) -> [Expr<'a>; WIDTH] {
+pub(super) fn permute<'a>(
+    b: &'a Builder,
+    profile: Profile,
+    columns: &Columns,
+) -> [Expr<'a>; WIDTH] {
     let (mut state, mut full) = (b.cells(columns.input), Full { b, profile, columns });
     profile.external(&mut state);
     for round in 0..profile.full_rounds {
@@ -71,9 +76,10 @@ fn term(index: usize) -> Form {
 
 /// Walks the partial rounds with each lane as a linear form in the terms.
 ///
-/// Written plainly, each constraint would reach back through all the rounds before it, and the engine's setup walks
-/// each one apart. So after each round its constraint, which is zero, is used to cancel the oldest term from every
-/// lane. The same rows satisfy the result, and no constraint reads more than sixteen rounds.
+/// Written plainly, each constraint would reach back through all the rounds before it, and the
+/// engine's setup walks each one apart. So after each round its constraint, which is zero, is used
+/// to cancel the oldest term from every lane. The same rows satisfy the result, and no constraint
+/// reads more than sixteen rounds.
 struct Partial<'a, 'c> {
     b: &'a Builder,
     profile: Profile,
@@ -88,7 +94,12 @@ impl<'a> Partial<'a, '_> {
         let (profile, mut state) = (self.profile, from_fn(term));
         for round in 0..profile.partial_rounds {
             profile.partial_round(&mut self, round, &mut state);
-            let oldest = self.zero.0.iter().position(|weight| !weight.is_zero()).expect("a constraint reads its cell");
+            let oldest = self
+                .zero
+                .0
+                .iter()
+                .position(|weight| !weight.is_zero())
+                .expect("a constraint reads its cell");
             let unit = self.zero * self.zero.0[oldest].inverse();
             state.iter_mut().for_each(|lane| *lane -= unit * lane.0[oldest]);
         }
@@ -97,7 +108,8 @@ impl<'a> Partial<'a, '_> {
 
     fn expression(&self, form: &Form) -> Expr<'a> {
         let terms = self.terms.iter().zip(form.0).filter(|(_, weight)| !weight.is_zero());
-        self.b.sum(terms.map(|(&term, weight)| term * weight.as_canonical_u64())) + form.0[TERMS].as_canonical_u64()
+        self.b.sum(terms.map(|(&term, weight)| term * weight.as_canonical_u64()))
+            + form.0[TERMS].as_canonical_u64()
     }
 
     fn push(&mut self, value: Expr<'a>) -> Form {

@@ -1,4 +1,5 @@
-//! The tail table, which ends each entry: its tier and fingerprint, its count, and its place in the order.
+//! The tail table, which ends each entry: its tier and fingerprint, its count, and its place in the
+//! order.
 //!
 //! A row takes the [`Step`] that the key's last chunk gave, and requires of it
 //!
@@ -6,16 +7,19 @@
 //! tied = 0    and    gap = 1 + (seven bytes, big-endian)
 //! ```
 //!
-//! Limbs are below 2^56, so a negative difference is near the field's order and has no such form. The
-//! key is therefore greater than the one before, as `conformance-manifest` requires. In the earlier
-//! manifest of a stability proof, `enforced - kept` is how often the entry is listed as broken.
+//! Limbs are below 2^56, so a negative difference is near the field's order and has no such form.
+//! The key is therefore greater than the one before, as `conformance-manifest` requires. In the
+//! earlier manifest of a stability proof, `enforced - kept` is how often the entry is listed as
+//! broken.
 
 mod columns;
 
 pub use columns::{Columns, Fate};
 
 use crate::builder::Builder;
-use crate::bus::{BROKEN_DEPTH, Class, Letter, Piece, Step, TAIL_DEPTH, TAIL_STAGE, Tally, WhichManifest};
+use crate::bus::{
+    BROKEN_DEPTH, Class, Letter, Piece, Step, TAIL_DEPTH, TAIL_STAGE, Tally, WhichManifest,
+};
 use crate::{Air, limbs};
 
 /// The bytes of a tail: a tier and a fingerprint.
@@ -26,7 +30,8 @@ pub fn air(side: WhichManifest) -> Air {
     let c = Columns::new(side);
     let builder = Builder::new(c.names.clone());
     let b = &builder;
-    let [active, entry, depth, kind, tier, used] = b.cells([c.active, c.entry, c.depth, c.kind, c.tier, c.used]);
+    let [active, entry, depth, kind, tier, used] =
+        b.cells([c.active, c.entry, c.depth, c.kind, c.tier, c.used]);
     let (fingerprint, gap) = (b.cells(c.fingerprint), b.cells(c.gap));
     let [zero, one, class] = [0, 1, Class::Byte as u64].map(|value| b.constant(value));
     let assert_byte = |name, value| b.send(name, side, Letter { class, value }, one);
@@ -39,12 +44,14 @@ pub fn air(side: WhichManifest) -> Air {
     gap.into_iter().for_each(|value| assert_byte("a gap is positive", value));
     let position = c.place.put(b, side, active, &[&[tier][..], &fingerprint].concat());
 
-    let piece = Piece { entry, depth: b.constant(TAIL_DEPTH), tag: tier, limbs: limbs(&fingerprint) };
+    let piece =
+        Piece { entry, depth: b.constant(TAIL_DEPTH), tag: tier, limbs: limbs(&fingerprint) };
     // Stops a spare row from answering for a tail that no entry has.
     b.assert_zero("a spare tail answers no lookup", used * active.not());
     b.add("a tail answers lookups", side, piece, -used);
 
-    let [enforced, kept, target] = c.fate.map_or([zero; 3], |fate| b.cells([fate.enforced, fate.kept, fate.target]));
+    let [enforced, kept, target] =
+        c.fate.map_or([zero; 3], |fate| b.cells([fate.enforced, fate.kept, fate.target]));
     // Stops false counts, and a kind or tier that does not exist.
     b.send("an entry is counted", side, Tally { kind, tier, enforced }, active);
     if let Some(fate) = c.fate {
@@ -67,9 +74,25 @@ pub fn air(side: WhichManifest) -> Air {
 
     let ([gap], stage) = (limbs(&gap), b.constant(TAIL_STAGE));
     // A key that is still tied equals the one before, or is a prefix of it.
-    let taken = Step { position, entry, depth, stage, remaining: zero, kind, tied: zero, gap: gap + 1, kept, target };
+    let taken = Step {
+        position,
+        entry,
+        depth,
+        stage,
+        remaining: zero,
+        kind,
+        tied: zero,
+        gap: gap + 1,
+        kept,
+        target,
+    };
     // These two stop a row that follows no other, or that none follows.
     b.send("a tail takes a step", side, taken, -active);
-    b.send("a tail gives a step", side, Step::between(position + TAIL_BYTES as u64, entry + 1, [zero, one]), active);
+    b.send(
+        "a tail gives a step",
+        side,
+        Step::between(position + TAIL_BYTES as u64, entry + 1, [zero, one]),
+        active,
+    );
     builder.finish()
 }

@@ -32,7 +32,8 @@ pub struct Columns {
     pub remaining: Column,
     /// Where `header` starts, or `bytes` in a layout without one.
     pub place: BytePosition,
-    /// In the canonical layout, the kind and length that stand before an opening chunk, with zeros in front.
+    /// In the canonical layout, the kind and length that stand before an opening chunk, with zeros
+    /// in front.
     pub header: Option<[Column; HEADER_BYTES]>,
     /// The chunk, and then zeros.
     pub bytes: [Column; CHUNK_BYTES],
@@ -40,7 +41,8 @@ pub struct Columns {
     pub fives: [Column; 3],
     /// The remainder, as that many ones.
     pub ones: [Column; 4],
-    /// 1 while the key equals the one before: up to this chunk, through each of its limbs, and after it.
+    /// 1 while the key equals the one before: up to this chunk, through each of its limbs, and
+    /// after it.
     pub tied: [Column; 5],
     /// The limbs of the key before at this depth, where the two are tied up to it.
     pub previous: [Column; 3],
@@ -77,7 +79,8 @@ impl Columns {
             previous_kind: names.one("previous_kind"),
             gap: names.one("gap"),
             used: names.one("used"),
-            kept: (side == WhichManifest::Earlier).then(|| [names.one("kept"), names.one("target")]),
+            kept: (side == WhichManifest::Earlier)
+                .then(|| [names.one("kept"), names.one("target")]),
             names: names.0,
         }
     }

@@ -1,9 +1,9 @@
 //! The text table, which shows that the hashed names and scenarios are well-formed and sorted.
 //!
 //! A row is a chunk of one, in the layout that `conformance-manifest` encodes. It takes a [`Step`]
-//! and gives the next, with `position` and `remaining` moved by the chunk's length. While its key is
-//! tied with the key before, it looks up that key's chunk. With `d[i]` the difference of their limbs,
-//! and last of their kinds,
+//! and gives the next, with `position` and `remaining` moved by the chunk's length. While its key
+//! is tied with the key before, it looks up that key's chunk. With `d[i]` the difference of their
+//! limbs, and last of their kinds,
 //!
 //! ```text
 //! tied[i + 1] * d[i] = 0, for each limb
@@ -13,7 +13,8 @@
 //! So `gap` is the first difference that is not passed over, and the [tail](crate::tail) shows that
 //! it is positive.
 //!
-//! No row reads the next. The step bus chains the rows, so they may stand in any order and in several tables.
+//! No row reads the next. The step bus chains the rows, so they may stand in any order and in
+//! several tables.
 
 mod columns;
 
@@ -49,8 +50,10 @@ pub fn air(layout: Layout, side: WhichManifest) -> Air {
     let c = &Columns::new(layout, side);
     let builder = Builder::new(c.names.clone());
     let b = &builder;
-    let [active, entry, depth, kind, gap, used] = b.cells([c.active, c.entry, c.depth, c.kind, c.gap, c.used]);
-    let [in_scenario, opens, long, remaining] = b.cells([c.in_scenario, c.opens, c.long, c.remaining]);
+    let [active, entry, depth, kind, gap, used] =
+        b.cells([c.active, c.entry, c.depth, c.kind, c.gap, c.used]);
+    let [in_scenario, opens, long, remaining] =
+        b.cells([c.in_scenario, c.opens, c.long, c.remaining]);
     let (bytes, tied, zero) = (b.cells(c.bytes), b.cells(c.tied), b.constant(0));
 
     // Stops a row from being counted twice or taken back.
@@ -69,16 +72,19 @@ pub fn air(layout: Layout, side: WhichManifest) -> Air {
         Some(header) => {
             let header = b.cells(header);
             let (name_kind, short) = (kind - in_scenario, opens - long);
-            let expected = [long * name_kind, short * name_kind + long * remaining, short * remaining + long];
+            let expected =
+                [long * name_kind, short * name_kind + long * remaining, short * remaining + long];
             for (byte, expected) in header.into_iter().zip(expected) {
                 // Stops a hashed kind or length that is not the checked one.
                 b.assert_zero("a header spells the kind and length", byte - expected);
             }
-            let text = c.place.put(b, side, active, &[&header[..], &bytes].concat()) + HEADER_BYTES as u64;
+            let text =
+                c.place.put(b, side, active, &[&header[..], &bytes].concat()) + HEADER_BYTES as u64;
             (text - opens * (in_scenario.not() + 1) - long, text + length)
         }
         None => {
-            // No row adds anything at the position after the text, which leaves the terminating zero there.
+            // No row adds anything at the position after the text, which leaves the terminating
+            // zero there.
             let text = c.place.put(b, side, active, &bytes);
             (text, text + length + full.not())
         }
@@ -103,7 +109,8 @@ pub fn air(layout: Layout, side: WhichManifest) -> Air {
         );
     }
 
-    // An entry's first row chooses what holds for the whole entry, and an opening row chooses a length.
+    // An entry's first row chooses what holds for the whole entry, and an opening row chooses a
+    // length.
     let (continues, inherits) = (opens.not(), (opens * in_scenario.not()).not());
     let inherited = |value| if side == WhichManifest::Earlier { inherits * value } else { zero };
     let continuing = in_scenario * 2 + 1;
@@ -153,18 +160,33 @@ fn measure<'a>(b: &'a Builder, c: &Columns, side: WhichManifest) -> (Expr<'a>, E
         let ends_here = passes.map_or(reaches[five], |passes| reaches[five] - passes);
         for (at, &value) in bytes.iter().enumerate() {
             const { assert!(Class::Blank as u8 == 0 && Class::Text as u8 == 1) };
-            let class = b.sum(passes.into_iter().chain(ones.get(at).map(|&within| ends_here * within)));
-            // Stops a control byte, a byte that spills into its neighbour, and a byte past the length.
-            b.send("a byte is text within the length and zero past it", side, Letter { class, value }, one);
+            let class =
+                b.sum(passes.into_iter().chain(ones.get(at).map(|&within| ends_here * within)));
+            // Stops a control byte, a byte that spills into its neighbour, and a byte past the
+            // length.
+            b.send(
+                "a byte is text within the length and zero past it",
+                side,
+                Letter { class, value },
+                one,
+            );
         }
     }
     (b.sum(fives) * 5 + b.sum(ones), fives[2] * ones[3])
 }
 
 /// Compares the chunk with that of the key before. The tail requires that some limb was greater.
-fn compare<'a>(b: &'a Builder, c: &Columns, layout: Layout, side: WhichManifest, own: [Expr<'a>; 3], full: Expr<'a>) {
+fn compare<'a>(
+    b: &'a Builder,
+    c: &Columns,
+    layout: Layout,
+    side: WhichManifest,
+    own: [Expr<'a>; 3],
+    full: Expr<'a>,
+) {
     let [active, entry, depth, kind, gap] = b.cells([c.active, c.entry, c.depth, c.kind, c.gap]);
-    let (tied, previous, previous_kind) = (b.cells(c.tied), b.cells(c.previous), b.cell(c.previous_kind));
+    let (tied, previous, previous_kind) =
+        (b.cells(c.tied), b.cells(c.previous), b.cell(c.previous_kind));
 
     // Stops a blend of limbs from deciding, and a tie from resuming.
     b.assert_descending("a tie is ones and then zeros", active, &tied);
@@ -172,18 +194,26 @@ fn compare<'a>(b: &'a Builder, c: &Columns, layout: Layout, side: WhichManifest,
     let piece = Piece::chunk(entry - 1, depth, previous_kind, previous, b.constant(0));
     b.send("a tied chunk looks up the key before", side, piece, tied[0]);
 
-    let differences = [own[0] - previous[0], own[1] - previous[1], own[2] - previous[2], kind - previous_kind];
+    let differences =
+        [own[0] - previous[0], own[1] - previous[1], own[2] - previous[2], kind - previous_kind];
     for limb in 0..3 {
         // Stops a later limb from deciding when an earlier one differs.
         b.assert_zero("tied limbs are equal", tied[limb + 1] * differences[limb]);
     }
     // Stops a tie from ending at a limb that is not greater.
     let deciding = b.sum((0..4).map(|digit| (tied[digit] - tied[digit + 1]) * differences[digit]));
-    b.assert_zero("the limb that ends a tie differs by the gap", (tied[0] - tied[4]) * gap - deciding);
+    b.assert_zero(
+        "the limb that ends a tie differs by the gap",
+        (tied[0] - tied[4]) * gap - deciding,
+    );
     match layout {
         // Stops a mechanism from following an encoding whose name is greater only in a later chunk.
-        Layout::Canonical => b.assert_zero("kind decides only after a whole name", (tied[3] - tied[4]) * full),
+        Layout::Canonical => {
+            b.assert_zero("kind decides only after a whole name", (tied[3] - tied[4]) * full)
+        }
         // Stops the kinds from mixing. The verifier supplies a blank key before the first of each.
-        Layout::Soft3 => b.assert_zero("a key follows one of its own kind", tied[0] * differences[3]),
+        Layout::Soft3 => {
+            b.assert_zero("a key follows one of its own kind", tied[0] * differences[3])
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! The input fixes every other cell: each is tied to those before it, whatever a forger puts after it.
+//! The input fixes every other cell: each is tied to those before it, whatever a forger puts after
+//! it.
 
 use std::cell::Cell;
 
@@ -47,7 +48,9 @@ impl Row for Checked<'_> {
 
 #[test]
 fn a_false_cell_fails_a_constraint_that_reads_no_later_cell() {
-    for (hash, degree) in HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree))) {
+    for (hash, degree) in
+        HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree)))
+    {
         let permutation = Permutation::new(hash, degree, 0);
         let failure = |cells: &[F]| {
             let mut row = Checked { hash, cells, last_read: Cell::new(0), failed_at: None };

@@ -11,9 +11,15 @@ use p3_field::{Field, PrimeCharacteristicRing};
 use crate::provers::Trace;
 
 /// A trace of degree seven, in which the first partial S-box of the first row gives `output`.
-pub fn with_first_partial_sbox(hash: HashVersion, air: &HemeraAir, mut input: State, output: F) -> Trace {
+pub fn with_first_partial_sbox(
+    hash: HashVersion,
+    air: &HemeraAir,
+    mut input: State,
+    output: F,
+) -> Trace {
     let mut trace = air.generate_trace(&[input]);
-    let mut forger = Forger { profile: hash.profile(), columns: air.columns(), row: &mut trace.values, output };
+    let mut forger =
+        Forger { profile: hash.profile(), columns: air.columns(), row: &mut trace.values, output };
     hash.profile().permute(&mut forger, &mut input);
     trace
 }

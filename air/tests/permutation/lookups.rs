@@ -55,7 +55,12 @@ impl<B: InteractionBuilder<F = F>> Air<B> for AnyAir {
         let cell = |column: usize| -> B::Expr { main.current_slice()[column].into() };
         let (words, digest) = (from_fn(|at| cell(WORDS + at)), from_fn(|at| cell(DIGEST + at)));
         hemera.look_up_hash(builder, ShortHash { words, length: cell(LENGTH), digest }, active);
-        hemera.look_up_permutation(builder, from_fn(|at| cell(INPUT + at)), from_fn(|at| cell(OUTPUT + at)), active);
+        hemera.look_up_permutation(
+            builder,
+            from_fn(|at| cell(INPUT + at)),
+            from_fn(|at| cell(OUTPUT + at)),
+            active,
+        );
     }
 }
 
@@ -63,11 +68,13 @@ impl<B: InteractionBuilder<F = F>> Air<B> for AnyAir {
 fn honest(version: HashVersion) -> [(AnyAir, Trace); 2] {
     let message = b"a short message";
     let digest = digest_lanes(&hash(version, message)).unwrap();
-    let asked = ShortHash { words: block(message, 0), length: F::from_usize(message.len()), digest };
+    let asked =
+        ShortHash { words: block(message, 0), length: F::from_usize(message.len()), digest };
     let (input, mut output) = (state(3), state(3));
     permute(version, &mut output);
 
-    let mut cells = [&[F::ONE][..], &asked.words, &[asked.length], &digest, &input, &output].concat();
+    let mut cells =
+        [&[F::ONE][..], &asked.words, &[asked.length], &digest, &input, &output].concat();
     cells.resize(16 * COLUMNS, F::ZERO);
     let hemera = HemeraLookupAir::new(version, SboxDegree::Seven);
     let answers = hemera.generate_trace(&[input], &[asked]);
@@ -110,12 +117,14 @@ fn a_permutation_of_another_start_state_does_not_answer_for_a_hash() {
     for lane in RATE..WIDTH {
         let mut tables = honest(version);
         let [(_, asks), (_, answers)] = &mut tables;
-        // The second row answers the hash. It becomes a true permutation of a state with one more lane set.
+        // The second row answers the hash. It becomes a true permutation of a state with one more
+        // lane set.
         let row = &mut answers.values[hemera.width()..2 * hemera.width()];
         let mut input = hemera.columns().input.map(|column| row[column]);
         input[lane] += F::ONE;
         let start = hemera.columns().input[0];
-        row[start..].copy_from_slice(&hemera.generate_trace(&[input], &[]).values[start..hemera.width()]);
+        row[start..]
+            .copy_from_slice(&hemera.generate_trace(&[input], &[]).values[start..hemera.width()]);
         for at in 0..DIGEST_LANES {
             asks.values[DIGEST + at] = row[hemera.columns().output[at]];
         }

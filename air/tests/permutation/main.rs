@@ -31,11 +31,15 @@ fn assert_both(expected: Verdict, air: &HemeraAir, trace: Trace) {
 #[test]
 fn each_row_holds_the_permutation_of_its_input() {
     let inputs: Vec<State> = (0..37).map(state).collect();
-    for (hash, degree) in HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree))) {
+    for (hash, degree) in
+        HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree)))
+    {
         let air = HemeraAir::with_own_columns(hash, degree, 1);
         let trace = air.generate_trace_with(&inputs, |row, own| own[0] = F::from_usize(row));
         assert_eq!(trace.values.len(), 64 * air.width());
-        for (index, (row, mut state)) in trace.values.chunks(air.width()).zip(inputs.clone()).enumerate() {
+        for (index, (row, mut state)) in
+            trace.values.chunks(air.width()).zip(inputs.clone()).enumerate()
+        {
             assert_eq!(row[0], F::from_usize(index));
             assert_eq!(air.columns().input.map(|column| row[column]), state);
             permute(hash, &mut state);
@@ -46,7 +50,9 @@ fn each_row_holds_the_permutation_of_its_input() {
 
 #[test]
 fn a_false_output_is_refused() {
-    for (hash, degree) in HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree))) {
+    for (hash, degree) in
+        HashVersion::ALL.into_iter().flat_map(|hash| DEGREES.map(|degree| (hash, degree)))
+    {
         let air = HemeraAir::new(hash, degree);
         let mut trace = air.generate_trace(&[state(1), state(2)]);
         assert_both(Verdict::Accepted, &air, trace.clone());
@@ -65,14 +71,19 @@ fn a_partial_sbox_takes_zero_to_zero_and_nothing_else_to_it() {
             let honest = with_first_partial_sbox(hash, &air, input, x);
             assert!(honest == air.generate_trace(&[input]), "the S-box's input is not {x}");
             assert_both(Verdict::Accepted, &air, honest);
-            assert_both(Verdict::Refused, &air, with_first_partial_sbox(hash, &air, input, false_output));
+            assert_both(
+                Verdict::Refused,
+                &air,
+                with_first_partial_sbox(hash, &air, input, false_output),
+            );
         }
     }
 }
 
 #[test]
 fn the_manual_gives_the_widths() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/air.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/air.md")).unwrap();
     for degree in DEGREES {
         let [old, new] = HashVersion::ALL.map(|hash| HemeraAir::new(hash, degree).width());
         let row = format!("| `SboxDegree::{degree:?}` | {old} | {new} |");

@@ -1,4 +1,5 @@
-//! The two stock provers, with few queries: a false row fails at the random point, whatever their number.
+//! The two stock provers, with few queries: a false row fails at the random point, whatever their
+//! number.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -24,7 +25,14 @@ use crate::lookups::AnyAir;
 
 pub type Trace = RowMajorMatrix<F>;
 type EF = CubicTrinomialExtensionField<F>;
-type Tree = MerkleTreeMmcs<F, u8, SerializingHasher<Blake3>, CompressionFunctionFromHasher<Blake3, 2, 32>, 2, 32>;
+type Tree = MerkleTreeMmcs<
+    F,
+    u8,
+    SerializingHasher<Blake3>,
+    CompressionFunctionFromHasher<Blake3, 2, 32>,
+    2,
+    32,
+>;
 type Challenger = SerializingChallenger64<F, HashChallenger<u8, Blake3, 32>>;
 type Whir = WhirProver<EF, F, Radix2Bowers, Tree, Challenger, PrefixProver<F, EF>>;
 
@@ -62,8 +70,10 @@ pub fn uni_stark(air: &HemeraAir, trace: Trace) -> Verdict {
         query_proof_of_work_bits: 0,
         mmcs: ExtensionMmcs::<F, EF, _>::new(tree()),
     };
-    let config =
-        StarkConfig::<_, EF, _>::new(TwoAdicFriPcs::<F, _, _, _>::new(Radix2Bowers, tree(), fri), challenger());
+    let config = StarkConfig::<_, EF, _>::new(
+        TwoAdicFriPcs::<F, _, _, _>::new(Radix2Bowers, tree(), fri),
+        challenger(),
+    );
     let proof = p3_uni_stark::prove(&config, air, trace, &[]).unwrap();
     verdict(p3_uni_stark::verify(&config, air, &proof, &[]))
 }
@@ -111,10 +121,12 @@ fn config(cells: usize) -> Config {
 pub fn multi_stark(tables: &[(AnyAir, Trace)]) -> Verdict {
     let config = config(tables.iter().map(|(_, trace)| trace.values.len()).sum());
     let airs: Vec<&AnyAir> = tables.iter().map(|(air, _)| air).collect();
-    let (proving_key, verifying_key) = p3_multi_stark::setup(&config, &airs, &mut challenger()).unwrap();
+    let (proving_key, verifying_key) =
+        p3_multi_stark::setup(&config, &airs, &mut challenger()).unwrap();
 
-    let instances =
-        tables.iter().map(|(air, trace)| ProverInstance::new(air, Table::new(trace.transpose()), &proving_key, &[]));
+    let instances = tables.iter().map(|(air, trace)| {
+        ProverInstance::new(air, Table::new(trace.transpose()), &proving_key, &[])
+    });
     let instances = ProverInstances::new(instances.collect());
     let prove = || p3_multi_stark::prove(&config, instances, 0, &mut challenger()).unwrap();
     let proof = match catch_unwind(AssertUnwindSafe(prove)) {
@@ -126,9 +138,9 @@ pub fn multi_stark(tables: &[(AnyAir, Trace)]) -> Verdict {
         }
     };
 
-    let instances = tables
-        .iter()
-        .map(|(air, trace)| VerifierInstance::new(air, &verifying_key, trace.height().ilog2() as usize, &[]));
+    let instances = tables.iter().map(|(air, trace)| {
+        VerifierInstance::new(air, &verifying_key, trace.height().ilog2() as usize, &[])
+    });
     let instances = VerifierInstances::new(instances.collect());
     verdict(p3_multi_stark::verify(&config, instances, &proof, 0, &mut challenger()))
 }

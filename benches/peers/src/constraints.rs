@@ -1,4 +1,5 @@
-//! The table's constraints, written once for both libraries. Those of the rounds are `conformance-air`'s.
+//! The table's constraints, written once for both libraries. Those of the rounds are
+//! `conformance-air`'s.
 
 use conformance_air::permutation::Row;
 use conformance_hemera::WIDTH;
@@ -19,7 +20,11 @@ pub fn first_row(table: &PeerTable) -> Vec<(usize, u64)> {
     let is_last = table.permutations() == 1;
     let length = if is_last { table.length as u64 } else { 0 };
     let capacity = (RATE..WIDTH).map(|lane| (lane, if lane == LENGTH_LANE { length } else { 0 }));
-    let input = table.padding().filter(|_| is_last).chain(capacity).map(|(lane, value)| (INPUT + lane, value));
+    let input = table
+        .padding()
+        .filter(|_| is_last)
+        .chain(capacity)
+        .map(|(lane, value)| (INPUT + lane, value));
     input.chain([(LEFT, table.permutations() as u64 - 1), (IS_LAST, is_last.into())]).collect()
 }
 
@@ -32,17 +37,21 @@ pub fn evaluate<F: Frame>(table: &PeerTable, frame: &mut F) {
         frame.require_zero(frame.cell(IS_LAST) * (output.clone() - frame.digest(lane)));
     }
 
-    // Stops a prover from marking no row as the last, which would leave the digest free, or marking another.
+    // Stops a prover from marking no row as the last, which would leave the digest free, or marking
+    // another.
     let (left, is_last, one) = (frame.next(LEFT), frame.next(IS_LAST), frame.constant(1));
     frame.require_zero_between_rows(left.clone() + one.clone() - frame.cell(LEFT));
-    frame.require_zero_between_rows(left.clone() * frame.next(LEFT_INVERSE) + is_last.clone() - one);
+    frame
+        .require_zero_between_rows(left.clone() * frame.next(LEFT_INVERSE) + is_last.clone() - one);
     frame.require_zero_between_rows(left * is_last.clone());
 
-    // Stops a block from reaching the capacity, and the last block from having another length or padding.
+    // Stops a block from reaching the capacity, and the last block from having another length or
+    // padding.
     for (lane, output) in state.iter().enumerate().skip(RATE) {
         let mut carried = output.clone();
         if lane == LENGTH_LANE {
-            carried = carried + is_last.clone() * (frame.constant(table.length as u64) - output.clone());
+            carried =
+                carried + is_last.clone() * (frame.constant(table.length as u64) - output.clone());
         }
         frame.require_zero_between_rows(frame.next(INPUT + lane) - carried);
     }

@@ -16,7 +16,9 @@ use p3_fri::{FriParameters, TwoAdicFriPcs};
 use p3_goldilocks::Goldilocks;
 use p3_merkle_tree::MerkleTreeMmcs;
 use p3_symmetric::{CompressionFunctionFromHasher, SerializingHasher};
-use p3_uni_stark::{AirLayout, OpeningShape, Proof, ProvenSecurity, StarkConfig, StarkSecurityParams};
+use p3_uni_stark::{
+    AirLayout, OpeningShape, Proof, ProvenSecurity, StarkConfig, StarkSecurityParams,
+};
 
 use crate::constraints::{self, Frame};
 use crate::table::{PeerTable, ROUNDS};
@@ -24,10 +26,25 @@ use crate::trace::Trace;
 use crate::{Backend, PeerError, fewest_queries, grinding_bits, refused};
 
 type Challenge = CubicTrinomialExtensionField<Goldilocks>;
-type Tree =
-    MerkleTreeMmcs<Goldilocks, u8, SerializingHasher<Blake3>, CompressionFunctionFromHasher<Blake3, 2, 32>, 2, 32>;
-type Pcs = TwoAdicFriPcs<Goldilocks, Radix2DitParallel<Goldilocks>, Tree, ExtensionMmcs<Goldilocks, Challenge, Tree>>;
-type Config = StarkConfig<Pcs, Challenge, SerializingChallenger64<Goldilocks, HashChallenger<u8, Blake3, 32>>>;
+type Tree = MerkleTreeMmcs<
+    Goldilocks,
+    u8,
+    SerializingHasher<Blake3>,
+    CompressionFunctionFromHasher<Blake3, 2, 32>,
+    2,
+    32,
+>;
+type Pcs = TwoAdicFriPcs<
+    Goldilocks,
+    Radix2DitParallel<Goldilocks>,
+    Tree,
+    ExtensionMmcs<Goldilocks, Challenge, Tree>,
+>;
+type Config = StarkConfig<
+    Pcs,
+    Challenge,
+    SerializingChallenger64<Goldilocks, HashChallenger<u8, Blake3, 32>>,
+>;
 
 const BLAKE3_COLLISION_BITS: usize = 128;
 /// A constraint reads this row and the next.
@@ -45,7 +62,11 @@ impl Fri {
         let max_degree = constraints::degrees(&table).into_iter().max();
         let air = SpongeAir { table, first_row: constraints::first_row(&table), max_degree };
         let log_height = table.height().ilog2() as usize;
-        let tree = Tree::new(SerializingHasher::new(Blake3), CompressionFunctionFromHasher::new(Blake3), 0);
+        let tree = Tree::new(
+            SerializingHasher::new(Blake3),
+            CompressionFunctionFromHasher::new(Blake3),
+            0,
+        );
         let mut fri = FriParameters {
             // The least that holds the quotient.
             log_blowup: if table.degree == SboxDegree::Three { 1 } else { 3 },
@@ -62,7 +83,8 @@ impl Fri {
             fri.security_regime(),
             &air,
             AirLayout::from_air::<Goldilocks>(&air),
-            TwoAdicMultiplicativeCoset::new(Goldilocks::ONE, log_height).expect("a table is shorter than 2^32"),
+            TwoAdicMultiplicativeCoset::new(Goldilocks::ONE, log_height)
+                .expect("a table is shorter than 2^32"),
             Challenge::bits() - 1,
             BLAKE3_COLLISION_BITS,
             ROWS_READ,
@@ -93,19 +115,22 @@ impl Backend for Fri {
     }
 
     fn prove(&self, trace: Trace, digest: &Digest) -> Result<Vec<u8>, PeerError> {
-        let proof = p3_uni_stark::prove(&self.config, &self.air, trace, &self.public_values(digest)?)
-            .map_err(|error| PeerError::Prove(error.to_string()))?;
+        let proof =
+            p3_uni_stark::prove(&self.config, &self.air, trace, &self.public_values(digest)?)
+                .map_err(|error| PeerError::Prove(error.to_string()))?;
         bincode::serde::encode_to_vec(&proof, bincode::config::standard())
             .map_err(|error| PeerError::Prove(error.to_string()))
     }
 
     fn verify(&self, digest: &Digest, proof: &[u8]) -> Result<(), PeerError> {
         let (proof, _): (Proof<Config>, _) =
-            bincode::serde::decode_from_slice(proof, bincode::config::standard()).map_err(refused)?;
+            bincode::serde::decode_from_slice(proof, bincode::config::standard())
+                .map_err(refused)?;
         if proof.degree_bits != self.air.table.height().ilog2() as usize {
             return Err(refused("the table has another height"));
         }
-        p3_uni_stark::verify(&self.config, &self.air, &proof, &self.public_values(digest)?).map_err(refused)
+        p3_uni_stark::verify(&self.config, &self.air, &proof, &self.public_values(digest)?)
+            .map_err(refused)
     }
 }
 

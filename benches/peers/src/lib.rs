@@ -1,7 +1,8 @@
-//! The bare hemera sponge on two stock provers, to compare ours with and to check its round functions.
+//! The bare hemera sponge on two stock provers, to compare ours with and to check its round
+//! functions.
 //!
-//! Both prove one table, described in `table.rs`. They make no release proofs, and their verifiers are not
-//! hardened against hostile files.
+//! Both prove one table, described in `table.rs`. They make no release proofs, and their verifiers
+//! are not hardened against hostile files.
 
 mod constraints;
 mod fri;
@@ -38,7 +39,8 @@ pub enum Peer {
     Winterfell,
     /// Plonky3's univariate STARK over FRI, with x^7 in one constraint.
     Fri,
-    /// The same with every S-box's cube committed: a wider table of degree 3, at a quarter of the blowup.
+    /// The same with every S-box's cube committed: a wider table of degree 3, at a quarter of the
+    /// blowup.
     Fri3,
 }
 
@@ -80,8 +82,11 @@ pub struct PeerSponge {
 impl PeerSponge {
     /// Chooses the fewest queries that the library's own proven bound accepts.
     pub fn new(peer: Peer, hash: HashVersion, length: usize) -> Result<Self, PeerError> {
-        let table =
-            PeerTable { hash, length, degree: if peer == Peer::Fri3 { SboxDegree::Three } else { SboxDegree::Seven } };
+        let table = PeerTable {
+            hash,
+            length,
+            degree: if peer == Peer::Fri3 { SboxDegree::Three } else { SboxDegree::Seven },
+        };
         let backend: Box<dyn Backend> = match peer {
             Peer::Winterfell => Box::new(winter::Winter::new(table)?),
             Peer::Fri | Peer::Fri3 => Box::new(fri::Fri::new(table)?),
@@ -119,7 +124,11 @@ impl PeerSponge {
 }
 
 /// The fewest queries, up to `most`, whose `bits` reach the target.
-fn fewest_queries(table: &PeerTable, most: usize, mut bits: impl FnMut(usize) -> usize) -> Result<usize, PeerError> {
+fn fewest_queries(
+    table: &PeerTable,
+    most: usize,
+    mut bits: impl FnMut(usize) -> usize,
+) -> Result<usize, PeerError> {
     let counts: Vec<usize> = (1..=most).collect();
     let enough = counts.partition_point(|&queries| bits(queries) < TARGET_BITS);
     counts.get(enough).copied().ok_or(PeerError::Security { rows: table.height() })

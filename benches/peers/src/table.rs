@@ -1,8 +1,9 @@
 //! The peers' table: one permutation a row.
 //!
-//! It states that the padded blocks of some message of this length hash to the digest. A block is the difference
-//! between one row's output and the next row's input, so it takes no columns. Its words are not shown to be seven
-//! bytes, which would take lookups. Rows past the message go on permuting.
+//! It states that the padded blocks of some message of this length hash to the digest. A block is
+//! the difference between one row's output and the next row's input, so it takes no columns. Its
+//! words are not shown to be seven bytes, which would take lookups. Rows past the message go on
+//! permuting.
 
 use conformance_air::permutation::{Permutation, SboxDegree};
 use conformance_hemera::sponge::{BLOCK_BYTES, RATE, WORD_BYTES, block_count};
@@ -54,7 +55,8 @@ impl PeerTable {
     /// The words of the last block that hold only padding, each as its lane and its value.
     pub fn padding(&self) -> impl Iterator<Item = (usize, u64)> {
         let rest = self.length % BLOCK_BYTES;
-        (rest.div_ceil(WORD_BYTES)..RATE).map(move |word| (word, u64::from(word * WORD_BYTES == rest)))
+        (rest.div_ceil(WORD_BYTES)..RATE)
+            .map(move |word| (word, u64::from(word * WORD_BYTES == rest)))
     }
 
     /// What the transcript takes in beside the digest.

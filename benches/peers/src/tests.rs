@@ -42,26 +42,37 @@ fn fri3_proves_the_published_vectors() {
 
 #[test]
 fn a_message_may_end_inside_the_table_or_in_its_last_row() {
-    for (peer, length) in Peer::ALL.into_iter().flat_map(|peer| [(peer, 130), (peer, 15 * BLOCK_BYTES)]) {
+    for (peer, length) in
+        Peer::ALL.into_iter().flat_map(|peer| [(peer, 130), (peer, 15 * BLOCK_BYTES)])
+    {
         let message = message(length);
         let sponge = PeerSponge::new(peer, HashVersion::V0_3, length).unwrap();
         let (_, proof) = sponge.prove(&message, |_| {}).unwrap();
         let digest = Digest(*cyber_hemera::hash(&message).as_bytes());
         sponge.verify(&digest, &proof).unwrap();
-        assert!(PeerSponge::new(peer, HashVersion::V0_3, length + 1).unwrap().verify(&digest, &proof).is_err());
+        assert!(
+            PeerSponge::new(peer, HashVersion::V0_3, length + 1)
+                .unwrap()
+                .verify(&digest, &proof)
+                .is_err()
+        );
     }
 }
 
 #[test]
 fn every_peer_reaches_the_security_level_from_the_least_size_to_the_greatest() {
-    for (peer, permutations) in Peer::ALL.into_iter().flat_map(|peer| [(peer, 1), (peer, 1 << 18)]) {
-        let sponge = PeerSponge::new(peer, HashVersion::V0_4, (permutations - 1) * BLOCK_BYTES).unwrap();
+    for (peer, permutations) in Peer::ALL.into_iter().flat_map(|peer| [(peer, 1), (peer, 1 << 18)])
+    {
+        let sponge =
+            PeerSponge::new(peer, HashVersion::V0_4, (permutations - 1) * BLOCK_BYTES).unwrap();
         assert!(sponge.security_bits() >= 127);
     }
 }
 
 fn passes(sponge: &PeerSponge, inputs: Vec<State>, digest: Digest) -> bool {
-    let attempt = || sponge.verify(&digest, &sponge.backend.prove(trace::fill(&sponge.table, inputs), &digest)?);
+    let attempt = || {
+        sponge.verify(&digest, &sponge.backend.prove(trace::fill(&sponge.table, inputs), &digest)?)
+    };
     // With debug assertions, Winterfell's prover panics on a trace that breaks a constraint.
     matches!(catch_unwind(AssertUnwindSafe(attempt)), Ok(Ok(())))
 }
@@ -72,7 +83,9 @@ fn a_chain_may_change_its_words_but_not_its_capacity_length_or_padding() {
     for peer in Peer::ALL {
         let sponge = PeerSponge::new(peer, version, message.len()).unwrap();
         let honest = SpongeRun::of(&sponge.table, &message);
-        for (lane, allowed) in [(0, true), (1, false), (7, false), (LENGTH_LANE, false), (15, false)] {
+        for (lane, allowed) in
+            [(0, true), (1, false), (7, false), (LENGTH_LANE, false), (15, false)]
+        {
             let mut inputs = honest.inputs.clone();
             inputs[15][lane] += Goldilocks::ONE;
             let mut output = inputs[15];
@@ -85,8 +98,12 @@ fn a_chain_may_change_its_words_but_not_its_capacity_length_or_padding() {
 
 #[test]
 fn the_manual_gives_the_tables_widths() {
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/bench.md")).unwrap();
-    for (name, degree) in [("winterfell", SboxDegree::Seven), ("fri", SboxDegree::Seven), ("fri3", SboxDegree::Three)] {
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/bench.md"))
+            .unwrap();
+    for (name, degree) in
+        [("winterfell", SboxDegree::Seven), ("fri", SboxDegree::Seven), ("fri3", SboxDegree::Three)]
+    {
         let [old, new] = HashVersion::ALL.map(|hash| PeerTable { hash, length: 0, degree }.width());
         let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).unwrap();
         assert!(row.ends_with(&format!("| {old} | {new} |")), "{row}");

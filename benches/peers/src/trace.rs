@@ -32,7 +32,8 @@ pub fn fill(table: &PeerTable, inputs: Vec<State>) -> Trace {
     let last = table.permutations() - 1;
     let left = |row: usize| Goldilocks::from_usize(last) - Goldilocks::from_usize(row);
     let nonzero = |row: usize| if row == last { Goldilocks::ONE } else { left(row) };
-    let inverses = batch_multiplicative_inverse(&(0..inputs.len()).map(nonzero).collect::<Vec<_>>());
+    let inverses =
+        batch_multiplicative_inverse(&(0..inputs.len()).map(nonzero).collect::<Vec<_>>());
     table.permutation().trace(&inputs, |row, cells| {
         cells[LEFT] = left(row);
         cells[LEFT_INVERSE] = if row == last { Goldilocks::ZERO } else { inverses[row] };

@@ -1,7 +1,8 @@
 //! The table on Winterfell, with its cubic extension and BLAKE3.
 //!
-//! Winterfell applies no transition constraint to a trace's last row, and a spare row would double a full table. So
-//! the proof starts with that row's input, and the verifier runs that one permutation itself if the message ends there.
+//! Winterfell applies no transition constraint to a trace's last row, and a spare row would double
+//! a full table. So the proof starts with that row's input, and the verifier runs that one
+//! permutation itself if the message ends there.
 
 use std::array::from_fn;
 use std::slice::IterMut;
@@ -20,10 +21,11 @@ use winterfell::math::fields::f64::BaseElement;
 use winterfell::math::{FieldElement, ToElements};
 use winterfell::matrix::ColMatrix;
 use winterfell::{
-    AcceptableOptions, Air, AirContext, Assertion, AuxRandElements, BatchingMethod, CompositionPoly,
-    CompositionPolyTrace, ConstraintCompositionCoefficients, DefaultConstraintCommitment, DefaultConstraintEvaluator,
-    DefaultTraceLde, EvaluationFrame, FieldExtension, PartitionOptions, Proof, ProofOptions, Prover, StarkDomain,
-    TraceInfo, TracePolyTable, TraceTable, TransitionConstraintDegree,
+    AcceptableOptions, Air, AirContext, Assertion, AuxRandElements, BatchingMethod,
+    CompositionPoly, CompositionPolyTrace, ConstraintCompositionCoefficients,
+    DefaultConstraintCommitment, DefaultConstraintEvaluator, DefaultTraceLde, EvaluationFrame,
+    FieldExtension, PartitionOptions, Proof, ProofOptions, Prover, StarkDomain, TraceInfo,
+    TracePolyTable, TraceTable, TransitionConstraintDegree,
 };
 
 use crate::constraints::{self, Frame};
@@ -53,7 +55,16 @@ impl Winter {
         let (grinding, batching) = (grinding_bits(&table) as u32, BatchingMethod::Linear);
         let options = |queries| {
             let extension = FieldExtension::Cubic;
-            ProofOptions::new(queries, BLOWUP, grinding, extension, FOLDING, REMAINDER_DEGREE, batching, batching)
+            ProofOptions::new(
+                queries,
+                BLOWUP,
+                grinding,
+                extension,
+                FOLDING,
+                REMAINDER_DEGREE,
+                batching,
+                batching,
+            )
         };
         let constraints = constraints::degrees(&table).len() + assertion_count(&table);
         // The library estimates only proofs, and reads only their context.
@@ -68,8 +79,13 @@ impl Winter {
     }
 
     fn statement(&self, digest: &Digest, last_input: State) -> Result<Statement, PeerError> {
-        let digest = sponge::digest_lanes(digest).ok_or_else(|| refused("no message has this digest"))?;
-        Ok(Statement { table: self.table, digest: digest.map(element), last_input: last_input.map(element) })
+        let digest =
+            sponge::digest_lanes(digest).ok_or_else(|| refused("no message has this digest"))?;
+        Ok(Statement {
+            table: self.table,
+            digest: digest.map(element),
+            last_input: last_input.map(element),
+        })
     }
 }
 
@@ -80,18 +96,30 @@ impl Backend for Winter {
 
     fn prove(&self, trace: Trace, digest: &Digest) -> Result<Vec<u8>, PeerError> {
         let height = self.table.height();
-        let last_input: State = from_fn(|lane| trace.values[(height - 1) * trace.width + INPUT + lane]);
+        let last_input: State =
+            from_fn(|lane| trace.values[(height - 1) * trace.width + INPUT + lane]);
         let columns = trace.transpose().values.par_chunks(height).map(elements).collect();
         drop(trace);
 
-        let prover = SpongeProver { statement: self.statement(digest, last_input)?, options: self.options.clone() };
-        let proof = prover.prove(TraceTable::init(columns)).map_err(|error| PeerError::Prove(error.to_string()))?;
-        Ok(last_input.iter().flat_map(|lane| lane.as_canonical_u64().to_le_bytes()).chain(proof.to_bytes()).collect())
+        let prover = SpongeProver {
+            statement: self.statement(digest, last_input)?,
+            options: self.options.clone(),
+        };
+        let proof = prover
+            .prove(TraceTable::init(columns))
+            .map_err(|error| PeerError::Prove(error.to_string()))?;
+        Ok(last_input
+            .iter()
+            .flat_map(|lane| lane.as_canonical_u64().to_le_bytes())
+            .chain(proof.to_bytes())
+            .collect())
     }
 
     fn verify(&self, digest: &Digest, proof: &[u8]) -> Result<(), PeerError> {
-        let (lanes, proof) = proof.split_at_checked(WIDTH * 8).ok_or_else(|| refused("it is too short"))?;
-        let last_input: State = from_fn(|lane| Goldilocks::new(u64::from_le_bytes(lanes.as_chunks().0[lane])));
+        let (lanes, proof) =
+            proof.split_at_checked(WIDTH * 8).ok_or_else(|| refused("it is too short"))?;
+        let last_input: State =
+            from_fn(|lane| Goldilocks::new(u64::from_le_bytes(lanes.as_chunks().0[lane])));
         if self.table.permutations() == self.table.height() {
             let mut state = last_input;
             permute(self.table.hash, &mut state);
@@ -105,8 +133,12 @@ impl Backend for Winter {
             return Err(refused("the table has another shape"));
         }
         let options = AcceptableOptions::OptionSet(vec![self.options.clone()]);
-        winterfell::verify::<SpongeAir, Hasher, Coin, Tree>(proof, self.statement(digest, last_input)?, &options)
-            .map_err(refused)
+        winterfell::verify::<SpongeAir, Hasher, Coin, Tree>(
+            proof,
+            self.statement(digest, last_input)?,
+            &options,
+        )
+        .map_err(refused)
     }
 }
 
@@ -152,10 +184,18 @@ impl Air for SpongeAir {
 
     fn new(shape: TraceInfo, statement: Statement, options: ProofOptions) -> Self {
         let table = &statement.table;
-        let degrees = constraints::degrees(table).into_iter().map(TransitionConstraintDegree::new).collect();
+        let degrees =
+            constraints::degrees(table).into_iter().map(TransitionConstraintDegree::new).collect();
         Self {
             context: AirContext::new(shape, degrees, assertion_count(table), options),
-            constants: table.hash.profile().constants.iter().copied().map(BaseElement::new).collect(),
+            constants: table
+                .hash
+                .profile()
+                .constants
+                .iter()
+                .copied()
+                .map(BaseElement::new)
+                .collect(),
             diagonal: DIAGONAL.map(BaseElement::new),
             statement,
         }
@@ -169,15 +209,22 @@ impl Air for SpongeAir {
     where
         E: FieldElement<BaseField = BaseElement>,
     {
-        let mut rows = Rows { air: self, row: frame.current(), next: frame.next(), results: results.iter_mut() };
+        let mut rows = Rows {
+            air: self,
+            row: frame.current(),
+            next: frame.next(),
+            results: results.iter_mut(),
+        };
         constraints::evaluate(&self.statement.table, &mut rows);
     }
 
     fn get_assertions(&self) -> Vec<Assertion<BaseElement>> {
         let Statement { table, last_input, .. } = &self.statement;
         let first = constraints::first_row(table).into_iter();
-        let first = first.map(|(column, value)| Assertion::single(column, 0, BaseElement::new(value)));
-        let last = (0..WIDTH).map(|lane| Assertion::single(INPUT + lane, table.height() - 1, last_input[lane]));
+        let first =
+            first.map(|(column, value)| Assertion::single(column, 0, BaseElement::new(value)));
+        let last = (0..WIDTH)
+            .map(|lane| Assertion::single(INPUT + lane, table.height() - 1, last_input[lane]));
         first.chain(last).collect()
     }
 }
@@ -243,7 +290,8 @@ impl Prover for SpongeProver {
     type TraceLde<E: FieldElement<BaseField = BaseElement>> = DefaultTraceLde<E, Hasher, Tree>;
     type ConstraintEvaluator<'a, E: FieldElement<BaseField = BaseElement>> =
         DefaultConstraintEvaluator<'a, SpongeAir, E>;
-    type ConstraintCommitment<E: FieldElement<BaseField = BaseElement>> = DefaultConstraintCommitment<E, Hasher, Tree>;
+    type ConstraintCommitment<E: FieldElement<BaseField = BaseElement>> =
+        DefaultConstraintCommitment<E, Hasher, Tree>;
 
     fn options(&self) -> &ProofOptions {
         &self.options

@@ -25,8 +25,8 @@ const DEFAULT_PERMUTATIONS: usize = 1 << 14;
 
 /// Time proving and verifying, on generated entries or messages
 ///
-/// An option with `...` takes several values, and every combination is measured. `--all-engines` sets our prover
-/// beside its peers.
+/// An option with `...` takes several values, and every combination is measured. `--all-engines`
+/// sets our prover beside its peers.
 #[derive(clap::Args)]
 pub struct Args {
     /// Entries in the manifest; the sponge circuit takes its encoding [default: 10000]
@@ -80,7 +80,8 @@ impl Args {
             return worker::serve(out);
         }
         if let Some(path) = &self.plot {
-            let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+            let is_svg =
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
             ensure!(is_svg, "the plot is an SVG image, so {} must end in .svg", path.display());
             check_destination(path)?;
         }
@@ -91,7 +92,10 @@ impl Args {
 
         let report = Report::new(self.seed, self.runs, self.measure(&cases)?);
         // The figures are printed even if the plot cannot be written.
-        let plotted = self.plot.map(|path| write_atomically(&path, plot::draw(&report).as_bytes())).transpose();
+        let plotted = self
+            .plot
+            .map(|path| write_atomically(&path, plot::draw(&report).as_bytes()))
+            .transpose();
         if plotted.is_ok() || !out.is_json() {
             out.report(&report, |text| table::write(&report, text))?;
         }
@@ -102,15 +106,19 @@ impl Args {
     fn cases(&self) -> Result<Vec<(Case, usize)>> {
         let engines = if self.all_engines { Engine::value_variants() } else { &self.engine };
         let peer = engines.iter().copied().find(|&engine| engine != Engine::Whir);
-        let implied =
-            if peer.is_some() || !self.permutations.is_empty() { CircuitKind::Sponge } else { CircuitKind::Manifest };
+        let implied = if peer.is_some() || !self.permutations.is_empty() {
+            CircuitKind::Sponge
+        } else {
+            CircuitKind::Manifest
+        };
         let circuits = given_or(self.circuit.clone(), implied);
         if let Some(peer) = peer {
             ensure!(circuits.contains(&CircuitKind::Sponge), BenchError::OnlySponge(peer));
         }
 
         let entries = self.entries.iter().copied().map(Size::Entries);
-        let sizes = entries.chain(self.permutations.iter().copied().map(Size::Permutations)).collect();
+        let sizes =
+            entries.chain(self.permutations.iter().copied().map(Size::Permutations)).collect();
         let sizes = match circuits[..] {
             [CircuitKind::Sponge] => given_or(sizes, Size::Permutations(DEFAULT_PERMUTATIONS)),
             _ => given_or(sizes, Size::Entries(DEFAULT_ENTRIES)),
@@ -124,7 +132,9 @@ impl Args {
         let provers = iproduct!(engines.iter().copied(), formats.iter().copied())
             .filter(|&(engine, format)| engine == Engine::Whir || format == formats[0]);
         let cases = iproduct!(sizes, &self.hash, &self.layout, circuits, provers, threads)
-            .filter(|&(.., circuit, (engine, _), _)| engine == Engine::Whir || circuit == CircuitKind::Sponge)
+            .filter(|&(.., circuit, (engine, _), _)| {
+                engine == Engine::Whir || circuit == CircuitKind::Sponge
+            })
             .map(|(size, &hash, &layout, circuit, (engine, format), threads)| {
                 let case = Case::new(engine, circuit, size).format(format);
                 (case.scheme(Scheme { hash, layout }).seed(self.seed), threads)
@@ -132,7 +142,8 @@ impl Args {
         Ok(cases.unique().collect())
     }
 
-    /// Every input is checked before the first proof. The cases take turns, so that a busy spell slows them alike.
+    /// Every input is checked before the first proof. The cases take turns, so that a busy spell
+    /// slows them alike.
     fn measure(&self, cases: &[(Case, usize)]) -> Result<Vec<Measurement>> {
         let mut progress = Progress::default();
         progress.show("generating inputs");
@@ -151,7 +162,9 @@ impl Args {
             runs[index].push(worker::run(case, facts[index], threads)?);
         }
         let outcomes = cases.iter().zip(facts).zip(runs);
-        Ok(outcomes.map(|((&(case, threads), facts), runs)| Measurement::new(case, threads, facts, runs)).collect())
+        Ok(outcomes
+            .map(|((&(case, threads), facts), runs)| Measurement::new(case, threads, facts, runs))
+            .collect())
     }
 }
 

@@ -21,8 +21,13 @@ pub struct Report {
 
 impl Report {
     pub fn new(seed: u64, runs: usize, results: Vec<Measurement>) -> Self {
-        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let brand = system.iter().flat_map(System::cpus).map(|cpu| cpu.brand().trim()).find(|brand| !brand.is_empty());
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let brand = system
+            .iter()
+            .flat_map(System::cpus)
+            .map(|cpu| cpu.brand().trim())
+            .find(|brand| !brand.is_empty());
         Self {
             version: env!("CARGO_PKG_VERSION"),
             cpu: brand.unwrap_or(std::env::consts::ARCH).to_owned(),
@@ -39,7 +44,9 @@ impl Report {
         let Self { cpu, vector_path, seed, runs, .. } = self;
         let build = if self.debug_build { ", debug build" } else { "" };
         let runs = if *runs == 1 { "one run".to_owned() } else { format!("median of {runs} runs") };
-        format!("{cpu}, {vector_path}{build}; seed {seed}, {runs}; witness included, every proof verified")
+        format!(
+            "{cpu}, {vector_path}{build}; seed {seed}, {runs}; witness included, every proof verified"
+        )
     }
 }
 
@@ -78,7 +85,8 @@ impl Measurement {
     pub fn new(case: Case, threads: usize, facts: Facts, mut runs: Vec<TimedProof>) -> Self {
         let prove_seconds_each = runs.iter().map(|run| run.proving.seconds).collect();
         runs.sort_by(|a, b| a.proving.seconds.total_cmp(&b.proving.seconds));
-        let [fastest, middle, slowest] = [0, runs.len() / 2, runs.len() - 1].map(|rank| &runs[rank].proving);
+        let [fastest, middle, slowest] =
+            [0, runs.len() / 2, runs.len() - 1].map(|rank| &runs[rank].proving);
         let median_of = |figure: fn(&TimedProof) -> f64| median(runs.iter().map(figure).collect());
         Self {
             engine: case.engine,

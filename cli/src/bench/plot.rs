@@ -1,4 +1,5 @@
-//! The figures as an SVG image of several panels: bars for one size, and lines on logarithmic axes for several.
+//! The figures as an SVG image of several panels: bars for one size, and lines on logarithmic axes
+//! for several.
 
 use cargo_conformance::output::counted;
 use itertools::Itertools;
@@ -14,7 +15,8 @@ const MARGIN: f64 = 20.0;
 const LINE_HEIGHT: f64 = 20.0;
 const GREY: &str = "#57606a";
 /// Okabe and Ito's palette, which readers with any colour vision can tell apart.
-const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const COLOURS: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 
 struct Panel {
     title: &'static str,
@@ -25,9 +27,21 @@ struct Panel {
 const PANELS: [Panel; 5] = [
     Panel { title: "Time to prove", figure: |o| Some(o.prove_seconds), format: duration },
     Panel { title: "Proof size", figure: |o| Some(o.proof_bytes as f64), format: bytes },
-    Panel { title: "Time to verify, first in a process", figure: |o| Some(o.first_verify_seconds), format: duration },
-    Panel { title: "Time to verify, once set up", figure: |o| Some(o.verify_seconds), format: duration },
-    Panel { title: "Peak memory", figure: |o| o.peak_memory_bytes.map(|peak| peak as f64), format: bytes },
+    Panel {
+        title: "Time to verify, first in a process",
+        figure: |o| Some(o.first_verify_seconds),
+        format: duration,
+    },
+    Panel {
+        title: "Time to verify, once set up",
+        figure: |o| Some(o.verify_seconds),
+        format: duration,
+    },
+    Panel {
+        title: "Peak memory",
+        figure: |o| o.peak_memory_bytes.map(|peak| peak as f64),
+        format: bytes,
+    },
 ];
 
 /// Cases that differ only in size, from the least.
@@ -40,7 +54,9 @@ struct Series<'a> {
 
 fn traits(outcome: &Measurement) -> [String; 5] {
     [
-        outcome.proof.map_or_else(|| outcome.engine.to_string(), |format| format!("ours, {format}")),
+        outcome
+            .proof
+            .map_or_else(|| outcome.engine.to_string(), |format| format!("ours, {format}")),
         format!("{} circuit", outcome.circuit),
         outcome.hash.to_string(),
         outcome.layout.map_or(String::new(), |layout| format!("{layout} layout")),
@@ -52,14 +68,19 @@ fn traits(outcome: &Measurement) -> [String; 5] {
 fn series(outcomes: &[Measurement]) -> (String, Vec<Series<'_>>) {
     let kinds = outcomes.iter().map(traits).unique().collect_vec();
     let words = |kind: &[String; 5], shared: bool| {
-        let chosen = (0..kind.len()).filter(|&at| kinds.iter().map(|kind| &kind[at]).all_equal() == shared);
+        let chosen =
+            (0..kind.len()).filter(|&at| kinds.iter().map(|kind| &kind[at]).all_equal() == shared);
         chosen.map(|at| &kind[at]).filter(|word| !word.is_empty()).join(", ")
     };
     let series = kinds.iter().enumerate().map(|(index, kind)| Series {
         name: words(kind, false),
         colour: COLOURS[index % COLOURS.len()],
         dashed: index / COLOURS.len() % 2 == 1,
-        outcomes: outcomes.iter().filter(|o| traits(o) == *kind).sorted_by_key(|o| o.size()).collect(),
+        outcomes: outcomes
+            .iter()
+            .filter(|o| traits(o) == *kind)
+            .sorted_by_key(|o| o.size())
+            .collect(),
     });
     (words(&kinds[0], true), series.collect())
 }
@@ -69,11 +90,15 @@ pub fn draw(report: &Report) -> String {
     let unit = if report.results[0].entries.is_some() { "entries" } else { "permutations" };
     let only_size = report.results.iter().map(Measurement::size).all_equal_value().ok();
     if let Some(size) = only_size {
-        heading = [format!("{} {unit}", count(size as f64)), heading].iter().filter(|part| !part.is_empty()).join(", ");
+        heading = [format!("{} {unit}", count(size as f64)), heading]
+            .iter()
+            .filter(|part| !part.is_empty())
+            .join(", ");
     }
     let title = if heading.is_empty() { "cargo conformance bench" } else { &heading };
 
-    let mut image = Group::new().set("font-family", "sans-serif").set("font-size", 12).set("fill", "#1f2328");
+    let mut image =
+        Group::new().set("font-family", "sans-serif").set("font-size", 12).set("fill", "#1f2328");
     image.append(label(MARGIN, 30.0, title).set("font-size", 17).set("font-weight", "bold"));
     image.append(label(MARGIN, 50.0, &report.method()).set("fill", GREY));
 
@@ -91,29 +116,48 @@ pub fn draw(report: &Report) -> String {
         }
     }
 
-    let height = if only_size.is_some() { 50.0 + 2.0 * LINE_HEIGHT * series.len() as f64 } else { PANEL_HEIGHT };
+    let height = if only_size.is_some() {
+        50.0 + 2.0 * LINE_HEIGHT * series.len() as f64
+    } else {
+        PANEL_HEIGHT
+    };
     for (index, panel) in PANELS.iter().enumerate() {
-        let mut group = if only_size.is_some() { bars(panel, &series) } else { lines(panel, &series, unit) };
+        let mut group =
+            if only_size.is_some() { bars(panel, &series) } else { lines(panel, &series, unit) };
         group.append(label(0.0, 26.0, panel.title).set("font-size", 14).set("font-weight", "bold"));
         let (x, y) = (MARGIN + PANEL_WIDTH * (index % 2) as f64, top + height * (index / 2) as f64);
         image.append(group.set("transform", format!("translate({x} {y})")));
     }
 
-    let (width, height) = (2.0 * (PANEL_WIDTH + MARGIN), top + PANELS.len().div_ceil(2) as f64 * height + MARGIN);
-    let document = Document::new().set("viewBox", (0, 0, width, height)).set("width", width).set("height", height);
+    let (width, height) =
+        (2.0 * (PANEL_WIDTH + MARGIN), top + PANELS.len().div_ceil(2) as f64 * height + MARGIN);
+    let document = Document::new()
+        .set("viewBox", (0, 0, width, height))
+        .set("width", width)
+        .set("height", height);
     let paper = Rectangle::new().set("width", width).set("height", height).set("fill", "white");
     format!("{}\n", document.add(Title::new(title)).add(paper).add(image))
 }
 
 fn bars(panel: &Panel, series: &[Series]) -> Group {
-    let values = series.iter().filter_map(|series| Some((series, (panel.figure)(series.outcomes[0])?))).collect_vec();
+    let values = series
+        .iter()
+        .filter_map(|series| Some((series, (panel.figure)(series.outcomes[0])?)))
+        .collect_vec();
     let greatest = values.iter().map(|&(_, value)| value).fold(0.0, f64::max);
     let mut group = Group::new();
     for (index, (series, value)) in values.into_iter().enumerate() {
-        let (y, length) = (50.0 + 2.0 * LINE_HEIGHT * index as f64, tenths((PANEL_WIDTH - 90.0) * value / greatest));
+        let (y, length) = (
+            50.0 + 2.0 * LINE_HEIGHT * index as f64,
+            tenths((PANEL_WIDTH - 90.0) * value / greatest),
+        );
         group.append(label(0.0, y, &series.name).set("fill", GREY));
         group.append(
-            Rectangle::new().set("y", y + 5.0).set("width", length).set("height", 16).set("fill", series.colour),
+            Rectangle::new()
+                .set("y", y + 5.0)
+                .set("width", length)
+                .set("height", 16)
+                .set("fill", series.colour),
         );
         group.append(label(length + 6.0, y + 17.0, &(panel.format)(value)));
     }
@@ -123,7 +167,11 @@ fn bars(panel: &Panel, series: &[Series]) -> Group {
 fn lines(panel: &Panel, series: &[Series], unit: &str) -> Group {
     let (left, right, top, bottom) = (60.0, PANEL_WIDTH - 30.0, 42.0, PANEL_HEIGHT - 45.0);
     let points = |series: &Series| {
-        series.outcomes.iter().filter_map(|o| Some((o.size() as f64, (panel.figure)(o)?))).collect_vec()
+        series
+            .outcomes
+            .iter()
+            .filter_map(|o| Some((o.size() as f64, (panel.figure)(o)?)))
+            .collect_vec()
     };
     let all = series.iter().flat_map(points).collect_vec();
     let mut group = Group::new();
@@ -143,36 +191,57 @@ fn lines(panel: &Panel, series: &[Series], unit: &str) -> Group {
     for &tick in &ticks {
         let text = (panel.format)(tick).replace(".00 ", " ").replace(".0 ", " ");
         group.append(rule((left, y(tick)), (right, y(tick))));
-        group.append(label(left - 6.0, y(tick) + 4.0, &text).set("text-anchor", "end").set("fill", GREY));
+        group.append(
+            label(left - 6.0, y(tick) + 4.0, &text).set("text-anchor", "end").set("fill", GREY),
+        );
     }
     let mut free = 0.0;
     for size in all.iter().map(|point| point.0).sorted_by(f64::total_cmp) {
         if x(size) >= free {
             group.append(rule((x(size), top), (x(size), bottom + 4.0)));
-            group.append(label(x(size), bottom + 18.0, &count(size)).set("text-anchor", "middle").set("fill", GREY));
+            group.append(
+                label(x(size), bottom + 18.0, &count(size))
+                    .set("text-anchor", "middle")
+                    .set("fill", GREY),
+            );
             free = x(size) + 52.0;
         }
     }
-    group.append(label((left + right) / 2.0, bottom + 36.0, unit).set("text-anchor", "middle").set("fill", GREY));
+    group.append(
+        label((left + right) / 2.0, bottom + 36.0, unit)
+            .set("text-anchor", "middle")
+            .set("fill", GREY),
+    );
 
     // The first series is drawn last, on top.
     for series in series.iter().rev() {
         let points = points(series);
-        group.append(stroke(series, &points.iter().map(|&(size, value)| (x(size), y(value))).collect_vec()));
+        group.append(stroke(
+            series,
+            &points.iter().map(|&(size, value)| (x(size), y(value))).collect_vec(),
+        ));
         for (size, value) in points {
-            let dot = Circle::new().set("cx", x(size)).set("cy", y(value)).set("r", 3.5).set("fill", series.colour);
+            let dot = Circle::new()
+                .set("cx", x(size))
+                .set("cy", y(value))
+                .set("r", 3.5)
+                .set("fill", series.colour);
             group.append(dot.add(Title::new((panel.format)(value))));
         }
     }
     group
 }
 
-/// At least two round values that enclose a range: 1, 2 and 5 times the powers of ten, or over a wide range the powers.
+/// At least two round values that enclose a range: 1, 2 and 5 times the powers of ten, or over a
+/// wide range the powers.
 fn round_values((least, greatest): (f64, f64)) -> Vec<f64> {
     let steps: &[f64] = if greatest / least > 200.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
     let powers = least.log10().floor() as i32 - 1..=greatest.log10().ceil() as i32 + 1;
-    let round = powers.flat_map(|power| steps.iter().map(move |step| step * 10f64.powi(power))).collect_vec();
-    round[round.partition_point(|&value| value <= least) - 1..=round.partition_point(|&value| value <= greatest)]
+    let round = powers
+        .flat_map(|power| steps.iter().map(move |step| step * 10f64.powi(power)))
+        .collect_vec();
+    round[round.partition_point(|&value| value <= least) - 1
+        ..=round.partition_point(|&value| value <= greatest)]
         .to_vec()
 }
 

@@ -12,7 +12,8 @@ pub fn write(report: &Report, text: &mut Text) {
     text.line(report.method());
     // Cases of one size stand together, unless each size has just one.
     let sizes = report.results.chunk_by(|a, b| a.size() == b.size()).collect_vec();
-    let groups = if sizes.len() == report.results.len() { vec![&report.results[..]] } else { sizes };
+    let groups =
+        if sizes.len() == report.results.len() { vec![&report.results[..]] } else { sizes };
     for group in groups {
         for outcomes in group.chunks(group.len().div_ceil(group.len().div_ceil(MOST_COLUMNS))) {
             text.line("");
@@ -25,7 +26,8 @@ fn columns(outcomes: &[Measurement], text: &mut Text) {
     let mut row = |name: &str, cell: &dyn Fn(&Measurement) -> Option<String>| {
         let cells = outcomes.iter().map(cell).collect_vec();
         if cells.iter().any(Option::is_some) {
-            let cells = cells.iter().map(|cell| format!("{:>12}", cell.as_deref().unwrap_or("-"))).join("");
+            let cells =
+                cells.iter().map(|cell| format!("{:>12}", cell.as_deref().unwrap_or("-"))).join("");
             text.line(format_args!("{name:<16}{cells}"));
         }
     };
@@ -39,9 +41,13 @@ fn columns(outcomes: &[Measurement], text: &mut Text) {
     row("permutations", &|o| Some(count(o.permutations as f64)));
     row("prove", &|o| Some(duration(o.prove_seconds)));
     for name in outcomes.iter().flat_map(|o| &o.phases).map(|phase| &phase.name).unique() {
-        row(&format!("  {name}"), &|o| o.phases.iter().find(|phase| phase.name == *name).map(|p| duration(p.seconds)));
+        row(&format!("  {name}"), &|o| {
+            o.phases.iter().find(|phase| phase.name == *name).map(|p| duration(p.seconds))
+        });
     }
-    row("spread", &|o| (o.prove_seconds_each.len() > 1).then(|| format!("{:.0}%", 100.0 * o.spread)));
+    row("spread", &|o| {
+        (o.prove_seconds_each.len() > 1).then(|| format!("{:.0}%", 100.0 * o.spread))
+    });
     row("entries/s", &|o| o.entries_per_second.map(count));
     row("permutations/s", &|o| Some(count(o.permutations_per_second)));
     row("hash, no proof", &|o| Some(duration(o.hash_seconds)));

@@ -1,5 +1,5 @@
-//! Each step of a measurement runs in a process of its own. So peak memory is that of one proof, no run inherits
-//! warm tables from another, and the first verification really is the first.
+//! Each step of a measurement runs in a process of its own. So peak memory is that of one proof, no
+//! run inherits warm tables from another, and the first verification really is the first.
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
@@ -60,13 +60,18 @@ pub fn describe(case: Case) -> Result<Facts> {
 }
 
 pub fn run(case: Case, facts: Facts, threads: usize) -> Result<TimedProof> {
-    ask(&WorkerTask::Prove { case, facts, threads })
-        .with_context(|| format!("cannot measure {} on {} at {}", case.circuit, case.engine, case.size))
+    ask(&WorkerTask::Prove { case, facts, threads }).with_context(|| {
+        format!("cannot measure {} on {} at {}", case.circuit, case.engine, case.size)
+    })
 }
 
 fn ask<T: DeserializeOwned>(step: &WorkerTask) -> Result<T> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(["bench", "--worker", "--json"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(["bench", "--worker", "--json"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().context("cannot start a process to measure in")?;
     child.stdin.take().expect("stdin is piped").write_all(&serde_json::to_vec(step)?)?;
     let output = child.wait_with_output()?;
@@ -96,7 +101,8 @@ pub fn serve(out: &Output) -> Result<Answer> {
         }
         WorkerTask::Prove { case, facts, threads } => {
             let (proving, proof) = prove(case, &*start(case, facts, threads)?)?;
-            // A child's peak memory starts at its parent's, so no proof goes back to the first process.
+            // A child's peak memory starts at its parent's, so no proof goes back to the first
+            // process.
             let verifying = ask(&WorkerTask::Verify { case, facts, threads, proof })?;
             out.report(&TimedProof { proving, verifying }, |_| {})
         }
@@ -111,7 +117,9 @@ fn prove(case: Case, job: &dyn Job) -> Result<(Proving, String)> {
     let input = case.input()?;
     let mut starts: Vec<(String, f64)> = Vec::new();
     let clock = Instant::now();
-    let proof = job.prove(&input, &mut |phase| starts.push((phase.to_owned(), clock.elapsed().as_secs_f64())))?;
+    let proof = job.prove(&input, &mut |phase| {
+        starts.push((phase.to_owned(), clock.elapsed().as_secs_f64()))
+    })?;
     let seconds = clock.elapsed().as_secs_f64();
     let peak_memory_bytes = peak_memory();
 
@@ -120,13 +128,22 @@ fn prove(case: Case, job: &dyn Job) -> Result<(Proving, String)> {
     let hash_seconds = clock.elapsed().as_secs_f64();
 
     let (phases, security_bits) = (phases(&starts, seconds), job.security_bits());
-    let proving = Proving { seconds, phases, hash_seconds, proof_bytes: proof.len(), peak_memory_bytes, security_bits };
+    let proving = Proving {
+        seconds,
+        phases,
+        hash_seconds,
+        proof_bytes: proof.len(),
+        peak_memory_bytes,
+        security_bits,
+    };
     Ok((proving, hex::encode(proof)))
 }
 
-/// Divides all the time among the phases. The first begins with the job, and one that recurs is summed.
+/// Divides all the time among the phases. The first begins with the job, and one that recurs is
+/// summed.
 fn phases(starts: &[(String, f64)], end: f64) -> Vec<PhaseTime> {
-    let bounds = [0.0].into_iter().chain(starts.iter().skip(1).map(|&(_, start)| start)).chain([end]);
+    let bounds =
+        [0.0].into_iter().chain(starts.iter().skip(1).map(|&(_, start)| start)).chain([end]);
     let mut phases: Vec<PhaseTime> = Vec::new();
     for ((name, _), (start, end)) in starts.iter().zip(bounds.tuple_windows()) {
         match phases.iter_mut().find(|phase| phase.name == *name) {

@@ -45,8 +45,13 @@ impl Selection {
         (self.workspace || self.package.is_empty()) && self.exclude.is_empty()
     }
 
-    /// The chosen members. With no `-p`, that is the package nearest to `start` or the current folder, as with cargo.
-    pub fn nearest_members<'a>(&self, workspace: &'a Workspace, start: Option<&Path>) -> Result<Vec<&'a Package>> {
+    /// The chosen members. With no `-p`, that is the package nearest to `start` or the current
+    /// folder, as with cargo.
+    pub fn nearest_members<'a>(
+        &self,
+        workspace: &'a Workspace,
+        start: Option<&Path>,
+    ) -> Result<Vec<&'a Package>> {
         let members = self.members(workspace)?;
         if self.workspace || !self.package.is_empty() {
             return Ok(members);
@@ -55,7 +60,9 @@ impl Selection {
         let is_at = |folder: &Path, member: &Package| {
             member.manifest_path.with_file_name("").canonicalize().is_ok_and(|own| own == folder)
         };
-        let nearest = start.ancestors().find_map(|folder| members.iter().copied().find(|it| is_at(folder, it)));
+        let nearest = start
+            .ancestors()
+            .find_map(|folder| members.iter().copied().find(|it| is_at(folder, it)));
         Ok(nearest.map_or(members, |member| vec![member]))
     }
 
@@ -65,17 +72,28 @@ impl Selection {
         let named = |specs: &[String]| {
             let mut found = Vec::new();
             for spec in specs {
-                let pattern = glob::Pattern::new(spec).with_context(|| format!("`{spec}` is not a package pattern"))?;
-                let matches =
-                    |it: &&&Package| pattern.matches(&it.name) || *spec == format!("{}@{}", it.name, it.version);
-                ensure!(all.iter().any(|member| matches(&member)), "no member of the workspace matches `{spec}`");
+                let pattern = glob::Pattern::new(spec)
+                    .with_context(|| format!("`{spec}` is not a package pattern"))?;
+                let matches = |it: &&&Package| {
+                    pattern.matches(&it.name) || *spec == format!("{}@{}", it.name, it.version)
+                };
+                ensure!(
+                    all.iter().any(|member| matches(&member)),
+                    "no member of the workspace matches `{spec}`"
+                );
                 found.extend(all.iter().filter(matches).map(|member| &member.id));
             }
             Ok(found)
         };
         let (wanted, excluded) = (named(&self.package)?, named(&self.exclude)?);
-        let chosen = |member: &&Package| self.workspace || wanted.is_empty() || wanted.contains(&&member.id);
-        Ok(all.iter().copied().filter(chosen).filter(|member| !excluded.contains(&&member.id)).collect())
+        let chosen =
+            |member: &&Package| self.workspace || wanted.is_empty() || wanted.contains(&&member.id);
+        Ok(all
+            .iter()
+            .copied()
+            .filter(chosen)
+            .filter(|member| !excluded.contains(&&member.id))
+            .collect())
     }
 }
 
@@ -122,10 +140,18 @@ fn switches<const N: usize>(all: [(bool, &str); N]) -> impl Iterator<Item = Stri
 impl BuildArgs {
     /// The features that the options choose, or none if the gate is to choose.
     fn feature_choice(&self) -> Option<FeatureChoice> {
-        let names = self.features.iter().flat_map(|list| list.split([' ', ','])).filter(|name| !name.is_empty());
+        let names = self
+            .features
+            .iter()
+            .flat_map(|list| list.split([' ', ',']))
+            .filter(|name| !name.is_empty());
         let (all, no_default) = (self.all_features, self.no_default_features);
         let is_given = !self.features.is_empty() || all || no_default;
-        is_given.then(|| FeatureChoice { named: names.map(String::from).collect(), all, no_default })
+        is_given.then(|| FeatureChoice {
+            named: names.map(String::from).collect(),
+            all,
+            no_default,
+        })
     }
 
     fn target_option(&self) -> Option<String> {
@@ -139,7 +165,8 @@ impl BuildArgs {
 
     /// The options that can change a fingerprint, which a printed `bless` command must repeat.
     pub fn code_options(&self) -> Vec<String> {
-        let mut options: Vec<_> = self.features.iter().map(|features| format!("--features={features}")).collect();
+        let mut options: Vec<_> =
+            self.features.iter().map(|features| format!("--features={features}")).collect();
         options.extend(switches([
             (self.all_features, "--all-features"),
             (self.no_default_features, "--no-default-features"),
@@ -150,11 +177,16 @@ impl BuildArgs {
 
     /// `cargo SUBCOMMAND` on the workspace, with the options for the lock file and the network.
     ///
-    /// It runs in the workspace's root, so that the folder a user happens to be in does not choose the configuration.
+    /// It runs in the workspace's root, so that the folder a user happens to be in does not choose
+    /// the configuration.
     pub fn cargo(&self, subcommand: &str, workspace: &Workspace) -> Command {
         let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
         command.arg(subcommand).current_dir(workspace.root()).stdin(Stdio::null());
-        command.args(switches([(self.locked, "--locked"), (self.offline, "--offline"), (self.frozen, "--frozen")]));
+        command.args(switches([
+            (self.locked, "--locked"),
+            (self.offline, "--offline"),
+            (self.frozen, "--frozen"),
+        ]));
         command.envs(self.color.map(|color| ("CARGO_TERM_COLOR", color.to_string())));
         command
     }
@@ -167,7 +199,8 @@ pub fn depends_on(member: &Package, name: &str) -> bool {
 
 fn library(member: &Package) -> Option<&Target> {
     use TargetKind::{CDyLib, DyLib, Lib, ProcMacro, RLib, StaticLib};
-    let is_library = |kind: &TargetKind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro);
+    let is_library =
+        |kind: &TargetKind| matches!(kind, Lib | RLib | DyLib | CDyLib | StaticLib | ProcMacro);
     member.targets.iter().find(|target| target.kind.iter().any(is_library))
 }
 

@@ -24,10 +24,16 @@ use super::{BuildArgs, Selection};
 use crate::workspace::Workspace;
 
 /// Builds and runs the selected members, and fills in what each gives and what the builds showed.
-pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, project: &mut Project) -> Result<()> {
+pub fn observe(
+    workspace: &Workspace,
+    selection: &Selection,
+    build: &BuildArgs,
+    project: &mut Project,
+) -> Result<()> {
     let (cargo, hash) = (Cargo { workspace, build }, project.hash);
     let selected = selection.members(workspace)?;
-    let gated: Vec<_> = selected.iter().filter_map(|it| Gated::find(it).transpose()).try_collect()?;
+    let gated: Vec<_> =
+        selected.iter().filter_map(|it| Gated::find(it).transpose()).try_collect()?;
     let choice = build.feature_choice().unwrap_or_default();
     for feature in &choice.named {
         let is_known = gated.is_empty() || gated.iter().any(|member| member.accepts(feature));
@@ -36,7 +42,8 @@ pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, 
     let mut runs = plan(cargo, &gated, &choice)?;
     run_first_builds(cargo, &mut runs, &choice, hash)?;
 
-    let is_selected = |member: &&mut Member| selected.iter().any(|package| *package.name == member.name);
+    let is_selected =
+        |member: &&mut Member| selected.iter().any(|package| *package.name == member.name);
     for member in project.members.iter_mut().filter(is_selected) {
         let Some(run) = runs.iter_mut().find(|run| *run.gated.package.name == member.name) else {
             member.observed = Some(Observed::default());
@@ -48,8 +55,10 @@ pub fn observe(workspace: &Workspace, selection: &Selection, build: &BuildArgs, 
         if run.gated.has_features() {
             let review = run.review_features(cargo, member)?;
             let members = workspace.members();
-            let declared = members.iter().flat_map(|it| &it.dependencies).map(|it| it.name.as_str()).collect();
-            let has_entries = !run.observed.entries.is_empty() || member.records.entries().next().is_some();
+            let declared =
+                members.iter().flat_map(|it| &it.dependencies).map(|it| it.name.as_str()).collect();
+            let has_entries =
+                !run.observed.entries.is_empty() || member.records.entries().next().is_some();
             let file = review.file(&declared).filter(|_| has_entries);
             if file.as_deref().map(shipped::parse).unwrap_or_default() != review.recorded {
                 project.build_files.push((member.folder.join(FOLDER).join(SHIPPED_FILE), file));
@@ -81,8 +90,15 @@ struct MemberBuilds<'a> {
 }
 
 /// Finds out which features each member would get that it does not ship with.
-fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Result<Vec<MemberBuilds<'a>>> {
-    let together = gated.iter().any(Gated::has_features).then(|| cargo.tested_features(gated, &shared(gated, choice)));
+fn plan<'a>(
+    cargo: Cargo<'_>,
+    gated: &[Gated<'a>],
+    choice: &FeatureChoice,
+) -> Result<Vec<MemberBuilds<'a>>> {
+    let together = gated
+        .iter()
+        .any(Gated::has_features)
+        .then(|| cargo.tested_features(gated, &shared(gated, choice)));
     let together = together.transpose()?.unwrap_or_default();
     let plan_one = |member: &Gated<'a>| {
         let choice = member.share_of(choice);
@@ -91,7 +107,8 @@ fn plan<'a>(cargo: Cargo<'_>, gated: &[Gated<'a>], choice: &FeatureChoice) -> Re
             let shipped = cargo.shipped_features(*member, &choice)?;
             if !shipped.added(&shipped, &together).is_empty() {
                 let alone = cargo.tested_features(&[*member], &choice)?;
-                (from_others, test_only) = (shipped.added(&alone, &together), shipped.added(&shipped, &alone));
+                (from_others, test_only) =
+                    (shipped.added(&alone, &together), shipped.added(&shipped, &alone));
             }
         }
         Ok(MemberBuilds {
@@ -112,10 +129,14 @@ fn shared(members: &[Gated<'_>], choice: &FeatureChoice) -> FeatureChoice {
         return only.share_of(choice);
     }
     let is_accepted = |feature: &&String| members.iter().any(|member| member.accepts(feature));
-    FeatureChoice { named: choice.named.iter().filter(is_accepted).cloned().collect(), ..choice.clone() }
+    FeatureChoice {
+        named: choice.named.iter().filter(is_accepted).cloned().collect(),
+        ..choice.clone()
+    }
 }
 
-/// Builds the members in one call, except that one which would get features from the others is built alone.
+/// Builds the members in one call, except that one which would get features from the others is
+/// built alone.
 fn run_first_builds(
     cargo: Cargo<'_>,
     runs: &mut [MemberBuilds<'_>],
@@ -129,7 +150,9 @@ fn run_first_builds(
         let members: Vec<_> = group.iter().map(|run| run.gated).collect();
         let logs = cargo.run_gates(&members, &shared(&members, choice))?.map_err(|failure| {
             let names = members.iter().map(|member| &member.package.name).join(", ");
-            failure.report(format!("cargo could not build the unit tests of {names}, so nothing was compared"))
+            failure.report(format!(
+                "cargo could not build the unit tests of {names}, so nothing was compared"
+            ))
         })?;
         group.into_par_iter().try_for_each(|run| {
             run.observed = read_logs(cargo, run.gated, &run.choice, logs.path(), hash)?;
@@ -166,7 +189,12 @@ fn read_logs(
 
 impl MemberBuilds<'_> {
     /// Makes a further build for each recorded condition that no build so far has met.
-    fn build_what_entries_need(&mut self, cargo: Cargo<'_>, member: &Member, hash: HashVersion) -> Result<()> {
+    fn build_what_entries_need(
+        &mut self,
+        cargo: Cargo<'_>,
+        member: &Member,
+        hash: HashVersion,
+    ) -> Result<()> {
         let Some(platform) = self.observed.cfgs.clone() else { return Ok(()) };
         for need in needs(&member.records, &self.observed) {
             if !self.observed.builds().any(|cfgs| need.matches(cfgs)) {
@@ -197,7 +225,8 @@ impl MemberBuilds<'_> {
             let later = read_logs(cargo, self.gated, &choice, logs.path(), hash)?;
             self.findings.extend(merge(&mut self.observed, later, &choice, &member.records));
             let shipped = cargo.shipped_features(self.gated, &choice)?;
-            self.test_only.extend(shipped.added(&shipped, &cargo.tested_features(&[self.gated], &choice)?));
+            self.test_only
+                .extend(shipped.added(&shipped, &cargo.tested_features(&[self.gated], &choice)?));
             return Ok(());
         }
         let Some((failure, choice)) = first_failure else { return Ok(()) };
@@ -217,13 +246,15 @@ impl MemberBuilds<'_> {
             result => result.with_context(|| format!("cannot read {}", path.display()))?,
         };
         let review = FeatureAudit {
-            shipped: cargo.shipped_features(self.gated, &self.gated.share_of(&FeatureChoice::default()))?,
+            shipped: cargo
+                .shipped_features(self.gated, &self.gated.share_of(&FeatureChoice::default()))?,
             test_only: std::mem::take(&mut self.test_only),
             recorded: shipped::parse(&recorded),
             neutral: neutral_features(cargo.workspace, self.gated)?,
         };
         let recorded_tiers = member.records.entries().map(|(_, recorded)| recorded.state.tier);
-        let tier = recorded_tiers.chain(self.observed.entries.values().map(|seen| seen.state.tier)).max();
+        let tier =
+            recorded_tiers.chain(self.observed.entries.values().map(|seen| seen.state.tier)).max();
         self.findings.extend(tier.into_iter().flat_map(|tier| review.findings(&member.name, tier)));
 
         let has_moved = || {
@@ -232,7 +263,10 @@ impl MemberBuilds<'_> {
         };
         if !self.from_others.is_empty() && has_moved() {
             let features = self.from_others.iter().join(", ");
-            let message = format!("{} is built alone, without what other members turn on: {features}", member.name);
+            let message = format!(
+                "{} is built alone, without what other members turn on: {features}",
+                member.name
+            );
             let help = "if the recorded bytes depend on one of these, turn it on in this crate too";
             let mut note = Finding::new(Code::FeaturesDiffer, Severity::Note, message);
             note.help = Some(help.into());
@@ -250,8 +284,10 @@ fn neutral_features(workspace: &Workspace, gated: Gated<'_>) -> Result<BTreeSet<
     ];
     let mut neutral = BTreeSet::new();
     for (metadata, file) in tables {
-        let list: Option<Vec<String>> = serde_json::from_value(metadata["conformance"][NEUTRAL_KEY].clone())
-            .with_context(|| format!("{}: `{NEUTRAL_KEY}` is a list of \"PACKAGE/FEATURE\"", file.display()))?;
+        let list: Option<Vec<String>> =
+            serde_json::from_value(metadata["conformance"][NEUTRAL_KEY].clone()).with_context(
+                || format!("{}: `{NEUTRAL_KEY}` is a list of \"PACKAGE/FEATURE\"", file.display()),
+            )?;
         neutral.extend(list.into_iter().flatten());
     }
     Ok(neutral)

@@ -55,7 +55,8 @@ impl Cargo<'_> {
     /// `cargo SUBCOMMAND` for these members with these features.
     pub fn on(&self, subcommand: &str, members: &[Gated<'_>], choice: &FeatureChoice) -> Command {
         let mut command = self.build.cargo(subcommand, self.workspace);
-        // Under `resolver = "1"`, feature options reach only the package whose manifest cargo starts from.
+        // Under `resolver = "1"`, feature options reach only the package whose manifest cargo
+        // starts from.
         if let [only] = members {
             command.arg("--manifest-path").arg(&only.package.manifest_path);
         }
@@ -72,14 +73,19 @@ impl Cargo<'_> {
     }
 
     /// Builds and runs the gates of `members`, and gives the folder with their logs.
-    pub fn run_gates(&self, members: &[Gated<'_>], choice: &FeatureChoice) -> Result<Result<TempDir, CompileFailure>> {
+    pub fn run_gates(
+        &self,
+        members: &[Gated<'_>],
+        choice: &FeatureChoice,
+    ) -> Result<Result<TempDir, CompileFailure>> {
         let attempt = self.test(members, choice, None)?;
         if !attempt.compiled {
             return Ok(Err(CompileFailure(attempt.printed)));
         } else if attempt.passed {
             return Ok(Ok(attempt.logs));
         }
-        // Under a runner such as qemu, a test cannot start copies of itself. So cargo starts each worker.
+        // Under a runner such as qemu, a test cannot start copies of itself. So cargo starts each
+        // worker.
         for file in fs::read_dir(attempt.logs.path())? {
             fs::remove_file(file?.path())?;
         }
@@ -101,11 +107,18 @@ impl Cargo<'_> {
     }
 
     /// Calls `cargo test` until it uses nothing that was built from other sources.
-    fn test(&self, members: &[Gated<'_>], choice: &FeatureChoice, worker: Option<usize>) -> Result<Attempt> {
+    fn test(
+        &self,
+        members: &[Gated<'_>],
+        choice: &FeatureChoice,
+        worker: Option<usize>,
+    ) -> Result<Attempt> {
         for _ in 0..MAX_ATTEMPTS {
             let logs = tempfile::tempdir()?;
             let mut command = self.on("test", members, choice);
-            command.args(members.iter().map(Gated::target_option).unique()).args(self.build.profile_options());
+            command
+                .args(members.iter().map(Gated::target_option).unique())
+                .args(self.build.profile_options());
             command.args(["--message-format=json-render-diagnostics", "--", "--exact", TEST_NAME]);
             command.env(LOG_FOLDER_VARIABLE, logs.path()).env_remove(WORKER_VARIABLE);
             command.envs(worker.map(|worker| (WORKER_VARIABLE, worker.to_string())));
@@ -113,12 +126,16 @@ impl Cargo<'_> {
                 return Ok(attempt);
             }
         }
-        bail!("another build keeps replacing this one; wait for it, or set CARGO_TARGET_DIR to a folder of its own")
+        bail!(
+            "another build keeps replacing this one; wait for it, or set CARGO_TARGET_DIR to a folder of its own"
+        )
     }
 
-    /// Runs `cargo test` once. It gives none if the result cannot be trusted, and another call will do better.
+    /// Runs `cargo test` once. It gives none if the result cannot be trusted, and another call will
+    /// do better.
     fn attempt(&self, mut command: Command, logs: TempDir) -> Result<Option<Attempt>> {
-        // Without the lock, a second command could find a build that the first has made and not yet stamped.
+        // Without the lock, a second command could find a build that the first has made and not yet
+        // stamped.
         let (lock, start) = self.lock()?;
         let mut errors = tempfile::tempfile()?;
         if !io::stderr().is_terminal() {
@@ -128,7 +145,8 @@ impl Cargo<'_> {
         let mut stdout = BufReader::new(child.stdout.take().context("cannot read from cargo")?);
         // The sources are hashed while the tests run.
         let verified = self.read_build(&mut stdout, start).and_then(|(units, compiled)| {
-            let verdicts: Result<Vec<_>> = units.par_iter().map(|unit| unit.verify(self.workspace)).collect();
+            let verdicts: Result<Vec<_>> =
+                units.par_iter().map(|unit| unit.verify(self.workspace)).collect();
             Ok((verdicts?, units, compiled))
         });
         let is_current = verified.as_ref().is_ok_and(|(verdicts, ..)| !verdicts.contains(&false));
@@ -159,7 +177,8 @@ impl Cargo<'_> {
         Ok((file, modified(&path)?))
     }
 
-    /// Reads cargo's messages up to the end of the build. It gives the local units, and whether all compiled.
+    /// Reads cargo's messages up to the end of the build. It gives the local units, and whether all
+    /// compiled.
     fn read_build(&self, stdout: impl BufRead, start: SystemTime) -> Result<(Vec<Unit>, bool)> {
         let (mut units, mut folders) = (Vec::new(), BTreeMap::new());
         for message in Message::parse_stream(stdout) {
@@ -180,13 +199,21 @@ impl Cargo<'_> {
         Ok((units, false))
     }
 
-    /// The cfg values of a test build on the target, for a crate whose gate did not run and so could not tell them.
+    /// The cfg values of a test build on the target, for a crate whose gate did not run and so
+    /// could not tell them.
     pub fn platform_cfgs(&self) -> Result<Vec<Cfg>> {
         let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
         command.args(["--print=cfg", "--cfg=test"]).args(self.build.target_option());
         command.args(self.build.release.then_some("-O")).current_dir(self.workspace.root());
         let output = command.output().context("cannot run rustc")?;
-        ensure!(output.status.success(), "rustc: {}", String::from_utf8_lossy(&output.stderr).trim());
-        Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(|line| line.parse().ok()).collect())
+        ensure!(
+            output.status.success(),
+            "rustc: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(String::from_utf8_lossy(&output.stdout)
+            .lines()
+            .filter_map(|line| line.parse().ok())
+            .collect())
     }
 }

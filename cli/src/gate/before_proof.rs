@@ -35,11 +35,22 @@ pub struct Vouched {
 }
 
 impl ProofGateArgs {
-    /// Whether the code gives exactly the snapshots, at every tier, and every change since the base had its ceremony.
+    /// Whether the code gives exactly the snapshots, at every tier, and every change since the base
+    /// had its ceremony.
     ///
-    /// If not, it prints the report as the command's result and gives none, and the caller answers no.
-    pub fn run(&self, workspace: &Workspace, against: Option<&str>, out: &Output) -> Result<Option<Vouched>> {
-        let args = GateArgs { against: against.map(String::from), build: self.build.clone(), ..GateArgs::default() };
+    /// If not, it prints the report as the command's result and gives none, and the caller answers
+    /// no.
+    pub fn run(
+        &self,
+        workspace: &Workspace,
+        against: Option<&str>,
+        out: &Output,
+    ) -> Result<Option<Vouched>> {
+        let args = GateArgs {
+            against: against.map(String::from),
+            build: self.build.clone(),
+            ..GateArgs::default()
+        };
         let report = check(workspace, &args, true)?;
         if !report.passed {
             ReportStyle::default().print(&report, workspace, self.build.color, out)?;

@@ -57,10 +57,12 @@ pub struct BlessArgs {
     /// Allow changes up to this tier [default: beta, or with --new any]
     #[arg(long)]
     pub tier: Option<Tier>,
-    /// The SSH key that signs epsilon changes: a private key, or a public key whose other half is in the agent
+    /// The SSH key that signs epsilon changes: a private key, or a public key whose other half is
+    /// in the agent
     #[arg(long, value_name = "FILE")]
     pub key: Option<PathBuf>,
-    /// Remove entries that this build cannot see: those of a crate with no registrations, or with KEY unchecked ones
+    /// Remove entries that this build cannot see: those of a crate with no registrations, or with
+    /// KEY unchecked ones
     #[arg(long)]
     pub prune: bool,
     /// Say what would change, and write and sign nothing
@@ -87,13 +89,17 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
     let permission = args.permission(gate)?;
     let _lock = lock(workspace)?;
     let (mut project, shared) = (read_project(workspace, gate)?, read_shared(workspace)?);
-    let (history, signing) = (GitHistory::open(workspace)?, SshKeygen { key_file: args.key.clone() });
-    let base = given_base(history.as_ref(), gate)?.or_else(|| history.as_ref().map(|history| Base::head(history)));
-    let ceremonies = base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
+    let (history, signing) =
+        (GitHistory::open(workspace)?, SshKeygen { key_file: args.key.clone() });
+    let base = given_base(history.as_ref(), gate)?
+        .or_else(|| history.as_ref().map(|history| Base::head(history)));
+    let ceremonies =
+        base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
     let ceremonies = ceremonies.transpose()?;
 
     observe(workspace, &gate.selection, &gate.build, &mut project)?;
-    let (changes, mut report) = plan(&project, &shared, ceremonies.as_ref(), &signing, &permission)?;
+    let (changes, mut report) =
+        plan(&project, &shared, ceremonies.as_ref(), &signing, &permission)?;
     if !args.dry_run {
         let owners = project.selected().map(|(member, _)| &member.folder).chain([&project.root]);
         sweep(owners.map(|owner| owner.join(FOLDER)).collect());
@@ -122,12 +128,18 @@ pub fn apply(FileChange { path, text }: &FileChange) -> Result<()> {
     write_atomically(path, text.as_bytes())
 }
 
-/// Removes the half-written temporary files of a `bless` that was killed, so that nobody commits one.
+/// Removes the half-written temporary files of a `bless` that was killed, so that nobody commits
+/// one.
 fn sweep(folders: BTreeSet<PathBuf>) {
-    let is_random_suffix = |suffix: &str| suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_random_suffix =
+        |suffix: &str| suffix.len() == 6 && suffix.bytes().all(|byte| byte.is_ascii_alphanumeric());
     for file in folders.into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let name = file.file_name();
-        if name.to_str().and_then(|name| name.strip_prefix(".conformance")).is_some_and(is_random_suffix) {
+        if name
+            .to_str()
+            .and_then(|name| name.strip_prefix(".conformance"))
+            .is_some_and(is_random_suffix)
+        {
             // One that stays does no harm.
             let _ = fs::remove_file(file.path());
         }

@@ -55,7 +55,8 @@ impl<'a> GitHistory<'a> {
 
     /// The commits that `rev-list` gives for `range`, oldest first, each with what it changed.
     fn commits(&self, range: &[&str]) -> Result<Vec<(Commit, Vec<ChangedPath>)>> {
-        let list = ["rev-list", "--topo-order", "--reverse", "--parents", "--header", "--encoding=UTF-8"];
+        let list =
+            ["rev-list", "--topo-order", "--reverse", "--parents", "--header", "--encoding=UTF-8"];
         let listing = self.git.text([&list, range, &["--"]].concat())?;
         let commits: Vec<_> = listing.split('\0').filter_map(parse_commit).collect();
 
@@ -65,7 +66,16 @@ impl<'a> GitHistory<'a> {
             None => format!("{}\n", it.id),
         };
         let pairs: String = commits.iter().map(pair).collect();
-        let diff = ["diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--ignore-submodules=none"];
+        let diff = [
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "-z",
+            "--raw",
+            "--root",
+            "--no-renames",
+            "--ignore-submodules=none",
+        ];
         let diff = self.git.run(diff, pairs.as_bytes())?;
         let mut changes = parse_changes(&String::from_utf8_lossy(&diff))?;
         let with_changes = |commit: Commit| {
@@ -78,23 +88,30 @@ impl<'a> GitHistory<'a> {
     /// The names of the files that hold records, with those that today's are links to.
     fn record_names(&self) -> BTreeSet<String> {
         let folders = self.workspace.members().into_iter().map(snapshot_folder);
-        let snapshots = folders.flat_map(|folder| Kind::ALL.map(|kind| folder.join(kind.file_name())));
-        let paths = snapshots.chain([APPROVALS_PATH, signers::PATH].map(|path| self.workspace.root().join(path)));
+        let snapshots =
+            folders.flat_map(|folder| Kind::ALL.map(|kind| folder.join(kind.file_name())));
+        let paths = snapshots
+            .chain([APPROVALS_PATH, signers::PATH].map(|path| self.workspace.root().join(path)));
         let both_ends = paths.flat_map(|path| [fs::canonicalize(&path).ok(), Some(path)]).flatten();
         both_ends.map(|path| file_name(&path.to_string_lossy())).collect()
     }
 
     fn read_ledger(&self, commit: &str) -> Result<Ledger> {
-        let tree =
-            self.git.tree_of(self.git.find_commit(commit).context("git lacks the commit")?, &format!("{commit:.12}"));
+        let tree = self.git.tree_of(
+            self.git.find_commit(commit).context("git lacks the commit")?,
+            &format!("{commit:.12}"),
+        );
         let snapshots = Snapshots::in_committed_workspace(&tree, self.workspace)?;
         let mut ledger = Ledger::default();
         for root in &snapshots.roots {
             let approvals = below(root, APPROVALS_PATH);
             let bytes = tree.read_at_most(&approvals, MAX_FILE_BYTES)?.unwrap_or_default();
             ledger.add_file(&RecordFile::parse(tree.name(&approvals).into(), &bytes, None)?);
-            ledger
-                .add_signers(&tree.read_at_most(&below(root, signers::PATH), signers::MAX_BYTES)?.unwrap_or_default());
+            ledger.add_signers(
+                &tree
+                    .read_at_most(&below(root, signers::PATH), signers::MAX_BYTES)?
+                    .unwrap_or_default(),
+            );
         }
         for (kind, file) in snapshots.files {
             ledger.add_file(&RecordFile::parse(file.name.into(), &file.bytes, Some(kind))?);
@@ -166,12 +183,16 @@ fn file_name(path: &str) -> String {
 
 /// Whether git would look for a repository above this folder and find a `.git`.
 fn is_below_repository(folder: &Path) -> bool {
-    let ceilings: Vec<_> = env::var_os("GIT_CEILING_DIRECTORIES").iter().flat_map(env::split_paths).collect();
-    let mut searched = folder.ancestors().take_while(|folder| !ceilings.iter().any(|ceiling| ceiling == folder));
-    env::var_os("GIT_DIR").is_some() || searched.any(|folder| folder.join(".git").symlink_metadata().is_ok())
+    let ceilings: Vec<_> =
+        env::var_os("GIT_CEILING_DIRECTORIES").iter().flat_map(env::split_paths).collect();
+    let mut searched =
+        folder.ancestors().take_while(|folder| !ceilings.iter().any(|ceiling| ceiling == folder));
+    env::var_os("GIT_DIR").is_some()
+        || searched.any(|folder| folder.join(".git").symlink_metadata().is_ok())
 }
 
-/// Reads one record of `rev-list --parents --header`: a line of ids, the headers, a blank line and the message.
+/// Reads one record of `rev-list --parents --header`: a line of ids, the headers, a blank line and
+/// the message.
 fn parse_commit(record: &str) -> Option<Commit> {
     let (ids, rest) = record.split_once('\n')?;
     let mut ids = ids.split_whitespace().map(String::from);
@@ -179,7 +200,8 @@ fn parse_commit(record: &str) -> Option<Commit> {
     Some(Commit { id: ids.next()?, parents: ids.collect(), message, may_change_ledger: true })
 }
 
-/// Reads `diff-tree --stdin --raw -z`: a commit's id, then `:MODE MODE BLOB BLOB STATUS` and a path for each change.
+/// Reads `diff-tree --stdin --raw -z`: a commit's id, then `:MODE MODE BLOB BLOB STATUS` and a path
+/// for each change.
 fn parse_changes(diff: &str) -> Result<HashMap<String, Vec<ChangedPath>>> {
     let (mut changes, mut commit) = (HashMap::<_, Vec<_>>::new(), "");
     let mut fields = diff.split_terminator('\0');
@@ -193,7 +215,9 @@ fn parse_changes(diff: &str) -> Result<HashMap<String, Vec<ChangedPath>>> {
         };
         changes.entry(commit.to_string()).or_default().push(ChangedPath {
             path: fields.next().context("git's list of changes is cut short")?.into(),
-            leads_elsewhere: [old_mode, new_mode].iter().any(|mode| ["120000", "160000"].contains(mode)),
+            leads_elsewhere: [old_mode, new_mode]
+                .iter()
+                .any(|mode| ["120000", "160000"].contains(mode)),
             blob: new_mode.starts_with("100").then(|| blob.into()),
         });
     }

@@ -33,8 +33,9 @@ use crate::workspace::Workspace;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct GateArgs {
-    /// The base revision, whose tiers and signers decide the ceremony of each change since [default for check: the
-    /// pull request's target, else the merge base with the default branch, else HEAD; for bless: HEAD]
+    /// The base revision, whose tiers and signers decide the ceremony of each change since [default
+    /// for check: the pull request's target, else the merge base with the default branch, else
+    /// HEAD; for bless: HEAD]
     #[arg(long, value_name = "REV")]
     pub against: Option<String>,
     /// The fingerprints' hash [default: what the workspace or the files say, else hemera-0.4]
@@ -50,12 +51,20 @@ pub struct GateArgs {
 
 /// Reads the snapshots, which is quick and so comes before any build.
 fn read_project(workspace: &Workspace, args: &GateArgs) -> Result<Project> {
-    let read = |package: &Package| Ok(Member::read(&package.name, package.manifest_path.with_file_name("").into())?);
+    let read = |package: &Package| {
+        Ok(Member::read(&package.name, package.manifest_path.with_file_name("").into())?)
+    };
     let members: Vec<Result<_>> = workspace.members().into_par_iter().map(read).collect();
     let members = members.into_iter().collect::<Result<Vec<_>>>()?;
     let chosen = args.hash.or(workspace.scheme_choice()?.hash);
     let hash = fingerprint_hash(chosen, members.iter().map(|member| &member.records))?;
-    Ok(Project { root: workspace.root().into(), members, hash, build_findings: Vec::new(), build_files: Vec::new() })
+    Ok(Project {
+        root: workspace.root().into(),
+        members,
+        hash,
+        build_findings: Vec::new(),
+        build_files: Vec::new(),
+    })
 }
 
 fn read_shared(workspace: &Workspace) -> Result<SharedRecords> {
@@ -65,15 +74,21 @@ fn read_shared(workspace: &Workspace) -> Result<SharedRecords> {
 /// The base that `--against` names, if it is given.
 fn given_base(history: Option<&GitHistory<'_>>, args: &GateArgs) -> Result<Option<Base>> {
     let Some(revision) = &args.against else { return Ok(None) };
-    let history = history.with_context(|| format!("the workspace is in no git commit, so there is no `{revision}`"))?;
+    let history = history.with_context(|| {
+        format!("the workspace is in no git commit, so there is no `{revision}`")
+    })?;
     let commit = history.git.commit(revision)?.id().into();
     Ok(Some(Base { revision: revision.clone(), commit, reason: Reason::Given }))
 }
 
 fn default_base(history: Option<&GitHistory<'_>>) -> Result<Option<Base>> {
     match (history, destination::target_branch()) {
-        (Some(history), _) => Ok(Some(Base::by_default(history, &destination::find(&history.git))?)),
-        (None, Some(target)) => bail!("this is a pull request for `{target}`, but there is no git checkout; clone one"),
+        (Some(history), _) => {
+            Ok(Some(Base::by_default(history, &destination::find(&history.git))?))
+        }
+        (None, Some(target)) => {
+            bail!("this is a pull request for `{target}`, but there is no git checkout; clone one")
+        }
         (None, None) => Ok(None),
     }
 }
@@ -83,15 +98,19 @@ fn repeated_options(workspace: &Workspace, args: &GateArgs) -> Vec<String> {
     let mut options = args.build.code_options();
     options.extend(args.hash.map(|hash| format!("--hash={hash}")));
     let here = env::current_dir().unwrap_or_default();
-    let nearest = here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.exists());
+    let nearest =
+        here.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.exists());
     let top = workspace.root().join("Cargo.toml");
-    if nearest.is_none_or(|it| it != top && workspace.members().iter().all(|member| member.manifest_path != it)) {
+    if nearest.is_none_or(|it| {
+        it != top && workspace.members().iter().all(|member| member.manifest_path != it)
+    }) {
         options.push(format!("--manifest-path={}", top.display()));
     }
     options
 }
 
-/// Runs the gate and writes nothing. With `strict`, a difference between code and snapshot fails at any tier.
+/// Runs the gate and writes nothing. With `strict`, a difference between code and snapshot fails at
+/// any tier.
 pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Report> {
     let (mut project, shared) = (read_project(workspace, args)?, read_shared(workspace)?);
     let (history, signing) = (GitHistory::open(workspace)?, SshKeygen::default());
@@ -99,7 +118,8 @@ pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Rep
         None => default_base(history.as_ref())?,
         given => given,
     };
-    let ceremonies = base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
+    let ceremonies =
+        base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
     let mut check = Check::start(&project, &shared, ceremonies.transpose()?.as_ref(), strict)?;
     pins::review(workspace, args, &mut check)?;
 

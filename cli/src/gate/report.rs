@@ -41,7 +41,9 @@ impl ReportStyle {
         let mut text = text(report, is_colored(color));
         if self.github || env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
             // An annotation's path starts at the top of the repository.
-            let prefix = Git::containing(workspace.root()).map(|git| PathBuf::from(git.prefix())).unwrap_or_default();
+            let prefix = Git::containing(workspace.root())
+                .map(|git| PathBuf::from(git.prefix()))
+                .unwrap_or_default();
             text.extend(report.findings.iter().filter_map(|finding| annotation(finding, &prefix)));
         }
         print(&text)
@@ -61,7 +63,8 @@ fn text(report: &Report, is_colored: bool) -> String {
         let style = if is_colored { color.on_default().bold() } else { Style::new() };
         format!("{style}{word}{style:#}")
     };
-    let mut lines: Vec<_> = report.blessed.iter().flat_map(what_was_blessed).map(|line| inert(&line)).collect();
+    let mut lines: Vec<_> =
+        report.blessed.iter().flat_map(what_was_blessed).map(|line| inert(&line)).collect();
     for finding in &report.findings {
         let label = match finding.severity {
             Severity::Silent => continue,
@@ -77,7 +80,8 @@ fn text(report: &Report, is_colored: bool) -> String {
     if report.blessed.is_none() {
         lines.push(inert(&format!("ceremonies: {}", describe_base(report))));
     }
-    let verdict = if report.passed { paint("ok", AnsiColor::Green) } else { paint("failed", AnsiColor::Red) };
+    let verdict =
+        if report.passed { paint("ok", AnsiColor::Green) } else { paint("failed", AnsiColor::Red) };
     lines.push(format!("{verdict}: {}", summary(report)));
     lines.join("\n") + "\n"
 }
@@ -107,7 +111,9 @@ fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
         let mut tiers: Vec<_> = old.iter().chain(new).map(|state| state.tier.name()).collect();
         tiers.dedup();
         lines.push(match key.as_ref().filter(|_| !tiers.is_empty()) {
-            Some(key) if vectors.is_empty() => format!("{verb:>9}  {} ({})", key.text(), tiers.join(" to ")),
+            Some(key) if vectors.is_empty() => {
+                format!("{verb:>9}  {} ({})", key.text(), tiers.join(" to "))
+            }
             Some(key) => {
                 let count = counted(vectors.len() as u64, "vector", "vectors");
                 format!("{verb:>9}  {} ({}, {count})", key.text(), tiers.join(" to "))
@@ -120,7 +126,9 @@ fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
     if blessed.has_change_at(Tier::Beta) {
         lines.push("note the beta change in the commit message".into());
     }
-    if blessed.has_change_at(Tier::Delta) || blessed.blessed.iter().any(|it| it.code == Code::MissingMarker) {
+    if blessed.has_change_at(Tier::Delta)
+        || blessed.blessed.iter().any(|it| it.code == Code::MissingMarker)
+    {
         lines.push(format!("put {DELTA_MARKER} in the commit message"));
     }
     lines
@@ -128,11 +136,13 @@ fn what_was_blessed(blessed: &Blessed) -> Vec<String> {
 
 fn summary(report: &Report) -> String {
     let entries = counted(report.entries as u64, "entry", "entries");
-    let mut parts = vec![format!("{entries} in {}", counted(report.packages.len() as u64, "crate", "crates"))];
+    let mut parts =
+        vec![format!("{entries} in {}", counted(report.packages.len() as u64, "crate", "crates"))];
     parts.extend((report.pins > 0).then(|| counted(report.pins as u64, "pin", "pins")));
     if let Some(blessed) = &report.blessed {
         let done = if blessed.dry_run { "would be blessed (dry run)" } else { "blessed" };
-        parts.push(format!("{} {done}", counted(blessed.blessed.len() as u64, "change", "changes")));
+        parts
+            .push(format!("{} {done}", counted(blessed.blessed.len() as u64, "change", "changes")));
         if blessed.filtered_out > 0 {
             parts.push(format!("{} more outside the filter", blessed.filtered_out));
         }
@@ -142,7 +152,11 @@ fn summary(report: &Report) -> String {
         (count(|it| it.code == Code::Unchecked), "unchecked", "unchecked"),
         (count(|it| it.severity == Severity::Warning), "warning", "warnings"),
         (count(|it| it.severity == Severity::Error), "error", "errors"),
-        (report.blessed.as_ref().map_or(0, |it| it.broken), "enforced entry broken", "enforced entries broken"),
+        (
+            report.blessed.as_ref().map_or(0, |it| it.broken),
+            "enforced entry broken",
+            "enforced entries broken",
+        ),
     ];
     for (count, one, many) in counts.into_iter().filter(|(count, ..)| *count > 0) {
         parts.push(counted(count as u64, one, many));
@@ -165,10 +179,14 @@ fn annotation(finding: &Finding, prefix: &Path) -> Option<String> {
         (file, line, _) => file.as_deref().map(|file| (file, line.unwrap_or(1).to_string())),
     };
     let place = place.map(|(file, line)| {
-        let file = data(&inert(&prefix.join(file).to_string_lossy())).replace(':', "%3A").replace(',', "%2C");
+        let file = data(&inert(&prefix.join(file).to_string_lossy()))
+            .replace(':', "%3A")
+            .replace(',', "%2C");
         format!("file={file},line={line},")
     });
-    let lines: Vec<_> = [finding.message.clone()].iter().chain(&finding.details()).map(|it| inert(it)).collect();
-    let (place, title, message) = (place.unwrap_or_default(), finding.code.name(), data(&lines.join("\n")));
+    let lines: Vec<_> =
+        [finding.message.clone()].iter().chain(&finding.details()).map(|it| inert(it)).collect();
+    let (place, title, message) =
+        (place.unwrap_or_default(), finding.code.name(), data(&lines.join("\n")));
     Some(format!("::{level} {place}title={title}::{message}\n"))
 }

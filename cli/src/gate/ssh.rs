@@ -12,7 +12,8 @@ use conformance_gate::record::{Amendment, NAMESPACE, Signature};
 use conformance_gate::signers::{Signers, Signing};
 use rayon::prelude::*;
 
-const NO_SSH_KEYGEN: &str = "cannot run ssh-keygen, which epsilon signatures need; install OpenSSH 8.2 or later";
+const NO_SSH_KEYGEN: &str =
+    "cannot run ssh-keygen, which epsilon signatures need; install OpenSSH 8.2 or later";
 
 /// The `ssh-keygen` on the path.
 #[derive(Default)]
@@ -33,7 +34,10 @@ impl Signing for SshKeygen {
         }
         let folder = tempfile::tempdir()?;
         let verifier = Verifier::new(folder.path(), signers)?;
-        let verdicts = signatures.par_iter().enumerate().map(|(index, signature)| verifier.accepts(index, signature));
+        let verdicts = signatures
+            .par_iter()
+            .enumerate()
+            .map(|(index, signature)| verifier.accepts(index, signature));
         Ok(verdicts.collect::<Result<_>>()?)
     }
 }
@@ -44,7 +48,11 @@ fn sign(amendment: Amendment, key_file: &Path) -> Result<Signature> {
     fs::write(&message, amendment.message())?;
     // It may ask for a passphrase or a touch, so it keeps the terminal.
     let mut command = Command::new("ssh-keygen");
-    command.args(["-q", "-Y", "sign", "-n", NAMESPACE, "-f"]).arg(key_file).arg(&message).stdout(Stdio::null());
+    command
+        .args(["-q", "-Y", "sign", "-n", NAMESPACE, "-f"])
+        .arg(key_file)
+        .arg(&message)
+        .stdout(Stdio::null());
     let is_signed = command.status().context(NO_SSH_KEYGEN)?.success();
     ensure!(is_signed, "cannot sign with {}; give --key your SSH private key", key_file.display());
     Ok(Signature::from_armored(amendment, &fs::read_to_string(message.with_extension("sig"))?)?)
@@ -55,14 +63,17 @@ struct Verifier<'a> {
     folder: &'a Path,
     /// The names of a file with the whole list, and then of one for each of its lines.
     lists: Vec<String>,
-    /// The signer of the last good signature. The next is most likely theirs too, which saves looking them up.
+    /// The signer of the last good signature. The next is most likely theirs too, which saves
+    /// looking them up.
     last_signer: Mutex<Option<String>>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(folder: &'a Path, signers: &Signers) -> Result<Self> {
         let mut lists = Vec::new();
-        for (index, lines) in once(signers.lines()).chain(signers.lines().split_inclusive('\n')).enumerate() {
+        for (index, lines) in
+            once(signers.lines()).chain(signers.lines().split_inclusive('\n')).enumerate()
+        {
             lists.push(format!("signers-{index}"));
             fs::write(folder.join(&lists[index]), lines)?;
         }
@@ -77,7 +88,9 @@ impl<'a> Verifier<'a> {
         let run = |list: &str, action: &[&str]| {
             let mut command = Command::new("ssh-keygen");
             command.args(action).args(["-f", list, "-s", &signature_file]).current_dir(self.folder);
-            require_answer(command.stdin(File::open(&message_file)?).output().context(NO_SSH_KEYGEN)?)
+            require_answer(
+                command.stdin(File::open(&message_file)?).output().context(NO_SSH_KEYGEN)?,
+            )
         };
         let is_by = |list: &str, name: &str| {
             anyhow::Ok(run(list, &["-Y", "verify", "-n", NAMESPACE, "-I", name])?.status.success())
@@ -87,10 +100,14 @@ impl<'a> Verifier<'a> {
         if last_signer.map_or(Ok(false), |name| is_by(&self.lists[0], &name))? {
             return Ok(true);
         }
-        // `find-principals` stops at the first line with the key, which may be for another namespace.
+        // `find-principals` stops at the first line with the key, which may be for another
+        // namespace.
         for list in &self.lists {
             let found = run(list, &["-Y", "find-principals"])?.stdout;
-            for name in String::from_utf8_lossy(&found).split(['\n', '\r', ',']).filter(|name| !name.is_empty()) {
+            for name in String::from_utf8_lossy(&found)
+                .split(['\n', '\r', ','])
+                .filter(|name| !name.is_empty())
+            {
                 if is_by(list, name)? {
                     self.last_signer.lock().iter_mut().for_each(|last| **last = Some(name.into()));
                     return Ok(true);
@@ -103,7 +120,11 @@ impl<'a> Verifier<'a> {
 
 fn require_answer(output: Output) -> Result<Output> {
     let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(is_answer(output.status.code()), "{NO_SSH_KEYGEN}: {}", complaint.lines().next().unwrap_or_default());
+    ensure!(
+        is_answer(output.status.code()),
+        "{NO_SSH_KEYGEN}: {}",
+        complaint.lines().next().unwrap_or_default()
+    );
     Ok(output)
 }
 

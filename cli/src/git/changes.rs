@@ -8,7 +8,8 @@ use super::objects::{Listing, Mode};
 use super::{Git, NotFetched, Tree, below};
 
 impl Tree {
-    /// The folders of this commit that hold all of `names`, and whose contents may since have changed or gone.
+    /// The folders of this commit that hold all of `names`, and whose contents may since have
+    /// changed or gone.
     pub fn changed_folders_with(&self, names: &[&str]) -> Result<BTreeSet<String>> {
         let objects = self.git().objects();
         let listing = |id: &str| objects.listing(id)?.context(NotFetched);
@@ -21,9 +22,16 @@ impl Tree {
         while let Some((path, items, at_head)) = pending.pop() {
             for (name, item) in items.iter().filter(|(_, item)| item.mode == Mode::Folder) {
                 let inner = below(&path, name);
-                let twin = at_head.as_ref().and_then(|items| items.get(name)).filter(|twin| twin.mode == Mode::Folder);
+                let twin = at_head
+                    .as_ref()
+                    .and_then(|items| items.get(name))
+                    .filter(|twin| twin.mode == Mode::Folder);
                 if twin != Some(item) || edited.contains(&inner) {
-                    pending.push((inner, listing(&item.id)?, twin.map(|twin| listing(&twin.id)).transpose()?));
+                    pending.push((
+                        inner,
+                        listing(&item.id)?,
+                        twin.map(|twin| listing(&twin.id)).transpose()?,
+                    ));
                 }
             }
             found.extend(holds_names(&items).then_some(path));
@@ -40,7 +48,13 @@ impl Git {
         }
         let mut folders = BTreeSet::new();
         if let Some(head) = self.head() {
-            let options = ["-z", "--name-only", "--no-renames", "--diff-filter=a", "--ignore-submodules=dirty"];
+            let options = [
+                "-z",
+                "--name-only",
+                "--no-renames",
+                "--diff-filter=a",
+                "--ignore-submodules=dirty",
+            ];
             let paths = self.text([&["diff-index"], &options[..], &[head.id(), "--"]].concat())?;
             for path in paths.split('\0') {
                 folders.extend(path.match_indices('/').map(|(end, _)| path[..end].to_string()));
@@ -54,9 +68,19 @@ impl Git {
         if let Some(paths) = self.shared.cargo_tomls.get() {
             return Ok(paths);
         }
-        let list = ["--no-literal-pathspecs", "ls-files", "-z", "--full-name", "-co", "--exclude-standard"];
+        let list = [
+            "--no-literal-pathspecs",
+            "ls-files",
+            "-z",
+            "--full-name",
+            "-co",
+            "--exclude-standard",
+        ];
         let paths = self.text(list.iter().chain(&[":(top,glob)**/Cargo.toml"]))?;
-        Ok(self.shared.cargo_tomls.get_or_init(|| paths.split_terminator('\0').map(String::from).collect()))
+        Ok(self
+            .shared
+            .cargo_tomls
+            .get_or_init(|| paths.split_terminator('\0').map(String::from).collect()))
     }
 
     /// The commit that was checked out when this was first asked, if there is one.

@@ -1,4 +1,5 @@
-//! Running git. Text from users reaches it as an argument after `--end-of-options` or on stdin, never through a shell.
+//! Running git. Text from users reaches it as an argument after `--end-of-options` or on stdin,
+//! never through a shell.
 
 mod changes;
 mod objects;
@@ -59,7 +60,8 @@ struct Shared {
 }
 
 impl Git {
-    /// The repository that holds `dir`. The folder need not exist in the work tree: it may be in a commit only.
+    /// The repository that holds `dir`. The folder need not exist in the work tree: it may be in a
+    /// commit only.
     pub fn containing(dir: &Path) -> Result<Self> {
         let absolute = std::path::absolute(dir)?;
         let existing = absolute.ancestors().find(|folder| folder.is_dir()).unwrap_or(&absolute);
@@ -74,18 +76,24 @@ impl Git {
         if env::var_os("GIT_DIR").is_some() && env::var_os("GIT_WORK_TREE").is_none() {
             let git_dir = |git: &Self| git.text(["rev-parse", "--absolute-git-dir"]).ok();
             let named = git_dir(&git);
-            git.discovers = named.is_none() || named == git_dir(&Self { discovers: true, ..git.clone() });
+            git.discovers =
+                named.is_none() || named == git_dir(&Self { discovers: true, ..git.clone() });
         }
         let prefix = git.text(["rev-parse", "--show-prefix"]);
-        let prefix = prefix.with_context(|| format!("cannot find a git repository at {}", dir.display()))?;
-        let real = existing.canonicalize().with_context(|| format!("cannot find {}", existing.display()))?;
+        let prefix =
+            prefix.with_context(|| format!("cannot find a git repository at {}", dir.display()))?;
+        let real = existing
+            .canonicalize()
+            .with_context(|| format!("cannot find {}", existing.display()))?;
         git.top = real.ancestors().nth(prefix.matches('/').count()).unwrap_or(&real).to_path_buf();
         let rest = absolute.strip_prefix(existing)?.to_string_lossy();
-        git.prefix = join(&prefix, &rest).with_context(|| format!("{} is outside the repository", dir.display()))?;
+        git.prefix = join(&prefix, &rest)
+            .with_context(|| format!("{} is outside the repository", dir.display()))?;
         Ok(git)
     }
 
-    /// The folder's path from the top of the repository, with no slash at either end. It is empty at the top.
+    /// The folder's path from the top of the repository, with no slash at either end. It is empty
+    /// at the top.
     pub fn prefix(&self) -> &str {
         &self.prefix
     }
@@ -95,9 +103,11 @@ impl Git {
         &self.top
     }
 
-    /// Where `path`, as written in a file of `folder`, leads within the repository. It is `None` if it leads outside.
+    /// Where `path`, as written in a file of `folder`, leads within the repository. It is `None` if
+    /// it leads outside.
     ///
-    /// The path may be absolute, or leave the repository and come back. As in cargo, `..` just undoes the step before.
+    /// The path may be absolute, or leave the repository and come back. As in cargo, `..` just
+    /// undoes the step before.
     pub fn resolve(&self, folder: &str, path: impl AsRef<Path>) -> Option<String> {
         let mut absolute = PathBuf::new();
         for step in self.top.join(folder).join(path).components() {
@@ -121,17 +131,22 @@ impl Git {
         self.shared.objects.get_or_init(|| Arc::new(Objects::new(self.command())))
     }
 
-    /// A git command that runs in the folder, takes paths literally and reads objects as they were committed.
+    /// A git command that runs in the folder, takes paths literally and reads objects as they were
+    /// committed.
     pub fn command(&self) -> Command {
         let mut command = Command::new("git");
-        command.args(["--literal-pathspecs", "--no-replace-objects"]).current_dir(&self.dir).stdin(Stdio::null());
+        command
+            .args(["--literal-pathspecs", "--no-replace-objects"])
+            .current_dir(&self.dir)
+            .stdin(Stdio::null());
         if self.discovers {
             command.env_remove("GIT_DIR");
         }
         command
     }
 
-    /// Runs a command from [`command`](Self::command) with `input` on its stdin. Its failure is not an error here.
+    /// Runs a command from [`command`](Self::command) with `input` on its stdin. Its failure is not
+    /// an error here.
     pub fn output(mut command: Command, input: &[u8]) -> Result<Output> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().context("cannot run git")?;
@@ -148,8 +163,13 @@ impl Git {
         })
     }
 
-    /// Runs git with `input` on its stdin and returns its stdout. If it fails, its stderr is the error.
-    pub fn run(&self, args: impl IntoIterator<Item: AsRef<OsStr>>, input: &[u8]) -> Result<Vec<u8>> {
+    /// Runs git with `input` on its stdin and returns its stdout. If it fails, its stderr is the
+    /// error.
+    pub fn run(
+        &self,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+        input: &[u8],
+    ) -> Result<Vec<u8>> {
         let mut command = self.command();
         command.args(args);
         let output = Self::output(command, input)?;
@@ -170,7 +190,11 @@ impl Git {
     /// The remote to name in advice: `origin`, or else the first.
     pub fn likely_remote(&self) -> Option<String> {
         let remotes = self.text(["remote"]).ok()?;
-        remotes.lines().find(|&remote| remote == "origin").or(remotes.lines().next()).map(String::from)
+        remotes
+            .lines()
+            .find(|&remote| remote == "origin")
+            .or(remotes.lines().next())
+            .map(String::from)
     }
 
     /// The commit that a revision names, if this clone has it.
@@ -178,12 +202,15 @@ impl Git {
         if is_full_id(revision) {
             return self.objects().commit(revision).ok()?.map(CommitId);
         }
-        // Two steps, since a suffix would become part of a revision such as `:/text`. `^REV` resolves to `^ID`.
-        let object = self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?;
+        // Two steps, since a suffix would become part of a revision such as `:/text`. `^REV`
+        // resolves to `^ID`.
+        let object =
+            self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]).ok()?;
         self.objects().commit(is_full_id(&object).then_some(&object)?).ok()?.map(CommitId)
     }
 
-    /// The commit that a revision names. If the clone lacks it, the error gives the command that fetches it.
+    /// The commit that a revision names. If the clone lacks it, the error gives the command that
+    /// fetches it.
     pub fn commit(&self, revision: &str) -> Result<CommitId> {
         if let Some(commit) = self.find_commit(revision) {
             if commit.id() != revision {
@@ -195,30 +222,53 @@ impl Git {
         let Some(first) = self.likely_remote() else {
             bail!("this repository has no commit named `{revision}`");
         };
-        let branch =
-            remotes.lines().find_map(|remote| Some((remote, revision.strip_prefix(remote)?.strip_prefix('/')?)));
+        let branch = remotes
+            .lines()
+            .find_map(|remote| Some((remote, revision.strip_prefix(remote)?.strip_prefix('/')?)));
         let what = match branch {
             Some((remote, branch)) => {
                 let branch = branch.split(['~', '^']).next().unwrap_or(branch);
-                format!("{} {}", quote(remote), quote(&format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}")))
+                format!(
+                    "{} {}",
+                    quote(remote),
+                    quote(&format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}"))
+                )
             }
             None => format!("--tags {}", quote(&first)),
         };
         let deepen = if self.is_shallow()? { "--unshallow " } else { "" };
-        bail!("this clone has no commit named `{revision}`; to fetch it, run: git fetch {deepen}{what}")
+        bail!(
+            "this clone has no commit named `{revision}`; to fetch it, run: git fetch {deepen}{what}"
+        )
     }
 
-    /// Git only warns of a name with two meanings, and prefers a tag: one named `origin/main` would replace the base.
+    /// Git only warns of a name with two meanings, and prefers a tag: one named `origin/main` would
+    /// replace the base.
     fn require_unambiguous(&self, revision: &str) -> Result<()> {
         let mut command = self.command();
-        command.args(["-c", "core.warnAmbiguousRefs=true", "rev-parse", "--verify", "--end-of-options", revision]);
+        command.args([
+            "-c",
+            "core.warnAmbiguousRefs=true",
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            revision,
+        ]);
         command.env("LC_ALL", "C");
         let warnings = Self::output(command, &[])?.stderr;
-        let ambiguous = |line: &str| Some(line.split_once("refname '")?.1.strip_suffix("' is ambiguous.")?.to_string());
-        let Some(name) = String::from_utf8_lossy(&warnings).lines().find_map(ambiguous) else { return Ok(()) };
+        let ambiguous = |line: &str| {
+            Some(line.split_once("refname '")?.1.strip_suffix("' is ambiguous.")?.to_string())
+        };
+        let Some(name) = String::from_utf8_lossy(&warnings).lines().find_map(ambiguous) else {
+            return Ok(());
+        };
         let refs = self.text(["for-each-ref", "--format=%(refname)"])?;
-        let meanings: Vec<_> = refs.lines().filter(|full| full.ends_with(&format!("/{name}"))).collect();
-        bail!("`{name}` is ambiguous; give a full commit id or a full name: {}", meanings.join(" or "))
+        let meanings: Vec<_> =
+            refs.lines().filter(|full| full.ends_with(&format!("/{name}"))).collect();
+        bail!(
+            "`{name}` is ambiguous; give a full commit id or a full name: {}",
+            meanings.join(" or ")
+        )
     }
 }
 
@@ -232,7 +282,8 @@ pub fn below(folder: &str, path: &str) -> String {
     if folder.is_empty() { path.to_string() } else { format!("{folder}/{path}") }
 }
 
-/// Joins two paths within a repository and resolves `.` and `..`. It is `None` if the result is outside.
+/// Joins two paths within a repository and resolves `.` and `..`. It is `None` if the result is
+/// outside.
 pub fn join(folder: &str, path: &str) -> Option<String> {
     if Path::new(path).has_root() {
         return None;

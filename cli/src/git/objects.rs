@@ -1,4 +1,5 @@
-//! Reading objects through one long-lived `git cat-file`, since starting git costs more than a read.
+//! Reading objects through one long-lived `git cat-file`, since starting git costs more than a
+//! read.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -69,7 +70,12 @@ impl Objects {
     pub fn new(mut git: Command) -> Self {
         git.args(["cat-file", "--batch"]);
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        Self(Mutex::new(State { command: git, process: None, listings: HashMap::new(), remembered_items: 0 }))
+        Self(Mutex::new(State {
+            command: git,
+            process: None,
+            listings: HashMap::new(),
+            remembered_items: 0,
+        }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -99,8 +105,11 @@ impl Objects {
         if let Some(listing) = self.state().listings.get(id) {
             return Ok(Some(listing.clone()));
         }
-        let Some(tree) = self.read(&format!("{id}^{{tree}}"), MAX_LISTING_BYTES)? else { return Ok(None) };
-        let listing = Arc::new(parse_tree(&tree).with_context(|| format!("git's tree {id} is damaged"))?);
+        let Some(tree) = self.read(&format!("{id}^{{tree}}"), MAX_LISTING_BYTES)? else {
+            return Ok(None);
+        };
+        let listing =
+            Arc::new(parse_tree(&tree).with_context(|| format!("git's tree {id} is damaged"))?);
 
         let mut state = self.state();
         if state.remembered_items > MAX_REMEMBERED_ITEMS {
@@ -139,8 +148,7 @@ struct Process(Child);
 
 impl Process {
     fn ask(&mut self, name: &str, limit: usize) -> Result<Option<Object>> {
-        const STOPPED: &str =
-            "git stopped, as it does in a damaged clone, or in a partial one that cannot reach its remote";
+        const STOPPED: &str = "git stopped, as it does in a damaged clone, or in a partial one that cannot reach its remote";
         let pipes = self.0.stdin.as_mut().zip(self.0.stdout.as_mut());
         let (questions, answers) = pipes.context(STOPPED)?;
         questions.write_all(format!("{name}\n").as_bytes()).context(STOPPED)?;

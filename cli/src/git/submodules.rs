@@ -17,7 +17,11 @@ struct DeclaredSubmodule {
 
 impl Tree {
     /// The top folder of the commit that the submodule at `path` is at.
-    pub(super) fn open_submodule(&self, path: &str, commit: &str) -> Result<(Arc<Objects>, Listing)> {
+    pub(super) fn open_submodule(
+        &self,
+        path: &str,
+        commit: &str,
+    ) -> Result<(Arc<Objects>, Listing)> {
         let git = self.git();
         let open = |objects: Arc<Objects>| Some((objects.listing(commit).ok()??, objects));
         let open_at = |git_dir: PathBuf| open(git.objects_at(&git_dir)?);
@@ -34,7 +38,9 @@ impl Tree {
         let fetch = if checkout.join(".git").exists() {
             format!("git -C {} fetch origin {commit}", quote(&checkout.to_string_lossy()))
         } else {
-            let url = self.declared(path).map_or("URL".into(), |declared| quote(&git.absolute_url(&declared.url)));
+            let url = self
+                .declared(path)
+                .map_or("URL".into(), |declared| quote(&git.absolute_url(&declared.url)));
             format!("git fetch -- {url} {commit}")
         };
         Err(Elsewhere::Submodule { path: path.into(), commit: commit.into(), fetch }.into())
@@ -43,11 +49,17 @@ impl Tree {
     fn declared(&self, path: &str) -> Option<DeclaredSubmodule> {
         let blob = format!("--blob={}:.gitmodules", self.commit());
         let settings = self.git().text(["config", &blob, "--list", "-z"]).ok()?;
-        let settings: Vec<_> = settings.split('\0').filter_map(|setting| setting.split_once('\n')).collect();
-        let (key, _) = settings.iter().find(|(key, value)| key.ends_with(".path") && *value == path)?;
+        let settings: Vec<_> =
+            settings.split('\0').filter_map(|setting| setting.split_once('\n')).collect();
+        let (key, _) =
+            settings.iter().find(|(key, value)| key.ends_with(".path") && *value == path)?;
         let section = key.strip_suffix(".path")?;
-        let (_, url) = settings.iter().find(|(key, _)| key.strip_suffix(".url") == Some(section))?;
-        Some(DeclaredSubmodule { name: section.strip_prefix("submodule.")?.into(), url: url.to_string() })
+        let (_, url) =
+            settings.iter().find(|(key, _)| key.strip_suffix(".url") == Some(section))?;
+        Some(DeclaredSubmodule {
+            name: section.strip_prefix("submodule.")?.into(),
+            url: url.to_string(),
+        })
     }
 }
 
@@ -59,12 +71,16 @@ impl Git {
 
     /// A submodule's address may be relative to that of this repository's remote.
     fn absolute_url(&self, url: &str) -> String {
-        let remote = self.likely_remote().filter(|_| url.starts_with("../") || url.starts_with("./"));
-        let Some(mut base) = remote.and_then(|remote| self.text(["remote", "get-url", "--", &remote]).ok()) else {
+        let remote =
+            self.likely_remote().filter(|_| url.starts_with("../") || url.starts_with("./"));
+        let Some(mut base) =
+            remote.and_then(|remote| self.text(["remote", "get-url", "--", &remote]).ok())
+        else {
             return url.to_string();
         };
         // What stands between the scheme and the host may be a password.
-        if let Some((scheme, (_, host))) = base.split_once("://").and_then(|(a, b)| Some((a, b.split_once('@')?)))
+        if let Some((scheme, (_, host))) =
+            base.split_once("://").and_then(|(a, b)| Some((a, b.split_once('@')?)))
             && scheme.starts_with("http")
         {
             base = format!("{scheme}://{host}");

@@ -54,7 +54,10 @@ impl std::fmt::Display for Elsewhere {
         match self {
             Self::Link(path) => write!(f, "{path} is a link that leads out of the repository"),
             Self::Submodule { path, commit, fetch } => {
-                write!(f, "{path} is a submodule, and this clone lacks its commit {commit:.12}; run: {fetch}")
+                write!(
+                    f,
+                    "{path} is a submodule, and this clone lacks its commit {commit:.12}; run: {fetch}"
+                )
             }
         }
     }
@@ -106,7 +109,8 @@ impl Git {
         Tree { git: self.clone(), commit, revision: revision.to_string() }
     }
 
-    /// The bytes of the blob with this full id. One of more than `limit` bytes is a [`TooLarge`](super::TooLarge).
+    /// The bytes of the blob with this full id. One of more than `limit` bytes is a
+    /// [`TooLarge`](super::TooLarge).
     pub fn blob(&self, id: &str, limit: usize) -> Result<Vec<u8>> {
         ensure!(super::is_full_id(id), "`{id}` is not the full id of an object");
         let read = || self.objects().read(id, limit)?.context(NotFetched);
@@ -132,12 +136,14 @@ impl Tree {
         format!("{}:{path}", self.revision)
     }
 
-    /// The bytes of a path, or `None` if the commit has no such file. A file over 128 MiB is an error.
+    /// The bytes of a path, or `None` if the commit has no such file. A file over 128 MiB is an
+    /// error.
     pub fn read_one(&self, path: &str) -> Result<Option<Vec<u8>>> {
         self.read_at_most(path, MAX_FILE_BYTES)
     }
 
-    /// Like [`read_one`](Self::read_one). A file of more than `limit` bytes is a [`TooLarge`](super::TooLarge).
+    /// Like [`read_one`](Self::read_one). A file of more than `limit` bytes is a
+    /// [`TooLarge`](super::TooLarge).
     pub fn read_at_most(&self, path: &str, limit: usize) -> Result<Option<Vec<u8>>> {
         self.at(path, |found| match found {
             Found::File(folder, item) => folder.bytes(&item, limit).map(Some),
@@ -147,7 +153,9 @@ impl Tree {
 
     /// The folder at a path, if there is one.
     pub fn folder(&self, path: &str) -> Result<Option<Folder>> {
-        self.at(path, |found| Ok(if let Found::Folder(folder) = found { Some(folder) } else { None }))
+        self.at(path, |found| {
+            Ok(if let Found::Folder(folder) = found { Some(folder) } else { None })
+        })
     }
 
     /// Whether a path leads to a file or a folder.
@@ -183,13 +191,19 @@ impl Tree {
                     let inner = self.enter(&here, &item, reached)?;
                     parents.push(std::mem::replace(&mut here, inner));
                 }
-                Mode::Link if links == MAX_LINKS => bail!("{reached} is a link that leads in a circle"),
+                Mode::Link if links == MAX_LINKS => {
+                    bail!("{reached} is a link that leads in a circle")
+                }
                 Mode::Link => {
                     links += 1;
-                    let mut target = String::from_utf8_lossy(&here.bytes(&item, MAX_LINK_BYTES)?).into_owned();
+                    let mut target =
+                        String::from_utf8_lossy(&here.bytes(&item, MAX_LINK_BYTES)?).into_owned();
                     // A link that is absolute, or climbs out of the repository, may come back in.
                     if join(&here.path, &target).is_none() {
-                        target = self.git.resolve(&here.path, &target).ok_or(Elsewhere::Link(reached))?;
+                        target = self
+                            .git
+                            .resolve(&here.path, &target)
+                            .ok_or(Elsewhere::Link(reached))?;
                         (here, parents) = (top.clone(), Vec::new());
                     }
                     steps.extend(steps_of(&target));

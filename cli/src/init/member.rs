@@ -37,7 +37,9 @@ impl Setup<'_> {
     /// Adds whatever the member lacks, and returns the harness's name in its code.
     pub fn add_gate(&mut self, member: &Package) -> Result<String> {
         let name = &member.name;
-        let root = &gate_target(member).with_context(|| format!("{name} has no library or binary"))?.src_path;
+        let root = &gate_target(member)
+            .with_context(|| format!("{name} has no library or binary"))?
+            .src_path;
         let code = fs::read_to_string(root).with_context(|| format!("cannot read {root}"))?;
 
         let harness = match names::harness_of(member) {
@@ -45,8 +47,10 @@ impl Setup<'_> {
             None => self.add_harness(member)?,
         };
         if self.ship_trait && !depends_on(member, ENCODING) {
-            let is_no_std = code.lines().any(|line| line.starts_with("#![") && line.contains("no_std"));
-            let options: &[&str] = if is_no_std { &["--no-default-features", "--features=derive"] } else { &[] };
+            let is_no_std =
+                code.lines().any(|line| line.starts_with("#![") && line.contains("no_std"));
+            let options: &[&str] =
+                if is_no_std { &["--no-default-features", "--features=derive"] } else { &[] };
             self.add_library(member, ENCODING, "encoding", options)?;
         }
         if !calls_gate(&code, &harness) {
@@ -67,7 +71,8 @@ impl Setup<'_> {
 
     /// Adds text to the end of a source file, with the file's own line ends.
     fn append(&mut self, file: &Path, text: &str) -> Result<()> {
-        let mut code = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let mut code =
+            fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
         let gap = if code.is_empty() { "" } else { "\n" };
         let line_end = if code.contains("\r\n") { "\r\n" } else { "\n" };
         code += &format!("{gap}{text}").replace('\n', line_end);
@@ -80,16 +85,22 @@ impl Setup<'_> {
         if let Some(arguments @ [codec, ..]) = starter.missing_codec {
             let mut command = self.cargo_add(member)?;
             command.arg("--dev").args(arguments);
-            // The gate is of use without a starter, so a registry that is out of reach does not undo it.
+            // The gate is of use without a starter, so a registry that is out of reach does not
+            // undo it.
             if run_cargo(command, "cannot add a codec").is_err() {
-                self.changes
-                    .push(format!("{name}: wrote no `wire!`, since it has no codec and {codec} could not be added"));
+                self.changes.push(format!(
+                    "{name}: wrote no `wire!`, since it has no codec and {codec} could not be added"
+                ));
                 return Ok(());
             }
-            self.changes.push(format!("{name}: found no codec, so added {codec} as a dev-dependency"));
+            self.changes
+                .push(format!("{name}: found no codec, so added {codec} as a dev-dependency"));
         }
         self.append(&starter.file, &starter.text)?;
-        self.changes.push(format!("{name}: listed its serde types in a `wire!` in {}", starter.file.display()));
+        self.changes.push(format!(
+            "{name}: listed its serde types in a `wire!` in {}",
+            starter.file.display()
+        ));
         self.starters.push(starter);
         Ok(())
     }
@@ -98,19 +109,27 @@ impl Setup<'_> {
     fn cargo_add(&mut self, member: &Package) -> Result<Command> {
         self.undo.remember(member.manifest_path.as_ref())?;
         self.undo.remember(&self.workspace.root().join("Cargo.lock"))?;
-        let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }.cargo("add", self.workspace);
+        let mut command = BuildArgs { offline: self.offline, ..BuildArgs::default() }
+            .cargo("add", self.workspace);
         command.args(["--quiet", "--package", &member.name]);
         Ok(command)
     }
 
     fn add_harness(&mut self, member: &Package) -> Result<String> {
         let name = names::free_name(member);
-        let options: &[&str] = if name == HARNESS { &["--dev"] } else { &["--dev", "--rename", name] };
+        let options: &[&str] =
+            if name == HARNESS { &["--dev"] } else { &["--dev", "--rename", name] };
         self.add_library(member, HARNESS, "harness", options)?;
         Ok(name.replace('-', "_"))
     }
 
-    fn add_library(&mut self, member: &Package, library: &str, folder: &str, options: &[&str]) -> Result<()> {
+    fn add_library(
+        &mut self,
+        member: &Package,
+        library: &str,
+        folder: &str,
+        options: &[&str],
+    ) -> Result<()> {
         let source = &self.source.clone().context(NO_SOURCE)?;
         let mut command = self.cargo_add(member)?;
         command.arg(library).args(options).args(source.options(folder));
@@ -135,5 +154,7 @@ impl Setup<'_> {
 fn calls_gate(code: &str, harness: &str) -> bool {
     let (by_path, import) = (format!("{harness}::gate!"), format!("use {harness}::"));
     let mut lines = code.lines().map(str::trim_start).filter(|line| !line.starts_with("//"));
-    lines.any(|line| line.contains(&by_path) || (line.starts_with("gate!") && code.contains(&import)))
+    lines.any(|line| {
+        line.contains(&by_path) || (line.starts_with("gate!") && code.contains(&import))
+    })
 }

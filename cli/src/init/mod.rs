@@ -25,7 +25,8 @@ use self::undo::Undo;
 /// Add the gate to a crate: a dev-dependency, a test and a folder
 #[derive(clap::Args)]
 pub struct Args {
-    /// Take the libraries from this git repository [default: where another member or this command came from]
+    /// Take the libraries from this git repository [default: where another member or this command
+    /// came from]
     #[arg(long, value_name = "URL")]
     git: Option<String>,
     /// Take this commit or tag of that repository
@@ -34,14 +35,16 @@ pub struct Args {
     /// Take the libraries from this checkout of conformance
     #[arg(long, value_name = "DIR", conflicts_with = "git")]
     path: Option<PathBuf>,
-    /// Also depend on conformance-encoding, for a crate that uses the encoding outside its own tests
+    /// Also depend on conformance-encoding, for a crate that uses the encoding outside its own
+    /// tests
     #[arg(long)]
     ship_trait: bool,
     /// Instead, allow this SSH public key to sign epsilon changes
     #[arg(long, value_name = "FILE.pub")]
     #[arg(conflicts_with_all = ["path", "git", "ship_trait", "package", "workspace", "exclude"])]
     signer: Option<PathBuf>,
-    /// The Cargo.toml of the crate, or of a virtual workspace for all its members [default: the nearest]
+    /// The Cargo.toml of the crate, or of a virtual workspace for all its members [default: the
+    /// nearest]
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
     /// Do not use the network
@@ -71,9 +74,13 @@ impl Args {
 
     /// Gives every chosen member a gate, or none of them. Returns the changes, and what to do next.
     fn add_gates(&self, workspace: &Workspace) -> Result<(Vec<String>, Option<String>)> {
-        let mut members = self.selection.nearest_members(workspace, self.manifest_path.as_deref())?;
+        let mut members =
+            self.selection.nearest_members(workspace, self.manifest_path.as_deref())?;
         members.retain(|member| gate_target(member).is_some());
-        ensure!(!members.is_empty(), "no chosen package has a library or a binary, which is where the gate goes");
+        ensure!(
+            !members.is_empty(),
+            "no chosen package has a library or a binary, which is where the gate goes"
+        );
         let mut setup = Setup {
             workspace,
             source: self.source(workspace)?,
@@ -84,9 +91,15 @@ impl Args {
             starters: Vec::new(),
         };
         match members.iter().map(|member| setup.add_gate(member)).collect::<Result<Vec<_>>>() {
-            Ok(names) => Ok((setup.changes, names.first().map(|harness| next_steps(harness, &setup.starters)))),
+            Ok(names) => Ok((
+                setup.changes,
+                names.first().map(|harness| next_steps(harness, &setup.starters)),
+            )),
             Err(error) => {
-                setup.undo.restore().with_context(|| format!("{error:#}; and undoing the changes failed"))?;
+                setup
+                    .undo
+                    .restore()
+                    .with_context(|| format!("{error:#}; and undoing the changes failed"))?;
                 Err(error.context("nothing was changed"))
             }
         }
@@ -100,15 +113,22 @@ impl Args {
         if let Some(folder) = &self.path {
             return DependencySource::checkout(folder).map(Some);
         }
-        let in_use =
-            workspace.members().into_iter().filter_map(names::harness_of).find_map(DependencySource::of_dependency);
+        let in_use = workspace
+            .members()
+            .into_iter()
+            .filter_map(names::harness_of)
+            .find_map(DependencySource::of_dependency);
         Ok(in_use.or_else(DependencySource::of_this_command))
     }
 }
 
 fn next_steps(harness: &str, starters: &[Starter]) -> String {
     if !starters.is_empty() {
-        let features = if starters.iter().any(|starter| starter.is_conditional) { " --all-features" } else { "" };
+        let features = if starters.iter().any(|starter| starter.is_conditional) {
+            " --all-features"
+        } else {
+            ""
+        };
         return format!(
             "\nNext, see that the `wire!` names the codec and the types that you really send, and record them with: \
              cargo conformance bless --new{features}"
@@ -135,6 +155,7 @@ Record them with: cargo conformance bless --new"#
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
-    fs::create_dir_all(folder_of(path)).with_context(|| format!("cannot write {}", path.display()))?;
+    fs::create_dir_all(folder_of(path))
+        .with_context(|| format!("cannot write {}", path.display()))?;
     write_atomically(path, text.as_bytes())
 }

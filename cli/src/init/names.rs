@@ -18,7 +18,9 @@ pub(super) fn in_code(dependency: &Dependency) -> String {
 /// A member's dependency on the harness, as opposed to one on another package of the same name.
 pub(super) fn harness_of(member: &Package) -> Option<&Dependency> {
     let is_ours = |dependency: &&Dependency| match (&dependency.path, &dependency.source) {
-        (Some(folder), _) => folder.join("../derive/Cargo.toml").exists() && folder.join("src/gate.rs").exists(),
+        (Some(folder), _) => {
+            folder.join("../derive/Cargo.toml").exists() && folder.join("src/gate.rs").exists()
+        }
         (None, source) => source.as_ref().is_some_and(|source| !source.is_crates_io()),
     };
     member.dependencies.iter().filter(|dependency| dependency.name == HARNESS).find(is_ours)
@@ -36,14 +38,21 @@ pub(super) fn free_name(member: &Package) -> &'static str {
 fn has_module_named_so(member: &Package) -> bool {
     let folders = member.targets.iter().filter(|target| !target.is_custom_build());
     let folders = folders.filter_map(|target| target.src_path.parent()).unique();
-    let files =
-        folders.flat_map(|folder| WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "target"));
-    let sources = files.flatten().filter(|file| file.path().extension().is_some_and(|it| it == "rs"));
-    sources.filter_map(|file| fs::read_to_string(file.path()).ok()).any(|source| declares_module(&source))
+    let files = folders.flat_map(|folder| {
+        WalkDir::new(folder).into_iter().filter_entry(|it| it.file_name() != "target")
+    });
+    let sources =
+        files.flatten().filter(|file| file.path().extension().is_some_and(|it| it == "rs"));
+    sources
+        .filter_map(|file| fs::read_to_string(file.path()).ok())
+        .any(|source| declares_module(&source))
 }
 
-/// Whether the text has `mod conformance` or `as conformance`. A mention in a comment only costs the second name.
+/// Whether the text has `mod conformance` or `as conformance`. A mention in a comment only costs
+/// the second name.
 fn declares_module(source: &str) -> bool {
-    let words = source.split(|c: char| c.is_whitespace() || ";{},".contains(c)).filter(|word| !word.is_empty());
+    let words = source
+        .split(|c: char| c.is_whitespace() || ";{},".contains(c))
+        .filter(|word| !word.is_empty());
     words.tuple_windows().any(|pair| matches!(pair, ("mod" | "as", HARNESS)))
 }

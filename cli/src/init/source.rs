@@ -23,7 +23,10 @@ impl DependencySource {
 
     pub fn checkout(folder: &Path) -> Result<Self> {
         let shown = folder.display();
-        ensure!(folder.join("harness/Cargo.toml").exists(), "{shown} is not a checkout of conformance");
+        ensure!(
+            folder.join("harness/Cargo.toml").exists(),
+            "{shown} is not a checkout of conformance"
+        );
         Ok(Self::Checkout(std::path::absolute(folder)?))
     }
 
@@ -41,9 +44,12 @@ impl DependencySource {
 
     /// The repository and commit that this command was built from, if it knows them.
     ///
-    /// A released binary is told them when it is built. `cargo install --git` notes them beside its `bin` folder.
+    /// A released binary is told them when it is built. `cargo install --git` notes them beside its
+    /// `bin` folder.
     pub fn of_this_command() -> Option<Self> {
-        if let (Some(url), Some(revision)) = (option_env!("CONFORMANCE_GIT_URL"), option_env!("CONFORMANCE_GIT_REV")) {
+        if let (Some(url), Some(revision)) =
+            (option_env!("CONFORMANCE_GIT_URL"), option_env!("CONFORMANCE_GIT_REV"))
+        {
             return Some(Self::git(url, Some(revision)));
         }
         let command = fs::canonicalize(env::current_exe().ok()?).ok()?;
@@ -55,7 +61,8 @@ impl DependencySource {
     /// Reads `cargo-conformance VERSION (git+URL?QUERY#COMMIT)`.
     fn of_installed(package: &str) -> Option<Self> {
         let start = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), " (git+");
-        let (location, commit) = package.strip_prefix(start)?.strip_suffix(')')?.rsplit_once('#')?;
+        let (location, commit) =
+            package.strip_prefix(start)?.strip_suffix(')')?.rsplit_once('#')?;
         let url = location.split('?').next()?;
         Some(Self::git(&without_login(url), Some(commit)))
     }
@@ -63,9 +70,11 @@ impl DependencySource {
     /// The `cargo add` options for the library in `folder` of the repository.
     pub fn options(&self, folder: &str) -> Vec<OsString> {
         match self {
-            Self::Git { url, commit } => {
-                [format!("--git={url}")].into_iter().chain(commit.clone()).map(OsString::from).collect()
-            }
+            Self::Git { url, commit } => [format!("--git={url}")]
+                .into_iter()
+                .chain(commit.clone())
+                .map(OsString::from)
+                .collect(),
             Self::Checkout(top) => vec!["--path".into(), top.join(folder).into()],
         }
     }
@@ -82,7 +91,9 @@ impl fmt::Display for DependencySource {
 
 /// A web address may carry a token before an `@`, and `Cargo.toml` is shared.
 fn without_login(url: &str) -> String {
-    let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://") else { return url.into() };
+    let Some((scheme @ ("http" | "https"), rest)) = url.split_once("://") else {
+        return url.into();
+    };
     let authority = rest.split('/').next().unwrap_or_default();
     let host_start = authority.rfind('@').map_or(0, |at| at + 1);
     format!("{scheme}://{}", &rest[host_start..])
@@ -95,12 +106,21 @@ mod tests {
     #[test]
     fn an_installed_command_gives_its_repository_and_commit_but_no_token() {
         let installed = |source| {
-            DependencySource::of_installed(&format!("cargo-conformance {} ({source})", env!("CARGO_PKG_VERSION")))
+            DependencySource::of_installed(&format!(
+                "cargo-conformance {} ({source})",
+                env!("CARGO_PKG_VERSION")
+            ))
         };
         let at = |url| Some(DependencySource::git(url, Some("abc")));
-        assert_eq!(installed("git+https://me:token@example.org/a@b?tag=v1#abc"), at("https://example.org/a@b"));
+        assert_eq!(
+            installed("git+https://me:token@example.org/a@b?tag=v1#abc"),
+            at("https://example.org/a@b")
+        );
         assert_eq!(installed("git+ssh://git@example.org/a#abc"), at("ssh://git@example.org/a"));
         assert_eq!(installed("path+file:///checkout/cli"), None);
-        assert_eq!(DependencySource::of_installed("other 1.0.0 (git+https://example.org/a#abc)"), None);
+        assert_eq!(
+            DependencySource::of_installed("other 1.0.0 (git+https://example.org/a#abc)"),
+            None
+        );
     }
 }

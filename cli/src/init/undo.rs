@@ -25,7 +25,9 @@ impl Undo {
         let before = match fs::read(file) {
             Ok(bytes) => Before::File(bytes),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Before::Absent,
-            Err(error) => return Err(error).with_context(|| format!("cannot read {}", file.display())),
+            Err(error) => {
+                return Err(error).with_context(|| format!("cannot read {}", file.display()));
+            }
         };
         self.0.push((file.into(), before));
         Ok(())
@@ -33,7 +35,8 @@ impl Undo {
 
     /// Restores every path that it can, the latest first, and returns the first failure.
     pub fn restore(self) -> Result<()> {
-        let results: Vec<_> = self.0.iter().rev().map(|(path, before)| restore(path, before)).collect();
+        let results: Vec<_> =
+            self.0.iter().rev().map(|(path, before)| restore(path, before)).collect();
         results.into_iter().collect()
     }
 }

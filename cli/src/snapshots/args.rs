@@ -26,7 +26,9 @@ impl SourceArgs {
             return Ok(Origin::Folder(dir.clone()));
         }
         let workspace = Workspace::find(self.manifest_path.as_deref());
-        Ok(Origin::Workspace(Box::new(workspace.context("found no workspace, and --snapshots DIR was not given")?)))
+        Ok(Origin::Workspace(Box::new(
+            workspace.context("found no workspace, and --snapshots DIR was not given")?,
+        )))
     }
 }
 

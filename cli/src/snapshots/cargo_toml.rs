@@ -12,8 +12,13 @@ pub(super) const CARGO_TOML: &str = "Cargo.toml";
 
 const MAX_BYTES: usize = 16 << 20;
 
-const DEPENDENCY_TABLES: [&str; 5] =
-    ["dependencies", "dev-dependencies", "dev_dependencies", "build-dependencies", "build_dependencies"];
+const DEPENDENCY_TABLES: [&str; 5] = [
+    "dependencies",
+    "dev-dependencies",
+    "dev_dependencies",
+    "build-dependencies",
+    "build_dependencies",
+];
 
 pub(super) struct CargoToml {
     name: String,
@@ -29,7 +34,10 @@ impl CargoToml {
     }
 
     pub fn scheme_choice(&self) -> Result<SchemeChoice> {
-        SchemeChoice::from_metadata(self.get(&["workspace", "metadata", "conformance"]).cloned(), &self.name)
+        SchemeChoice::from_metadata(
+            self.get(&["workspace", "metadata", "conformance"]).cloned(),
+            &self.name,
+        )
     }
 
     pub fn get(&self, keys: &[&str]) -> Option<&Value> {
@@ -47,13 +55,20 @@ impl CargoToml {
 
     /// One of the lists of paths under `[workspace]`.
     pub fn paths(&self, list: &str) -> impl Iterator<Item = &str> {
-        self.get(&["workspace", list]).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+        self.get(&["workspace", list])
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
     }
 
     /// The name and value of every dependency, for any target.
     pub fn dependencies(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let targets = self.get(&["target"]).and_then(Value::as_table).into_iter().flat_map(Table::values);
-        let tables = targets.chain([&self.value]).flat_map(|scope| DEPENDENCY_TABLES.map(|name| scope.get(name)));
+        let targets =
+            self.get(&["target"]).and_then(Value::as_table).into_iter().flat_map(Table::values);
+        let tables = targets
+            .chain([&self.value])
+            .flat_map(|scope| DEPENDENCY_TABLES.map(|name| scope.get(name)));
         tables.flatten().filter_map(Value::as_table).flatten()
     }
 }

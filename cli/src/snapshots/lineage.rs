@@ -1,12 +1,13 @@
 //! Which crates of a commit became today's workspace.
 //!
-//! Moving, renaming or joining crates must not shed their baseline, and yet a repository may hold other workspaces.
-//! So a crate of the commit that has snapshots is ours if:
+//! Moving, renaming or joining crates must not shed their baseline, and yet a repository may hold
+//! other workspaces. So a crate of the commit that has snapshots is ours if:
 //!
 //! 1. it was a member of the workspace whose root is where ours is; or
 //! 2. one of our members is in its folder; or
 //! 3. it has left its folder, and one of our members has its name or one of its keys; or
-//! 4. it has left its folder and is nowhere else, no other workspace answers for it, and it may have been ours.
+//! 4. it has left its folder and is nowhere else, no other workspace answers for it, and it may
+//!    have been ours.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -52,18 +53,26 @@ impl Lineage {
         let own_crates = tracer.with_snapshots(old_members.iter().cloned())?;
 
         let mut groups = tracer.adopted(&old_members, &own_crates)?;
-        // The main workspace is the one that stood here, unless it had no snapshots. Then it is the largest.
+        // The main workspace is the one that stood here, unless it had no snapshots. Then it is the
+        // largest.
         groups.sort_by_key(|group| std::cmp::Reverse(group.ours.len()));
         if was_root {
             let position = if own_crates.is_empty() { groups.len() } else { 0 };
-            groups.insert(position, Group { root: root.clone(), crates: own_crates.clone(), ours: own_crates });
+            groups.insert(
+                position,
+                Group { root: root.clone(), crates: own_crates.clone(), ours: own_crates },
+            );
         }
         let mut roots: Vec<String> = Vec::new();
         for group in &groups {
             roots.extend((!roots.contains(&group.root)).then(|| group.root.clone()));
         }
         let main_crates = groups.first().map(|main| main.crates.clone()).unwrap_or_default();
-        Ok(Self { roots, main_crates, crates: groups.into_iter().flat_map(|group| group.ours).collect() })
+        Ok(Self {
+            roots,
+            main_crates,
+            crates: groups.into_iter().flat_map(|group| group.ours).collect(),
+        })
     }
 }
 
@@ -100,7 +109,8 @@ impl<'a> Tracer<'a> {
         Ok(self.workspace_of(&self.root).0 == self.root)
     }
 
-    /// The root and the members of the workspace that held a crate. One that cargo could not have used holds none.
+    /// The root and the members of the workspace that held a crate. One that cargo could not have
+    /// used holds none.
     fn workspace_of(&self, folder: &str) -> (String, Folders) {
         let outer = members::root_of(self.tree, folder).ok().filter(|root| root != folder);
         let held = outer.and_then(|root| Some((members::folders(self.tree, &root).ok()?, root)));
@@ -113,7 +123,8 @@ impl<'a> Tracer<'a> {
     fn with_snapshots(&self, folders: impl Iterator<Item = String>) -> Result<Folders> {
         let mut found = Folders::new();
         for folder in folders {
-            if absent_if_harmless(self.tree, &folder, has_snapshots(self.tree, Path::new(&folder)))? {
+            if absent_if_harmless(self.tree, &folder, has_snapshots(self.tree, Path::new(&folder)))?
+            {
                 found.insert(folder);
             }
         }
@@ -146,7 +157,8 @@ impl<'a> Tracer<'a> {
             members.retain(|member| placed.insert(member.clone()));
             pending.retain(|folder| !members.contains(folder));
             let crates = self.with_snapshots(members.into_iter())?;
-            let ours = self.ours_among(&root, &crates, &new_keys, has_new_member, old_members.is_empty())?;
+            let ours =
+                self.ours_among(&root, &crates, &new_keys, has_new_member, old_members.is_empty())?;
             groups.extend((!ours.is_empty()).then_some(Group { root, crates, ours }));
         }
         Ok(groups)
@@ -178,11 +190,13 @@ impl<'a> Tracer<'a> {
                 lost.insert(folder.clone());
             }
         }
-        // A workspace that still stands, and still has snapshots, judges the loss of its own crates.
+        // A workspace that still stands, and still has snapshots, judges the loss of its own
+        // crates.
         let still_stands = root != self.root
             && !self.members.contains_key(root)
             && self.tree.git().top().join(root).join(CARGO_TOML).exists();
-        let may_be_ours = !ours.is_empty() || !has_heir && (is_new_here || has_new_member && !still_stands);
+        let may_be_ours =
+            !ours.is_empty() || !has_heir && (is_new_here || has_new_member && !still_stands);
         if may_be_ours && !(still_stands && has_heir) {
             ours.append(&mut lost);
         }
@@ -196,9 +210,11 @@ impl<'a> Tracer<'a> {
             && package_name(&Disk, &on_disk) == package_name(self.tree, Path::new(folder))
     }
 
-    /// Whether a crate of this name that is not our member has snapshots in a folder that had none in the commit.
+    /// Whether a crate of this name that is not our member has snapshots in a folder that had none
+    /// in the commit.
     fn is_elsewhere(&self, name: Option<&str>) -> Result<bool> {
-        let folders = self.tree.git().cargo_tomls()?.iter().filter_map(|path| Path::new(path).parent());
+        let folders =
+            self.tree.git().cargo_tomls()?.iter().filter_map(|path| Path::new(path).parent());
         let is_heir = |folder: &Path| {
             let on_disk = self.tree.git().top().join(folder);
             has_snapshots(&Disk, &on_disk).unwrap_or(false)
@@ -220,5 +236,9 @@ fn keys(store: &dyn Store, crates: impl IntoIterator<Item: AsRef<Path>>) -> Resu
         search.folder(&folder.as_ref().join(SNAPSHOT_FOLDER))?;
     }
     let lines = search.files.iter().flat_map(|(_, file)| snapshot::lines(&file.bytes));
-    Ok(lines.filter_map(|(_, line)| if let Ok(Line::Entry(entry)) = line { Some(entry.key) } else { None }).collect())
+    Ok(lines
+        .filter_map(
+            |(_, line)| if let Ok(Line::Entry(entry)) = line { Some(entry.key) } else { None },
+        )
+        .collect())
 }

@@ -18,17 +18,26 @@ pub(super) fn has_snapshots(store: &dyn Store, folder: &Path) -> Result<bool> {
     Ok(listing.is_some_and(|listing| listing.names.iter().any(|(name, _)| kind_of(name).is_some())))
 }
 
-/// Takes a crate that the repository does not hold for absent, if the disk shows that no snapshots are lost by it.
-pub(super) fn absent_if_harmless<T: Default>(tree: &Tree, folder: &str, read: Result<T>) -> Result<T> {
+/// Takes a crate that the repository does not hold for absent, if the disk shows that no snapshots
+/// are lost by it.
+pub(super) fn absent_if_harmless<T: Default>(
+    tree: &Tree,
+    folder: &str,
+    read: Result<T>,
+) -> Result<T> {
     let Err(error) = &read else { return read };
     let is_as_on_disk = match error.downcast_ref() {
         None => false,
         Some(Elsewhere::Link(path)) => Path::new(folder).starts_with(path),
-        // At another commit than today's, a submodule may have had snapshots that it has since dropped.
+        // At another commit than today's, a submodule may have had snapshots that it has since
+        // dropped.
         Some(Elsewhere::Submodule { path, commit, .. }) => {
             Path::new(folder).starts_with(path)
                 && tree.git().top().join(folder).join(CARGO_TOML).exists()
-                && tree.git().text(["rev-parse", &format!("HEAD:{path}")]).is_ok_and(|today| today == *commit)
+                && tree
+                    .git()
+                    .text(["rev-parse", &format!("HEAD:{path}")])
+                    .is_ok_and(|today| today == *commit)
         }
     };
     let on_disk = tree.git().top().join(folder);
@@ -40,7 +49,8 @@ fn cargo_toml(tree: &Tree, folder: &str) -> Result<Option<CargoToml>> {
     absent_if_harmless(tree, folder, CargoToml::read(tree, Path::new(folder)))
 }
 
-/// The folder of the workspace that cargo would look for from a crate's folder. With none, it is the crate's own.
+/// The folder of the workspace that cargo would look for from a crate's folder. With none, it is
+/// the crate's own.
 pub(super) fn root_of(tree: &Tree, folder: &str) -> Result<String> {
     for ancestor in Path::new(folder).ancestors().filter_map(Path::to_str) {
         let Some(manifest) = cargo_toml(tree, ancestor)? else { continue };
@@ -54,7 +64,8 @@ pub(super) fn root_of(tree: &Tree, folder: &str) -> Result<String> {
     Ok(folder.into())
 }
 
-/// Cargo compares these paths as they are written, so one with `..` or a wildcard in it covers nothing.
+/// Cargo compares these paths as they are written, so one with `..` or a wildcard in it covers
+/// nothing.
 fn excludes(tree: &Tree, root: &str, top: &CargoToml, folder: &str) -> bool {
     let root = tree.git().top().join(root);
     let manifest = tree.git().top().join(folder).join(CARGO_TOML);
@@ -62,15 +73,18 @@ fn excludes(tree: &Tree, root: &str, top: &CargoToml, folder: &str) -> bool {
     covers("exclude") && !covers("members")
 }
 
-/// The root package, what `members` matches, and their path dependencies within the workspace, less `exclude`.
+/// The root package, what `members` matches, and their path dependencies within the workspace, less
+/// `exclude`.
 ///
-/// A member whose `Cargo.toml` is not in the commit is among them, since that file may be generated.
+/// A member whose `Cargo.toml` is not in the commit is among them, since that file may be
+/// generated.
 pub(super) fn folders(tree: &Tree, root: &str) -> Result<BTreeSet<String>> {
     let Some(top) = cargo_toml(tree, root)? else { return Ok(BTreeSet::new()) };
     if !top.is_workspace() {
         return Ok([root.to_string()].into());
     }
-    let mut listed: BTreeSet<String> = top.get(&["package"]).map(|_| root.to_string()).into_iter().collect();
+    let mut listed: BTreeSet<String> =
+        top.get(&["package"]).map(|_| root.to_string()).into_iter().collect();
     for written in top.paths("members") {
         let context = || format!("{}: the member `{written}`", tree.name(&below(root, CARGO_TOML)));
         listed.extend(expand(tree, root, written).with_context(context)?);
@@ -82,7 +96,8 @@ pub(super) fn folders(tree: &Tree, root: &str) -> Result<BTreeSet<String>> {
         if excludes(tree, root, &top, &folder) || !seen.insert(folder.clone()) {
             continue;
         }
-        // A crate outside the root is a member only if it names the root, which one that cannot be read may not.
+        // A crate outside the root is a member only if it names the root, which one that cannot be
+        // read may not.
         let is_inside = listed.contains(&folder) || Path::new(&folder).starts_with(root);
         if !is_inside && !root_of(tree, &folder).is_ok_and(|found| found == root) {
             continue;
@@ -106,7 +121,8 @@ fn expand(tree: &Tree, root: &str, written: &str) -> Result<Vec<String>> {
     let Some(wildcard) = written.find(['*', '?', '[']) else {
         return Ok(tree.git().resolve(root, written).into_iter().collect());
     };
-    let (fixed, pattern) = written.split_at(written[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
+    let (fixed, pattern) =
+        written.split_at(written[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
     let mut folders: Vec<String> = tree.git().resolve(root, fixed).into_iter().collect();
     for step in pattern.split('/') {
         let mut next = Vec::new();

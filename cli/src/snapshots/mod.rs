@@ -68,16 +68,18 @@ pub struct Snapshots {
     pub record: Option<File>,
     /// What the workspace's metadata says of the scheme.
     pub choice: SchemeChoice,
-    /// In a commit, the folders of the workspaces that the files belonged to, from the top of the repository.
-    /// The main one is first. There is none if the workspace did not exist yet.
+    /// In a commit, the folders of the workspaces that the files belonged to, from the top of the
+    /// repository. The main one is first. There is none if the workspace did not exist yet.
     pub roots: Vec<String>,
-    /// The main workspace's files, if they are not just [`files`](Self::files): workspaces were joined or split since.
+    /// The main workspace's files, if they are not just [`files`](Self::files): workspaces were
+    /// joined or split since.
     pub released: Option<Vec<(Kind, File)>>,
     /// Other `.snap` files that hold entries. They are no part of the manifest.
     pub unread: Vec<String>,
 }
 
-/// Warns of each file in a workspace that holds entries but is not read, and adds it to the command's JSON.
+/// Warns of each file in a workspace that holds entries but is not read, and adds it to the
+/// command's JSON.
 pub fn name_unread(workspace: &Workspace, out: &Output) -> Result<()> {
     out.name_unread(&Snapshots::in_workspace(workspace)?.unread);
     Ok(())
@@ -107,7 +109,9 @@ impl Snapshots {
         for (_, file) in &self.files {
             for (number, line) in snapshot::lines(&file.bytes) {
                 match line {
-                    Ok(Line::Entry(entry)) if query.matches(&entry.key) => found.push((entry, file.place(number))),
+                    Ok(Line::Entry(entry)) if query.matches(&entry.key) => {
+                        found.push((entry, file.place(number)))
+                    }
                     _ => {}
                 }
             }
@@ -132,10 +136,16 @@ impl Snapshots {
             ManifestError::Empty if self.files.is_empty() => {
                 anyhow!("found no encoding.snap or mechanism.snap in {}", self.origin)
             }
-            ManifestError::Empty => anyhow!("the snapshot files in {} hold no entries", self.origin),
+            ManifestError::Empty => {
+                anyhow!("the snapshot files in {} hold no entries", self.origin)
+            }
             ManifestError::Duplicate(key) => {
                 let found = self.find(&key.clone().into());
-                anyhow!("{}: {error}, first at {}; delete the line that is wrong", found[1].1, found[0].1)
+                anyhow!(
+                    "{}: {error}, first at {}; delete the line that is wrong",
+                    found[1].1,
+                    found[0].1
+                )
             }
             _ => anyhow!("{}: {error}", self.origin),
         })

@@ -1,4 +1,5 @@
-//! Choosing the scheme: options, then workspace metadata, then a recorded root, then headers, then the defaults.
+//! Choosing the scheme: options, then workspace metadata, then a recorded root, then headers, then
+//! the defaults.
 
 use std::path::Path;
 
@@ -17,16 +18,19 @@ use super::{Parsed, Snapshots};
 /// A hash and a layout, either of which may be left open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::Args)]
 pub struct SchemeChoice {
-    /// The root's hash: hemera-0.4 or hemera-0.3 [default: what the workspace or the files say, else hemera-0.4]
+    /// The root's hash: hemera-0.4 or hemera-0.3 [default: what the workspace or the files say,
+    /// else hemera-0.4]
     #[arg(long)]
     pub hash: Option<HashVersion>,
-    /// The manifest's layout: canonical or soft3 [default: what the workspace or the files say, else canonical]
+    /// The manifest's layout: canonical or soft3 [default: what the workspace or the files say,
+    /// else canonical]
     #[arg(long)]
     pub layout: Option<Layout>,
 }
 
 impl SchemeChoice {
-    /// Reads the `[workspace.metadata.conformance]` table of the named `Cargo.toml`. Other keys are passed over.
+    /// Reads the `[workspace.metadata.conformance]` table of the named `Cargo.toml`. Other keys are
+    /// passed over.
     pub fn from_metadata(table: Option<impl Serialize>, file: &str) -> Result<Self> {
         let settings = Settings::read(file, &json!({ "conformance": table }).to_string())?;
         Ok(Self { hash: settings.hash, layout: settings.layout })
@@ -35,7 +39,11 @@ impl SchemeChoice {
     /// What a workspace on disk chooses. A setting that is misspelt or misplaced is an error.
     pub fn of_workspace(workspace: &Metadata) -> Result<Self> {
         for member in workspace.workspace_packages() {
-            refuse_unread(member.manifest_path.as_str(), Scope::Package, &member.metadata.to_string())?;
+            refuse_unread(
+                member.manifest_path.as_str(),
+                Scope::Package,
+                &member.metadata.to_string(),
+            )?;
         }
         let file = workspace.workspace_root.join("Cargo.toml");
         refuse_unread(file.as_str(), Scope::Workspace, &workspace.workspace_metadata.to_string())?;
@@ -86,7 +94,8 @@ impl LoadedManifest {
 }
 
 impl Snapshots {
-    /// Parses the files into a manifest. `options` outranks all that the workspace and the files say of the scheme.
+    /// Parses the files into a manifest. `options` outranks all that the workspace and the files
+    /// say of the scheme.
     pub fn load(&self, options: SchemeChoice) -> Result<LoadedManifest> {
         self.load_or(options, SchemeChoice::default())
     }
@@ -97,11 +106,17 @@ impl Snapshots {
         let chosen = options.or(self.choice);
         let hash = settle_hash(chosen.hash, headers)?;
         let mut scheme = SchemeChoice { hash, ..chosen }.or(fallback).scheme();
-        if let Some(record) = self.record.as_ref().filter(|_| chosen.hash.is_none() || chosen.layout.is_none()) {
-            let Some((line, digest)) = recorded_root(&record.bytes).map_err(|error| record.blame(error))? else {
+        if let Some(record) =
+            self.record.as_ref().filter(|_| chosen.hash.is_none() || chosen.layout.is_none())
+        {
+            let Some((line, digest)) =
+                recorded_root(&record.bytes).map_err(|error| record.blame(error))?
+            else {
                 bail!("{}: no line records a root as `root  h<64 hex digits>`", record.name);
             };
-            let Some(recorded) = self.reproduce(entries, scheme.hash, |root| root.digest == digest)? else {
+            let Some(recorded) =
+                self.reproduce(entries, scheme.hash, |root| root.digest == digest)?
+            else {
                 bail!(
                     "{}: no hash and layout give the recorded root {digest}, so the snapshots changed after it was \
                      written; restore them, delete this file, or give both the hash and the layout",
@@ -117,7 +132,8 @@ impl Snapshots {
         Ok(LoadedManifest { manifest: self.manifest(scheme, entries)?, known_root: None })
     }
 
-    /// The manifest under the first scheme whose root is wanted. The likeliest scheme is hashed first.
+    /// The manifest under the first scheme whose root is wanted. The likeliest scheme is hashed
+    /// first.
     fn reproduce(
         &self,
         mut entries: Vec<Entry>,

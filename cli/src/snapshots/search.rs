@@ -11,7 +11,8 @@ use super::store::{Listing, Store};
 use super::{File, MAX_SNAPSHOT_BYTES};
 use crate::git::TooLarge;
 
-/// What to do with a name such as `Mechanism.snap`, which is a snapshot file's on some systems only.
+/// What to do with a name such as `Mechanism.snap`, which is a snapshot file's on some systems
+/// only.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum OtherCase {
     Refuse,
@@ -53,13 +54,16 @@ impl<'a> Search<'a> {
 
     /// Searches one folder, if it exists.
     pub fn folder(&mut self, path: &Path) -> Result<()> {
-        let listing = self.store.list(path)?.filter(|listing| self.seen.insert(listing.real_path.clone()));
+        let listing =
+            self.store.list(path)?.filter(|listing| self.seen.insert(listing.real_path.clone()));
         listing.map_or(Ok(()), |listing| self.take_files(path, &listing))
     }
 
-    /// Notes the files with entries in a folder that is not read, unless it was searched by another path.
+    /// Notes the files with entries in a folder that is not read, unless it was searched by another
+    /// path.
     pub fn pass_over(&mut self, path: &Path) -> Result<()> {
-        let listing = self.store.list(path)?.filter(|listing| !self.seen.contains(&listing.real_path));
+        let listing =
+            self.store.list(path)?.filter(|listing| !self.seen.contains(&listing.real_path));
         for (name, _) in listing.iter().flat_map(|listing| &listing.names) {
             self.note_if_unread(&path.join(name));
         }
@@ -80,7 +84,8 @@ impl<'a> Search<'a> {
             };
             if self.seen.insert(listing.real_path.clone()) {
                 self.take_files(&path, &listing)?;
-                let inner = listing.names.iter().filter(|(name, is_file)| !is_file && is_searched(name));
+                let inner =
+                    listing.names.iter().filter(|(name, is_file)| !is_file && is_searched(name));
                 pending.extend(inner.rev().map(|(name, _)| path.join(name)));
             }
         }
@@ -97,7 +102,10 @@ impl<'a> Search<'a> {
             let proper = Path::new(kind.file_name());
             if name != proper && self.other_case == OtherCase::Refuse {
                 let name = self.store.name(&path);
-                bail!("{name} would be read on some systems and not on others; rename it to {}", proper.display());
+                bail!(
+                    "{name} would be read on some systems and not on others; rename it to {}",
+                    proper.display()
+                );
             }
             if name == proper || !listing.names.iter().any(|(other, _)| other == proper) {
                 self.take(kind, &path)?;
@@ -121,14 +129,25 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Other tools write `.snap` files too, so only one with an entry, or one that cannot be read, is noted.
+    /// Other tools write `.snap` files too, so only one with an entry, or one that cannot be read,
+    /// is noted.
     fn note_if_unread(&mut self, path: &Path) {
-        let is_snap = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("snap"));
-        if !is_snap || path.ends_with(RECORD_FILE_NAME) || matches!(self.store.list(path), Ok(Some(_))) {
+        let is_snap =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("snap"));
+        if !is_snap
+            || path.ends_with(RECORD_FILE_NAME)
+            || matches!(self.store.list(path), Ok(Some(_)))
+        {
             return;
         }
-        let has_entry = |file: File| snapshot::lines(&file.bytes).any(|(_, line)| matches!(line, Ok(Line::Entry(_))));
-        if self.store.read(path, MAX_SNAPSHOT_BYTES).map_or(true, |file| file.is_some_and(has_entry)) {
+        let has_entry = |file: File| {
+            snapshot::lines(&file.bytes).any(|(_, line)| matches!(line, Ok(Line::Entry(_))))
+        };
+        if self
+            .store
+            .read(path, MAX_SNAPSHOT_BYTES)
+            .map_or(true, |file| file.is_some_and(has_entry))
+        {
             self.unread.push(self.store.name(path));
         }
     }

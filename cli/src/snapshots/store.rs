@@ -56,20 +56,32 @@ impl Store for Disk {
             Ok(Listing { real_path: path.canonicalize()?, names })
         };
         match list() {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-            listing => listing.map(Some).with_context(|| format!("cannot search {}", self.name(path))),
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
+            listing => {
+                listing.map(Some).with_context(|| format!("cannot search {}", self.name(path)))
+            }
         }
     }
 
-    /// It reads whatever has the name, so that a broken link is an error and not a smaller manifest.
+    /// It reads whatever has the name, so that a broken link is an error and not a smaller
+    /// manifest.
     fn read(&self, path: &Path, limit: usize) -> Result<Option<File>> {
-        if fs::symlink_metadata(path).is_err_and(|error| error.kind() != ErrorKind::PermissionDenied) {
+        if fs::symlink_metadata(path)
+            .is_err_and(|error| error.kind() != ErrorKind::PermissionDenied)
+        {
             return Ok(None);
         }
         let name = self.name(path);
         let read = || {
             let size = fs::metadata(path).map_or(0, |metadata| metadata.len());
-            ensure!(size <= limit as u64, anyhow::Error::new(TooLarge { limit }).context(name.clone()));
+            ensure!(
+                size <= limit as u64,
+                anyhow::Error::new(TooLarge { limit }).context(name.clone())
+            );
             read_up_to(path, limit)
         };
         let bytes = read()?;

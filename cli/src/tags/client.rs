@@ -8,7 +8,8 @@ use super::{FileRef, Remote, Stored, Tag, TagName};
 use crate::git::Git;
 use crate::output::{quote, tell};
 
-/// A clone, and the remote that it may fetch from. It creates the refs that the clone lacks, and moves none.
+/// A clone, and the remote that it may fetch from. It creates the refs that the clone lacks, and
+/// moves none.
 #[derive(Debug)]
 pub(super) struct Client<'a> {
     pub git: &'a Git,
@@ -43,10 +44,12 @@ impl<'a> Client<'a> {
         place.read(&stored)
     }
 
-    /// What is kept as the manifest with this root, on the remote or else here. The caller checks it.
+    /// What is kept as the manifest with this root, on the remote or else here. The caller checks
+    /// it.
     pub fn manifest(&self, root: Digest) -> Result<Option<Vec<u8>>> {
         let place = FileRef::new(self.git, ReleaseFile::Manifest(root));
-        let fetched = self.remote.as_ref().map(|remote| fetch(remote, &place)).transpose()?.flatten();
+        let fetched =
+            self.remote.as_ref().map(|remote| fetch(remote, &place)).transpose()?.flatten();
         fetched.or(place.current()?).map(|stored| place.read(&stored)).transpose()
     }
 
@@ -58,7 +61,9 @@ impl<'a> Client<'a> {
                 "{remote} has no {file}; the publisher adds it with `cargo conformance attach`, and a mirror that \
                  carries only branches and tags drops it, so fetch from the publisher's own repository"
             ),
-            None => format!("this clone has no {file}; to fetch it, add `--fetch {}`", quote(&remote)),
+            None => {
+                format!("this clone has no {file}; to fetch it, add `--fetch {}`", quote(&remote))
+            }
         }
     }
 
@@ -76,7 +81,12 @@ fn fetch(remote: &Remote<'_>, place: &FileRef<'_>) -> Result<Option<Stored>> {
         Some(ours) if place.is_same_file(&ours, &offered) => {}
         Some(_) => {
             let (kind, remote, name) = (place.file.kind(), remote.shown(), place.name());
-            tell("warning", format_args!("checking the {kind} on {remote}; {name} here holds another, which stays"));
+            tell(
+                "warning",
+                format_args!(
+                    "checking the {kind} on {remote}; {name} here holds another, which stays"
+                ),
+            );
         }
     }
     Ok(Some(offered))

@@ -1,4 +1,5 @@
-//! Releases on git tags: the tag, the root that its signed message names, and the refs that hold its files.
+//! Releases on git tags: the tag, the root that its signed message names, and the refs that hold
+//! its files.
 
 mod checkout;
 mod client;
@@ -29,7 +30,8 @@ impl TagName {
     /// Reads `NAME` or `refs/tags/NAME`.
     pub fn new(git: &Git, text: &str) -> Result<Self> {
         let name = Self(text.strip_prefix("refs/tags/").unwrap_or(text).to_string());
-        let is_valid = !name.0.starts_with('-') && git.text(["check-ref-format", &name.reference()]).is_ok();
+        let is_valid =
+            !name.0.starts_with('-') && git.text(["check-ref-format", &name.reference()]).is_ok();
         ensure!(is_valid, "`{text}` is not the name of a tag");
         Ok(name)
     }
@@ -46,7 +48,11 @@ impl TagName {
 
     /// The command that brings the tag from a remote, over whatever this clone has under its name.
     fn fetch_command(&self, remote: &str) -> String {
-        format!("git fetch --no-tags {} {}", quote(remote), quote(&format!("+{0}:{0}", self.reference())))
+        format!(
+            "git fetch --no-tags {} {}",
+            quote(remote),
+            quote(&format!("+{0}:{0}", self.reference()))
+        )
     }
 }
 
@@ -71,14 +77,19 @@ impl Tag {
     /// The tag, if this clone has it.
     pub fn find(git: &Git, name: &TagName) -> Result<Option<Self>> {
         let Some(object) = read_ref(git, &name.reference())? else { return Ok(None) };
-        let commit = git.find_commit(&object).with_context(|| format!("the tag {name} does not name a commit"))?;
+        let commit = git
+            .find_commit(&object)
+            .with_context(|| format!("the tag {name} does not name a commit"))?;
         Ok(Some(Self { name: name.clone(), commit, object }))
     }
 
     /// The tag. If this clone lacks it, the error gives the command that fetches it.
     pub fn require(git: &Git, name: &TagName) -> Result<Self> {
         Self::find(git, name)?.with_context(|| match git.likely_remote() {
-            Some(remote) => format!("this clone has no tag {name}; to fetch it, run: {}", name.fetch_command(&remote)),
+            Some(remote) => format!(
+                "this clone has no tag {name}; to fetch it, run: {}",
+                name.fetch_command(&remote)
+            ),
             None => format!("this repository has no tag {name}"),
         })
     }
@@ -105,7 +116,10 @@ impl Tag {
 
 /// What exactly this ref holds. `rev-parse` would go on to try `refs/heads/REFERENCE` and others.
 fn read_ref(git: &Git, reference: &str) -> Result<Option<String>> {
-    Ok(id_in(&git.text(["for-each-ref", "--format=%(objectname)%09%(refname)", reference])?, reference))
+    Ok(id_in(
+        &git.text(["for-each-ref", "--format=%(objectname)%09%(refname)", reference])?,
+        reference,
+    ))
 }
 
 /// The id of one ref in lines of `ID<tab>REF`.

@@ -1,7 +1,7 @@
 //! Storing a release's files here, and pushing them.
 //!
-//! Each step compares what a repository holds with the file that it should hold, so a rerun finishes any that a killed
-//! job or a lost race left undone.
+//! Each step compares what a repository holds with the file that it should hold, so a rerun
+//! finishes any that a killed job or a lost race left undone.
 
 use anyhow::{Result, anyhow};
 use conformance_gate::release::{Held, ReleaseFile, StoreEffect};
@@ -53,10 +53,16 @@ impl<'a> Copies<'a> {
     pub fn find(git: &'a Git, file: ReleaseFile, remotes: &[Remote<'_>]) -> Result<Self> {
         let file_ref = FileRef::new(git, file);
         let read = |place: String, commit: Option<Stored>| {
-            commit.map(|commit| Existing { place, bytes: file_ref.read(&commit).unwrap_or_default(), commit })
+            commit.map(|commit| Existing {
+                place,
+                bytes: file_ref.read(&commit).unwrap_or_default(),
+                commit,
+            })
         };
         let ours = read("here".into(), file_ref.current()?);
-        let fetch = |remote: &Remote<'_>| Ok(read(format!("on {}", remote.shown()), remote.fetch_file(&file_ref)?));
+        let fetch = |remote: &Remote<'_>| {
+            Ok(read(format!("on {}", remote.shown()), remote.fetch_file(&file_ref)?))
+        };
         let theirs = remotes.iter().map(fetch).collect::<Result<_>>()?;
         Ok(Self { place: file_ref, ours, theirs })
     }
@@ -69,10 +75,14 @@ impl<'a> Copies<'a> {
 
     /// Makes the ref in this repository hold these bytes.
     pub fn store(self, bytes: &[u8]) -> Result<Publication<'a>> {
-        let change = |copy: &Option<Existing>| StoreEffect::between(copy.as_ref().map(|it| it.bytes.as_slice()), bytes);
+        let change = |copy: &Option<Existing>| {
+            StoreEffect::between(copy.as_ref().map(|it| it.bytes.as_slice()), bytes)
+        };
         let (here, remotes) = (change(&self.ours), self.theirs.iter().map(change).collect());
-        // A commit that is only here may be one that the remote has refused as unsigned, so a push gets a new one.
-        let reusable = if self.theirs.is_empty() { std::slice::from_ref(&self.ours) } else { &self.theirs };
+        // A commit that is only here may be one that the remote has refused as unsigned, so a push
+        // gets a new one.
+        let reusable =
+            if self.theirs.is_empty() { std::slice::from_ref(&self.ours) } else { &self.theirs };
         let commit = match reusable.iter().flatten().find(|existing| existing.bytes == bytes) {
             Some(existing) => existing.commit.clone(),
             None => self.place.write(bytes)?,
@@ -86,11 +96,14 @@ impl<'a> Copies<'a> {
 }
 
 impl Publication<'_> {
-    /// Gives each remote what it lacks, in one push. The remotes are those that the copies were found on.
+    /// Gives each remote what it lacks, in one push. The remotes are those that the copies were
+    /// found on.
     pub fn push_all(publications: &[Self], remotes: &[Remote<'_>]) -> Result<()> {
         for (index, remote) in remotes.iter().enumerate() {
-            let lacking = publications.iter().filter(|it| it.remotes[index] != StoreEffect::Unchanged);
-            let updates: Vec<_> = lacking.map(|it| Update { place: &it.place, new: &it.commit }).collect();
+            let lacking =
+                publications.iter().filter(|it| it.remotes[index] != StoreEffect::Unchanged);
+            let updates: Vec<_> =
+                lacking.map(|it| Update { place: &it.place, new: &it.commit }).collect();
             if !updates.is_empty() {
                 remote.push(&updates).map_err(|error| anyhow!("{error:#}\n{AFTER_A_REFUSAL}"))?;
             }
@@ -100,7 +113,11 @@ impl Publication<'_> {
 
     /// What happened, once it is pushed.
     pub fn published(&self) -> Published {
-        Published { r#ref: self.place.name(), stored: self.here, pushed: self.remotes.iter().max().copied() }
+        Published {
+            r#ref: self.place.name(),
+            stored: self.here,
+            pushed: self.remotes.iter().max().copied(),
+        }
     }
 }
 

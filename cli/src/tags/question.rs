@@ -1,4 +1,5 @@
-//! Answering a client from a tag's proof, and where that leaves the question open, from the manifests.
+//! Answering a client from a tag's proof, and where that leaves the question open, from the
+//! manifests.
 
 use anyhow::{Result, bail};
 use conformance_gate::release::{ProofShows, Unsettled};
@@ -27,7 +28,8 @@ enum FromManifests {
 }
 
 impl Question<'_> {
-    /// The verdict, and what the proof left open. A downloaded `file` stands in for the tag's proof.
+    /// The verdict, and what the proof left open. A downloaded `file` stands in for the tag's
+    /// proof.
     pub fn answer(&self, file: Option<&[u8]>) -> Result<(Verdict, Option<Unsettled>)> {
         match file {
             None => self.ask_proof(&self.client.proof(self.tag)?),
@@ -45,13 +47,15 @@ impl Question<'_> {
             Err(error) if error.is_refusal() => return Ok((Verdict::refused(error), None)),
             Err(error) => return Err(error.into()),
         };
-        // Refusing on an unverified claim is safe, and accepting rests on `judge`, which binds that same claim.
+        // Refusing on an unverified claim is safe, and accepting rests on `judge`, which binds that
+        // same claim.
         if let Err(reason) = self.tag.label().require(claim.label.as_deref()) {
             return Ok((Verdict::refused(reason), None));
         }
         // A proof since another root still has to hold, and to be this tag's.
         let (asked, since) = (self.demands.since_root, claim.since.map(|since| since.root));
-        let of_proof = Demands { since_root: asked.filter(|_| asked == since), ..self.demands.clone() };
+        let of_proof =
+            Demands { since_root: asked.filter(|_| asked == since), ..self.demands.clone() };
         let verdict = of_proof.judge(self.root, proof)?;
         let lacks_label = self.demands.label.is_some() && self.demands.label != claim.label;
         if verdict.summary().is_none() || lacks_label {
@@ -59,7 +63,11 @@ impl Question<'_> {
         }
 
         let lists_breaks = claim.broken.is_some_and(|broken| !broken.is_empty());
-        let shows = ProofShows { since, lists_breaks, answers_lookups: verdict.settles_every_requirement() };
+        let shows = ProofShows {
+            since,
+            lists_breaks,
+            answers_lookups: verdict.settles_every_requirement(),
+        };
         let Some(gap) = shows.gap(asked) else { return Ok((verdict, None)) };
         // Only a proof has a label, and this one has met the requirement.
         let of_manifests = Demands { label: None, ..self.demands.clone() };
@@ -81,7 +89,9 @@ impl Question<'_> {
         let verdict = match (demands.since_root, self.earlier) {
             (None, _) => demands.judge(self.root, manifest),
             (Some(_), Some(earlier)) => demands.judge_manifests(self.root, manifest, earlier),
-            (Some(since), None) if since == self.root => demands.judge_manifests(self.root, manifest, manifest),
+            (Some(since), None) if since == self.root => {
+                demands.judge_manifests(self.root, manifest, manifest)
+            }
             (Some(since), None) => match self.client.manifest(since)? {
                 Some(earlier) => demands.judge_manifests(self.root, manifest, &earlier),
                 None => return Ok(FromManifests::Missing(since)),

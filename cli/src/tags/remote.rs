@@ -1,4 +1,5 @@
-//! Moving a release's files to and from a remote, with no effect on other refs, the configuration or the clone's depth.
+//! Moving a release's files to and from a remote, with no effect on other refs, the configuration
+//! or the clone's depth.
 
 use anyhow::{Context, Result, bail};
 use conformance_gate::release::ReleaseFile;
@@ -38,11 +39,16 @@ impl<'a> Remote<'a> {
     pub fn ask(git: &'a Git, name: &str) -> Result<Self> {
         let mut remote = Self { git, name: name.into(), listing: String::new() };
         let manifests = format!("{}*", ReleaseFile::MANIFEST_REFS);
-        remote.listing = remote.run(&["ls-remote"], &["refs/tags/*", "refs/conformance/*", &manifests], "read")?;
+        remote.listing = remote.run(
+            &["ls-remote"],
+            &["refs/tags/*", "refs/conformance/*", &manifests],
+            "read",
+        )?;
         Ok(remote)
     }
 
-    /// Asks each repository that a push to this remote reaches, which need not be the one that it fetches from.
+    /// Asks each repository that a push to this remote reaches, which need not be the one that it
+    /// fetches from.
     pub fn ask_for_push(git: &'a Git, name: &str) -> Result<Vec<Self>> {
         let fetch_url = git.text(["ls-remote", "--get-url", "--end-of-options", name])?;
         let push_urls = push_urls(git, name)?;
@@ -60,7 +66,8 @@ impl<'a> Remote<'a> {
     /// The commit that its tag names.
     pub fn tagged(&self, tag: &TagName) -> Option<String> {
         let reference = tag.reference();
-        id_in(&self.listing, &format!("{reference}^{{}}")).or_else(|| id_in(&self.listing, &reference))
+        id_in(&self.listing, &format!("{reference}^{{}}"))
+            .or_else(|| id_in(&self.listing, &reference))
     }
 
     /// Refuses a tag that names one commit here and another there.
@@ -76,7 +83,8 @@ impl<'a> Remote<'a> {
         }
     }
 
-    /// Its commit for a file, with the objects fetched and no ref set. Having no parent, it needs no `--depth`.
+    /// Its commit for a file, with the objects fetched and no ref set. Having no parent, it needs
+    /// no `--depth`.
     pub fn fetch_file(&self, place: &FileRef<'_>) -> Result<Option<Stored>> {
         let offered = id_in(&self.listing, &place.name()).map(Stored);
         if offered.is_some() && place.current()? != offered {
@@ -85,7 +93,8 @@ impl<'a> Remote<'a> {
         Ok(offered)
     }
 
-    /// The tag, fetched if this clone lacks it. A shallow clone gets its commit without the history.
+    /// The tag, fetched if this clone lacks it. A shallow clone gets its commit without the
+    /// history.
     pub fn fetch_tag(&self, name: &TagName) -> Result<Tag> {
         if Tag::find(self.git, name)?.is_none() {
             let Some(tagged) = self.tagged(name) else {
@@ -102,7 +111,8 @@ impl<'a> Remote<'a> {
         Ok(tag)
     }
 
-    /// Pushes each ref, provided that it has not changed since the remote was asked, or now holds an equal file.
+    /// Pushes each ref, provided that it has not changed since the remote was asked, or now holds
+    /// an equal file.
     pub(super) fn push(&self, updates: &[Update<'_>]) -> Result<()> {
         // The user's pre-push hook inherits git's options, and its patterns must still match.
         let mut push = vec!["--no-literal-pathspecs".to_string()];
@@ -110,11 +120,16 @@ impl<'a> Remote<'a> {
         if self.git.text(["config", "--get", &mirror]).is_ok() {
             push.extend(["-c".into(), format!("{mirror}=false")]);
         }
-        push.extend(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"].map(String::from));
+        push.extend(
+            ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"].map(String::from),
+        );
         let mut refspecs = Vec::new();
         for Update { place, new } in updates {
             let name = place.name();
-            push.push(format!("--force-with-lease={name}:{}", id_in(&self.listing, &name).unwrap_or_default()));
+            push.push(format!(
+                "--force-with-lease={name}:{}",
+                id_in(&self.listing, &name).unwrap_or_default()
+            ));
             refspecs.push(format!("{}:{name}", new.id()));
         }
         match self.run(&push, &refspecs, "push to") {
@@ -133,7 +148,12 @@ impl<'a> Remote<'a> {
         Ok(true)
     }
 
-    fn run(&self, command: &[impl AsRef<str>], refs: &[impl AsRef<str>], verb: &str) -> Result<String> {
+    fn run(
+        &self,
+        command: &[impl AsRef<str>],
+        refs: &[impl AsRef<str>],
+        verb: &str,
+    ) -> Result<String> {
         let command = command.iter().map(AsRef::as_ref).chain(["--end-of-options", &self.name]);
         let args = command.chain(refs.iter().map(AsRef::as_ref));
         self.git.text(args).with_context(|| format!("cannot {verb} {}", self.shown()))
@@ -146,8 +166,11 @@ fn push_urls(git: &Git, name: &str) -> Result<Vec<String>> {
         return Ok(urls.lines().map(String::from).collect());
     }
     // Git tells this only of a remote with a name, so the URL is given one for a single command.
-    let remotes = git.text(["-c", &format!("remote.conformance-push.url={name}"), "remote", "--verbose"])?;
-    let urls = remotes.lines().filter_map(|line| line.strip_prefix("conformance-push\t")?.strip_suffix(" (push)"));
+    let remotes =
+        git.text(["-c", &format!("remote.conformance-push.url={name}"), "remote", "--verbose"])?;
+    let urls = remotes
+        .lines()
+        .filter_map(|line| line.strip_prefix("conformance-push\t")?.strip_suffix(" (push)"));
     Ok(urls.map(String::from).collect())
 }
 

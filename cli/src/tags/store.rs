@@ -1,7 +1,7 @@
 //! The ref of one release file: a parentless commit that holds that file alone.
 //!
-//! The objects are written first and the ref last, by compare-and-swap, so a crash or a second writer leaves one whole
-//! file or none.
+//! The objects are written first and the ref last, by compare-and-swap, so a crash or a second
+//! writer leaves one whole file or none.
 
 use anyhow::{Context, Result, ensure};
 use conformance_gate::release::ReleaseFile;
@@ -68,33 +68,53 @@ impl<'a> FileRef<'a> {
 
     /// Whether two commits hold the same file. Signed commits differ even then.
     pub fn is_same_file(&self, one: &Stored, other: &Stored) -> bool {
-        let blob = |stored| self.git.text(["rev-parse", "--verify", "--quiet", &self.path_in(stored)]).ok();
+        let blob = |stored| {
+            self.git.text(["rev-parse", "--verify", "--quiet", &self.path_in(stored)]).ok()
+        };
         one == other || blob(one).is_some_and(|id| Some(id) == blob(other))
     }
 
-    /// Writes the objects for a file, byte for byte and whatever git's filters are. It leaves the ref alone.
+    /// Writes the objects for a file, byte for byte and whatever git's filters are. It leaves the
+    /// ref alone.
     ///
-    /// With `commit.gpgSign` the commit is signed, and is the user's own, since hosts match a key to its committer.
+    /// With `commit.gpgSign` the commit is signed, and is the user's own, since hosts match a key
+    /// to its committer.
     pub fn write(&self, bytes: &[u8]) -> Result<Stored> {
         let blob = self.write_object(&["hash-object", "-w", "--no-filters", "--stdin"], bytes)?;
-        let tree = self.write_object(&["mktree"], format!("100644 blob {blob}\t{}\n", self.file.name()).as_bytes())?;
+        let tree = self.write_object(
+            &["mktree"],
+            format!("100644 blob {blob}\t{}\n", self.file.name()).as_bytes(),
+        )?;
         let message = self.file.message();
-        if self.git.text(["config", "--type=bool", "--get", "commit.gpgSign"]).is_ok_and(|signs| signs == "true") {
+        if self
+            .git
+            .text(["config", "--type=bool", "--get", "commit.gpgSign"])
+            .is_ok_and(|signs| signs == "true")
+        {
             match self.write_object(&["commit-tree", "-S", &tree], message.as_bytes()) {
                 Ok(commit) => return Ok(Stored(commit)),
-                // No client relies on this signature, and a remote that requires it will refuse the push.
-                Err(error) => tell("warning", format_args!("{} is left unsigned: {}", self.name(), error.root_cause())),
+                // No client relies on this signature, and a remote that requires it will refuse the
+                // push.
+                Err(error) => tell(
+                    "warning",
+                    format_args!("{} is left unsigned: {}", self.name(), error.root_cause()),
+                ),
             }
         }
         let commit = format!("tree {tree}\nauthor {IDENTITY}\ncommitter {IDENTITY}\n\n{message}");
-        self.write_object(&["hash-object", "-w", "-t", "commit", "--stdin"], commit.as_bytes()).map(Stored)
+        self.write_object(&["hash-object", "-w", "-t", "commit", "--stdin"], commit.as_bytes())
+            .map(Stored)
     }
 
-    /// Points the ref at `new`, provided that it still holds `old`. Losing a race to an equal file is a success.
+    /// Points the ref at `new`, provided that it still holds `old`. Losing a race to an equal file
+    /// is a success.
     pub fn set(&self, new: &Stored, old: Option<&Stored>) -> Result<()> {
-        let update = ["update-ref", "--no-deref", &self.name(), new.id(), old.map_or("", Stored::id)];
+        let update =
+            ["update-ref", "--no-deref", &self.name(), new.id(), old.map_or("", Stored::id)];
         match self.git.run(DURABLE.iter().chain(&update), &[]) {
-            Err(error) if !self.current()?.is_some_and(|current| self.is_same_file(&current, new)) => {
+            Err(error)
+                if !self.current()?.is_some_and(|current| self.is_same_file(&current, new)) =>
+            {
                 Err(error.context(format!("cannot update {}", self.name())))
             }
             _ => Ok(()),

@@ -18,7 +18,8 @@ use crate::verdict::{Demands, Verdict};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct TagArgs {
-    /// Check the release with this tag; without --root, against the root in the tag's signed message
+    /// Check the release with this tag; without --root, against the root in the tag's signed
+    /// message
     #[arg(long)]
     pub tag: Option<String>,
     /// Require that every enforced entry of the release with this signed tag was kept
@@ -27,7 +28,8 @@ pub struct TagArgs {
     /// Fetch the files that the question needs from this remote, and the tags that this clone lacks
     #[arg(long, value_name = "REMOTE", requires = "tag")]
     fetch: Option<String>,
-    /// Require that each tag is signed by one of these: an SSH principal, or a key's whole fingerprint
+    /// Require that each tag is signed by one of these: an SSH principal, or a key's whole
+    /// fingerprint
     #[arg(long, requires = "tag")]
     signer: Vec<String>,
 }
@@ -78,7 +80,12 @@ impl TagArgs {
                 let Signed { root, signature } = self.signed(&client, &tag, "--root")?;
                 let hash = *demands.hash.get_or_insert(root.hash);
                 let is_same_root = given.is_none_or(|given| given == root.digest);
-                ensure!(is_same_root, "{} says `{}`, which is not the --root given", tag.name, Trailer(root));
+                ensure!(
+                    is_same_root,
+                    "{} says `{}`, which is not the --root given",
+                    tag.name,
+                    Trailer(root)
+                );
                 ensure!(
                     hash == root.hash,
                     "{} says `{}`, not {hash}; if you know better, give --root too, and no --signer",
@@ -96,9 +103,18 @@ impl TagArgs {
             since_tag = Some(TagReport::new(&earlier, Some(signature)));
         }
         let is_comparing = demands.since_root.is_some();
-        ensure!(is_comparing || files.earlier.is_none(), "--since-export needs its root; add --since or --since-root");
+        ensure!(
+            is_comparing || files.earlier.is_none(),
+            "--since-export needs its root; add --since or --since-root"
+        );
 
-        let question = Question { client: &client, tag: &tag, root, demands: &demands, earlier: files.earlier };
+        let question = Question {
+            client: &client,
+            tag: &tag,
+            root,
+            demands: &demands,
+            earlier: files.earlier,
+        };
         let (verdict, gap) = question.answer(files.file)?;
         let proof_gap = gap.map(|gap| gap.to_string());
         let report = Report { tag: TagReport::new(&tag, signature), since_tag, proof_gap, verdict };
@@ -123,7 +139,9 @@ impl TagReport {
 
     fn write(&self, field: &str, text: &mut Text) {
         text.field(field, format_args!("{} at commit {}", self.tag, self.commit));
-        for (index, line) in self.signature.iter().flat_map(|signature| signature.lines()).enumerate() {
+        for (index, line) in
+            self.signature.iter().flat_map(|signature| signature.lines()).enumerate()
+        {
             text.field(if index == 0 { "signature" } else { "" }, line);
         }
     }

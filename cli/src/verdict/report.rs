@@ -44,7 +44,8 @@ pub(super) struct Requirement {
 }
 
 impl Requirement {
-    /// An `--expect`. A snapshot line may have any name, so one that lost its quotes shows only as a missing key.
+    /// An `--expect`. A snapshot line may have any name, so one that lost its quotes shows only as
+    /// a missing key.
     pub(super) fn expect(entry: &Entry, unmet: Option<Unmet>) -> Self {
         let is_absent = unmet == Some(Unmet::Absent);
         let mut requirement = Self::new("expect", entry, unmet);
@@ -77,7 +78,11 @@ impl LookupResult {
 
 impl Verdict {
     /// The verdict on files that held.
-    pub(super) fn held(release: &Verified, requirements: Vec<Requirement>, unchecked_breaks: Option<usize>) -> Self {
+    pub(super) fn held(
+        release: &Verified,
+        requirements: Vec<Requirement>,
+        unchecked_breaks: Option<usize>,
+    ) -> Self {
         let (summary, source) = (Box::new(release.summary()), release.source());
         let outcome = LookupResult::Held { summary, source, unchecked_breaks, requirements };
         Self { passed: outcome.answer() == Answer::Yes, outcome }
@@ -98,7 +103,10 @@ impl Verdict {
 
     /// The verdict on a file that shows nothing.
     pub fn refused(reason: impl ToString) -> Self {
-        Self { passed: false, outcome: LookupResult::Refused { verified: false, reason: reason.to_string() } }
+        Self {
+            passed: false,
+            outcome: LookupResult::Refused { verified: false, reason: reason.to_string() },
+        }
     }
 
     /// The exit status.
@@ -109,7 +117,9 @@ impl Verdict {
     /// Writes the verdict for people. Its last line is the answer.
     pub fn write(&self, text: &mut Text) {
         let (summary, source, unchecked_breaks, requirements) = match &self.outcome {
-            LookupResult::Refused { reason, .. } => return text.line(format_args!("refused: {reason}")),
+            LookupResult::Refused { reason, .. } => {
+                return text.line(format_args!("refused: {reason}"));
+            }
             LookupResult::Held { summary, source, unchecked_breaks, requirements } => {
                 (summary, *source, *unchecked_breaks, requirements)
             }
@@ -150,8 +160,13 @@ impl Verdict {
 }
 
 /// The last line of a pass. It must not read as "safe to move" when stability was not checked.
-fn passed_line(summary: &Summary, unchecked_breaks: Option<usize>, requirements: &[Requirement]) -> String {
-    let checked = if requirements.is_empty() { "the root was" } else { "the root and the requirements were" };
+fn passed_line(
+    summary: &Summary,
+    unchecked_breaks: Option<usize>,
+    requirements: &[Requirement],
+) -> String {
+    let checked =
+        if requirements.is_empty() { "the root was" } else { "the root and the requirements were" };
     match unchecked_breaks.zip(summary.since.as_ref()) {
         None => "ok: verified".into(),
         Some((0, _)) => format!("ok: verified, but only {checked} checked, not stability"),

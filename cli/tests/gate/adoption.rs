@@ -4,7 +4,8 @@ use std::fs;
 
 use crate::project::{CHECKOUT, COMMAND, ENCODINGS, Project, Ran};
 
-/// Tests that stop compiling once a crate with more `PartialEq` impls, such as `serde_json`, is linked.
+/// Tests that stop compiling once a crate with more `PartialEq` impls, such as `serde_json`, is
+/// linked.
 const INFERRING_TESTS: &str = "
 #[test]
 fn types_are_inferred() {
@@ -27,7 +28,8 @@ fn cargo(project: &Project, args: &str) -> Ran {
 }
 
 fn contents(project: &Project) -> Vec<(std::path::PathBuf, Vec<u8>)> {
-    let all = walkdir::WalkDir::new(project.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
+    let all =
+        walkdir::WalkDir::new(project.path("")).sort_by_file_name().into_iter().map(Result::unwrap);
     all.map(|it| (it.path().into(), fs::read(it.path()).unwrap_or_default())).collect()
 }
 
@@ -42,9 +44,13 @@ fn crates_of_many_shapes_ship_and_test_as_before() {
         ("renamed", "guard"),
     ];
     let project = Project::new(&members.map(|(name, _)| name));
-    let halts =
-        "#![no_std]\n#[cfg(not(test))]\n#[panic_handler]\nfn halt(_: &core::panic::PanicInfo) -> ! { loop {} }\n";
-    library(&project, "bare", "edition = '2018'\nrust-version = '1.60'", &format!("{halts}{INFERRING_TESTS}"));
+    let halts = "#![no_std]\n#[cfg(not(test))]\n#[panic_handler]\nfn halt(_: &core::panic::PanicInfo) -> ! { loop {} }\n";
+    library(
+        &project,
+        "bare",
+        "edition = '2018'\nrust-version = '1.60'",
+        &format!("{halts}{INFERRING_TESTS}"),
+    );
     library(&project, "unended", "edition = '2018'", "// no line end");
     library(&project, "conformance", "edition = '2021'", "pub fn own() {}\r\n");
     let uses_member = "edition = '2021'\n[dependencies]\nconformance.path = '../conformance'";
@@ -62,7 +68,11 @@ fn crates_of_many_shapes_ship_and_test_as_before() {
     project.run("init --offline").exits(0);
     project.run("init --offline").exits(0).says("nothing to do");
     assert_eq!(shipped(), before);
-    assert!(project.read("conformance/src/lib.rs").ends_with("\r\n#[cfg(test)]\r\nconformance_harness::gate!();\r\n"));
+    assert!(
+        project
+            .read("conformance/src/lib.rs")
+            .ends_with("\r\n#[cfg(test)]\r\nconformance_harness::gate!();\r\n")
+    );
 
     for (name, harness) in members {
         let entry = format!(
@@ -107,10 +117,14 @@ fn init_writes_the_repository_and_commit_that_the_command_was_installed_from() {
     let origin = Project::new(&["conformance", "cli"]);
     library(&origin, "conformance", "", "");
     let version = env!("CARGO_PKG_VERSION");
-    origin.write("cli/Cargo.toml", &format!("[package]\nname = 'cargo-conformance'\nversion = '{version}'\n"));
+    origin.write(
+        "cli/Cargo.toml",
+        &format!("[package]\nname = 'cargo-conformance'\nversion = '{version}'\n"),
+    );
     origin.write("cli/src/main.rs", "fn main() {}");
     origin.commit("start");
-    let (url, commit) = (format!("file://{}", origin.path("").display()), origin.git("rev-parse HEAD").stdout);
+    let (url, commit) =
+        (format!("file://{}", origin.path("").display()), origin.git("rev-parse HEAD").stdout);
 
     let project = Project::new(&["a", "b"]);
     fs::remove_file(project.path("Cargo.lock")).unwrap();
@@ -123,7 +137,10 @@ fn init_writes_the_repository_and_commit_that_the_command_was_installed_from() {
         Ran::of(command.env("CARGO_TARGET_DIR", origin.path("target"))).exits(0)
     };
     let home = origin.path("home");
-    run(env!("CARGO"), &format!("install --debug --git '{url}' --root '{}' cargo-conformance", home.display()));
+    run(
+        env!("CARGO"),
+        &format!("install --debug --git '{url}' --root '{}' cargo-conformance", home.display()),
+    );
     let installed = home.join(format!("bin/cargo-conformance{}", std::env::consts::EXE_SUFFIX));
     fs::remove_file(&installed).unwrap();
     fs::hard_link(COMMAND, &installed).unwrap();
@@ -132,7 +149,10 @@ fn init_writes_the_repository_and_commit_that_the_command_was_installed_from() {
     // A command that knows no source follows the other member.
     run(COMMAND, "init --package b");
     for manifest in ["a/Cargo.toml", "b/Cargo.toml"].map(|path| project.read(path)) {
-        assert!(manifest.contains("git = \"file://") && manifest.contains(commit.trim()), "{manifest}");
+        assert!(
+            manifest.contains("git = \"file://") && manifest.contains(commit.trim()),
+            "{manifest}"
+        );
         assert!(!manifest.contains("[dependencies]"), "{manifest}");
     }
 }
@@ -148,16 +168,25 @@ fn cargo_test_check_and_manifest_read_the_same_settings() {
         cargo_test().exits(101).says(words);
     };
 
-    project.write("Cargo.toml", &format!("{workspace}[workspace.metadata.conformance]\nLayout = 'soft3'\n"));
+    project.write(
+        "Cargo.toml",
+        &format!("{workspace}[workspace.metadata.conformance]\nLayout = 'soft3'\n"),
+    );
     all_refuse("`Layout` under [workspace.metadata.conformance] has no effect");
     project.run("manifest --snapshots .").exits(2).says("`Layout`");
 
     project.write("Cargo.toml", &workspace);
-    project.write("a/Cargo.toml", &format!("{package}[package.metadata.conformance]\nlayout = 'soft3'\n"));
+    project.write(
+        "a/Cargo.toml",
+        &format!("{package}[package.metadata.conformance]\nlayout = 'soft3'\n"),
+    );
     all_refuse("write `layout` under [workspace.metadata.conformance]");
 
     project.write("a/Cargo.toml", &package);
-    project.write("Cargo.toml", &format!("{workspace}[workspace.metadata.conformance]\nhash = 'hemera-0.3'\n"));
+    project.write(
+        "Cargo.toml",
+        &format!("{workspace}[workspace.metadata.conformance]\nhash = 'hemera-0.3'\n"),
+    );
     project.run("check").fails(&["drift"]);
     cargo_test().exits(101).says("error[drift]");
     project.run("bless --tier=gamma").exits(0);

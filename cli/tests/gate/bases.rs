@@ -14,7 +14,9 @@ fn tampered() -> Project {
 }
 
 fn check_with(project: &Project, folder: &str, variable: &str, value: &str) -> Ran {
-    Ran::of(project.command(COMMAND, "check").current_dir(project.path(folder)).env(variable, value))
+    Ran::of(
+        project.command(COMMAND, "check").current_dir(project.path(folder)).env(variable, value),
+    )
 }
 
 #[test]
@@ -30,7 +32,10 @@ fn the_base_is_the_head_and_then_the_merge_base_with_the_default_branch() {
     project.git("fetch --quiet origin");
     project.git("remote set-head origin trunk");
     let report = project.run("check --json").exits(1).json();
-    assert_eq!([&report["base"]["revision"], &report["base"]["reason"]], ["origin/trunk", "merge-base"]);
+    assert_eq!(
+        [&report["base"]["revision"], &report["base"]["reason"]],
+        ["origin/trunk", "merge-base"]
+    );
     project.run("prove -o proof").fails(&["missing-signature"]);
 }
 
@@ -44,7 +49,9 @@ fn a_pull_request_is_judged_against_its_target_or_says_how_to_fetch_it() {
     check_with(&project, "shallow", "CI_DEFAULT_BRANCH", "main").exits(2).says("git fetch");
     project.fetch_as_told(check_with(&project, "shallow", "GITHUB_BASE_REF", "main"));
     for variable in ["GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] {
-        check_with(&project, "shallow", variable, "main").fails(&["missing-signature"]).says("pull request's target");
+        check_with(&project, "shallow", variable, "main")
+            .fails(&["missing-signature"])
+            .says("pull request's target");
     }
 }
 
@@ -60,7 +67,9 @@ fn a_pull_request_that_is_behind_answers_only_for_its_own_changes() {
     // The target has since promoted this entry, and its tier is the one that counts.
     project.entries("a", "gamma|a::One|1; alpha|a::Two|2");
     project.run("bless").exits(0);
-    check_with(&project, "", "GITHUB_BASE_REF", "main").fails(&["unapproved"]).says("merge or rebase");
+    check_with(&project, "", "GITHUB_BASE_REF", "main")
+        .fails(&["unapproved"])
+        .says("merge or rebase");
 }
 
 #[test]

@@ -5,7 +5,9 @@ use serde_json::json;
 use crate::project::{ENCODINGS, Project, Ran};
 
 fn tiers(value: u8) -> String {
-    ["alpha", "beta", "gamma", "delta", "epsilon"].map(|tier| format!("{tier}|a::{tier}|{value}")).join("; ")
+    ["alpha", "beta", "gamma", "delta", "epsilon"]
+        .map(|tier| format!("{tier}|a::{tier}|{value}"))
+        .join("; ")
 }
 
 #[test]
@@ -13,14 +15,22 @@ fn drift_is_silent_then_a_warning_then_a_failure_and_check_writes_nothing() {
     let project = Project::blessed(&[("a", &tiers(1))]);
     project.entries("a", &tiers(2));
     let before = project.files("");
-    project.run("--check").fails(&["drift"; 3]).says("warning[drift]: a::beta").omits("a::alpha").omits("\x1b");
+    project
+        .run("--check")
+        .fails(&["drift"; 3])
+        .says("warning[drift]: a::beta")
+        .omits("a::alpha")
+        .omits("\x1b");
     project.run("check --strict --color=always").exits(1).says("a::alpha").says("\x1b[");
     project.run("bless --tier=epsilon --dry-run").exits(0).says("5 changes would be blessed");
     assert_eq!(project.files(""), before);
 
     project.run("--bless").fails(&["drift"; 3]).says("2 changes blessed");
     project.run("bless --tier=gamma").fails(&["drift"; 2]);
-    project.run("bless --tier=delta").fails(&["drift"]).says("put [conformance:delta] in the commit message");
+    project
+        .run("bless --tier=delta")
+        .fails(&["drift"])
+        .says("put [conformance:delta] in the commit message");
     project.run("bless --tier=epsilon").fails(&["drift"]).says("--key");
 }
 
@@ -29,7 +39,8 @@ fn findings_have_a_place_a_code_and_a_command_in_every_format() {
     let project = Project::blessed(&[("a", "gamma|a::Gone|1; gamma|a::Moved|1")]);
     project.entries("a", "gamma|a::Moved|12; gamma|a::New,%0A|1");
     let report = project.run("check --json").exits(1).json();
-    let brief = |at: usize| ["code", "file", "line"].map(|field| report["findings"][at][field].clone());
+    let brief =
+        |at: usize| ["code", "file", "line"].map(|field| report["findings"][at][field].clone());
     assert_eq!(
         json!([brief(0), brief(1), brief(2)]),
         json!([["stale", ENCODINGS, 6], ["drift", ENCODINGS, 9], ["unrecorded", ENCODINGS, null]])
@@ -37,9 +48,12 @@ fn findings_have_a_place_a_code_and_a_command_in_every_format() {
     assert_eq!(report["findings"][1]["fix"], "cargo conformance bless -p a --tier=gamma a::Moved");
     assert!(report["findings"][2]["fix"].as_str().unwrap().contains(" --new "));
     assert_eq!(report["findings"][1]["bytes"]["new"], "31 32");
-    let annotated = Ran::of(project.command(crate::project::COMMAND, "check").env("GITHUB_ACTIONS", "true"))
-        .says(&format!("\n::error file={ENCODINGS},line=9,title=drift::a::Moved (gamma) has drifted%0A"))
-        .says("title=unrecorded::a::New,%250A");
+    let annotated =
+        Ran::of(project.command(crate::project::COMMAND, "check").env("GITHUB_ACTIONS", "true"))
+            .says(&format!(
+                "\n::error file={ENCODINGS},line=9,title=drift::a::Moved (gamma) has drifted%0A"
+            ))
+            .says("title=unrecorded::a::New,%250A");
     project.run(&annotated.offer("to accept every change")).exits(0);
     project.against_base().exits(0);
 }
@@ -56,7 +70,8 @@ fn plain_cargo_test_runs_the_same_check() {
 
 #[test]
 fn bless_touches_only_the_chosen_package_and_the_files_that_change() {
-    let project = Project::blessed(&[("a", "beta|a::One|1; beta|a::f@v1/x|1"), ("b", "beta|b::One|1")]);
+    let project =
+        Project::blessed(&[("a", "beta|a::One|1; beta|a::f@v1/x|1"), ("b", "beta|b::One|1")]);
     let untouched = || (project.files("b/conformance"), project.files(crate::project::MECHANISMS));
     project.entries("b", "beta|b::One|2");
     let before = untouched();
@@ -71,7 +86,8 @@ fn bless_touches_only_the_chosen_package_and_the_files_that_change() {
 
 #[test]
 fn an_entry_moves_between_crates_without_a_ceremony() {
-    let project = Project::blessed(&[("a", "gamma|a::One|1; gamma|x::Moves|1"), ("b", "gamma|b::One|1")]);
+    let project =
+        Project::blessed(&[("a", "gamma|a::One|1; gamma|x::Moves|1"), ("b", "gamma|b::One|1")]);
     let root = project.root();
     project.entries("b", "gamma|b::One|1; gamma|x::Moves|1");
     project.run("check").fails(&["duplicate-key", "unrecorded"]);

@@ -20,12 +20,19 @@ fn a_build_from_other_sources_is_never_judged() {
         println!("cargo::rustc-env=INPUT={}", std::fs::read_to_string("input").unwrap());
     }"#;
     let entries = [("own", "vec![1]"), ("far", "vec![dep::FAR]"), ("made", "dep::MADE.into()")];
-    let source = entries.iter().fold(GATE.to_string(), |all, (name, value)| all + &entry(name, "", value));
+    let source =
+        entries.iter().fold(GATE.to_string(), |all, (name, value)| all + &entry(name, "", value));
     let [one, other] = [(); 2].map(|()| {
         let project = Project::new(&["a", "dep"]);
         project.source("a", &source, "dep.path = '../dep'");
-        project.write("dep/Cargo.toml", "[package]\nname = 'dep'\nversion = '9.0.0'\nedition = '2024'");
-        project.write("dep/src/lib.rs", "pub const FAR: u8 = 1; pub const MADE: &str = env!(\"INPUT\");");
+        project.write(
+            "dep/Cargo.toml",
+            "[package]\nname = 'dep'\nversion = '9.0.0'\nedition = '2024'",
+        );
+        project.write(
+            "dep/src/lib.rs",
+            "pub const FAR: u8 = 1; pub const MADE: &str = env!(\"INPUT\");",
+        );
         project.write("dep/build.rs", script);
         project.write("dep/input", "1");
         project
@@ -68,7 +75,8 @@ fn only_the_target_with_the_gate_is_built() {
     project.write("a/src/main.rs", "#[cfg(test)] compile_error!(\"not a test\"); fn main() {}");
     project.source("b", SCRIPTED, "[[bin]]\nname = 'gated'\npath = 'src/gated.rs'\ntest = false");
     std::fs::rename(project.path("b/src/lib.rs"), project.path("b/src/gated.rs")).unwrap();
-    project.write("b/src/bin/before.rs", "#[cfg(test)] compile_error!(\"not a test\"); fn main() {}");
+    project
+        .write("b/src/bin/before.rs", "#[cfg(test)] compile_error!(\"not a test\"); fn main() {}");
     project.entries("a", "gamma|a::One|1");
     project.entries("b", "gamma|b::One|1");
     project.run("bless --tier=gamma").exits(0).says("2 entries in 2 crates");
@@ -83,7 +91,10 @@ fn a_runner_under_which_a_test_cannot_start_itself_works() {
     let project = Project::blessed(&[("a", "gamma|a::One|1")]);
     let check_under = |script: &str| {
         project.write("runner.sh", script);
-        let runner = format!("[target.'cfg(unix)']\nrunner = ['sh', '{}']", project.path("runner.sh").display());
+        let runner = format!(
+            "[target.'cfg(unix)']\nrunner = ['sh', '{}']",
+            project.path("runner.sh").display()
+        );
         project.write(".cargo/config.toml", &runner);
         Ran::of(&mut project.command(COMMAND, "check"))
     };

@@ -74,7 +74,9 @@ fn dropping_a_crate_removes_its_entries() {
     let project = Project::blessed(&[("a", "gamma|a::One|1"), ("b", "delta|b::One|1")]);
     project.members(&["a"]);
     project.commit("drop b [conformance:delta]");
-    project.run(&project.against_base().fails(&["unapproved"]).says("is removed").offer("to accept")).exits(0);
+    project
+        .run(&project.against_base().fails(&["unapproved"]).says("is removed").offer("to accept"))
+        .exits(0);
     fs::remove_dir_all(project.path("b")).unwrap();
     project.commit("approve");
     project.against_base().exits(0);

@@ -58,7 +58,9 @@ fn writing_the_table_is_not_passing_it() {
         details["bad"]["run"],
         json!([{ "code": "E1", "kind": "k", "artifact": "x", "count": 3, "details": ["about x", "about x'"] }])
     );
-    Ran::of(&mut project.command(env!("CARGO"), "test --lib")).exits(101).says("error[missing-disposition]");
+    Ran::of(&mut project.command(env!("CARGO"), "test --lib"))
+        .exits(101)
+        .says("error[missing-disposition]");
 
     // As another editor would save it.
     project.edit(MATRIX, "null", "7");
@@ -73,7 +75,8 @@ fn writing_the_table_is_not_passing_it() {
 fn a_refusing_loader_hides_the_later_surfaces_only_if_nothing_loaded() {
     let project = tracked("part|E1,,x|E2,,y; none|FATAL,,x|ok; idle|ok|n/a");
     project.run("check").exits(0);
-    let outcomes = ["part", "none", "idle"].map(|vector| cells(&project)[vector]["run"]["outcome"].clone());
+    let outcomes =
+        ["part", "none", "idle"].map(|vector| cells(&project)[vector]["run"]["outcome"].clone());
     assert_eq!(outcomes, ["refused", "n/a:not-loaded", "n/a:no-work"]);
 }
 
@@ -95,7 +98,9 @@ fn a_gap_always_fails_and_cannot_be_blessed() {
         project.run("bless --tier=epsilon").fails(&[code]).says(words);
     }
     assert_eq!(project.files("a/conformance"), before);
-    check_script(&project, "bad|ok|E1,k,x; good|nothing|ok").exits(1).says("good / load\" is gap:partial-result");
+    check_script(&project, "bad|ok|E1,k,x; good|nothing|ok")
+        .exits(1)
+        .says("good / load\" is gap:partial-result");
     project.entries("a", "bad|ok|E1,k,x; good|ok|partial");
     check_edited(&project, "\"supported\" }\n", "\"gap:partial-result\" }\n").fails(&["gap"]);
     project.entries("a", VECTORS);
@@ -104,12 +109,20 @@ fn a_gap_always_fails_and_cannot_be_blessed() {
 
 #[test]
 fn an_expected_refusal_is_exempt_and_covers_no_other() {
-    let project = tracked("mixed|ok|E1,k,x+E2,,y; only|ok|E2,,y; @expect|mixed|run|E2; @expect|only|run|E2");
+    let project =
+        tracked("mixed|ok|E1,k,x+E2,,y; only|ok|E2,,y; @expect|mixed|run|E2; @expect|only|run|E2");
     project.run("check").exits(0);
     assert_eq!(cells(&project)["only"]["run"], json!({ "outcome": "expected-refusal" }));
-    assert_eq!(cells(&project)["mixed"]["run"]["refusals"], json!([serde_json::from_str::<Value>(RECORD).unwrap()]));
-    check_edited(&project, "\"expected-refusal\"", &format!("\"expected-refusal\", \"refusals\": [{RECORD}]"))
-        .fails(&["records-on-unrefused-cell"]);
+    assert_eq!(
+        cells(&project)["mixed"]["run"]["refusals"],
+        json!([serde_json::from_str::<Value>(RECORD).unwrap()])
+    );
+    check_edited(
+        &project,
+        "\"expected-refusal\"",
+        &format!("\"expected-refusal\", \"refusals\": [{RECORD}]"),
+    )
+    .fails(&["records-on-unrefused-cell"]);
 }
 
 #[test]
@@ -130,7 +143,11 @@ fn the_matrix_must_have_the_shape_of_the_corpus() {
     check_script(&project, "").fails(&["too-few-vectors"]);
 
     project
-        .run(&check_script(&project, &format!("{VECTORS}; @version|2")).fails(&["corpus-version"]).offer("to accept"))
+        .run(
+            &check_script(&project, &format!("{VECTORS}; @version|2"))
+                .fails(&["corpus-version"])
+                .offer("to accept"),
+        )
         .exits(0);
     project.entries("a", "bad|ok|E1,k,x; @version|2");
     project.run("bless --tier=gamma").fails(&["too-few-vectors"]);
@@ -155,12 +172,18 @@ fn records_match_exactly_and_only_in_their_own_cell() {
         ("\"x\"", "\"x \"", &moved),
         ("\"x\"", "\"x*\"", &vague),
         ("\"artifact\": \"x\", ", "", &vague),
-        ("\"supported\" }\n", &format!("\"supported\", \"refusals\": [{RECORD}] }}\n"), &["records-on-unrefused-cell"]),
+        (
+            "\"supported\" }\n",
+            &format!("\"supported\", \"refusals\": [{RECORD}] }}\n"),
+            &["records-on-unrefused-cell"],
+        ),
     ] {
         check_edited(&project, from, to).fails(codes);
     }
     for script in ["bad|E1,k,x|E1,k,x; good|ok|ok", "bad|ok|E1,k,x; good|ok|E1,k,x"] {
-        check_script(&project, script).fails(&["drift", "changed-cell", "unrecorded-refusal"]).says("about x");
+        check_script(&project, script)
+            .fails(&["drift", "changed-cell", "unrecorded-refusal"])
+            .says("about x");
     }
 }
 
@@ -177,10 +200,13 @@ fn a_refusal_has_exactly_one_disposition() {
 fn by_design_must_match_the_allow_list_in_every_part() {
     let project = tracked(VECTORS);
     project.edit(MATRIX, "\"issue\": 7", "\"byDesign\": \"why\"");
-    let allowing = |allowance: &str| check_script(&project, &format!("{VECTORS}; @allow|{allowance}"));
+    let allowing =
+        |allowance: &str| check_script(&project, &format!("{VECTORS}; @allow|{allowance}"));
     let exact = "bad|run|E1,k,x|why";
     allowing(exact).exits(0);
-    for (from, to) in [("bad", "good"), ("run", "load"), ("E1", "E2"), (",k", ","), (",x", ",*"), ("why", "Why")] {
+    for (from, to) in
+        [("bad", "good"), ("run", "load"), ("E1", "E2"), (",k", ","), (",x", ",*"), ("why", "Why")]
+    {
         allowing(&exact.replace(from, to)).fails(&["unauthorized-by-design"]);
     }
     allowing(&format!("{exact}; @bar|other")).exits(0);
@@ -190,7 +216,8 @@ fn by_design_must_match_the_allow_list_in_every_part() {
 #[test]
 fn an_issue_can_be_reserved_for_codes_and_a_code_for_an_issue() {
     let project = tracked(VECTORS);
-    check_script(&project, &format!("{VECTORS}; @reserve|7|E1|E2; @reserve|8; @assign|E1|7")).exits(0);
+    check_script(&project, &format!("{VECTORS}; @reserve|7|E1|E2; @reserve|8; @assign|E1|7"))
+        .exits(0);
     for rule in ["@reserve|7|E2", "@reserve|7", "@assign|E1|8"] {
         check_script(&project, &format!("{VECTORS}; {rule}")).fails(&["reserved-issue"]);
     }
@@ -210,7 +237,11 @@ fn unknown_duplicate_and_mistyped_fields_are_schema_errors() {
         ("7 }", "\"7\" }", ":10: schema error"),
         ("\"refused\"", "\"n/a:\"", ":9: schema error: an outcome is"),
         ("    \"good\"", "<<<<<<< HEAD\n\"good\"", ":13: unresolved merge conflict"),
-        ("\"format\": 1", "\"format\": 2, \"more\": 1", ": the matrix has format 2, so a newer release made it"),
+        (
+            "\"format\": 1",
+            "\"format\": 2, \"more\": 1",
+            ": the matrix has format 2, so a newer release made it",
+        ),
     ] {
         check_edited(&project, from, to).exits(2).says(&format!("conformance-matrix.json{words}"));
     }
@@ -227,7 +258,10 @@ fn a_disposition_carries_over_only_from_one_identical_record() {
     project.entries("a", "bad|E1,k,x|E1,k,x+E1,k,y+E1,,twice; good|ok|E1,k,x");
     project.run("bless --tier=gamma").fails(&["missing-disposition"; 4]);
     assert_eq!(project.read(MATRIX).matches("\"issue\": 7").count(), 1);
-    assert_eq!(cells(&project)["bad"]["run"]["refusals"][1], serde_json::from_str::<Value>(RECORD).unwrap());
+    assert_eq!(
+        cells(&project)["bad"]["run"]["refusals"][1],
+        serde_json::from_str::<Value>(RECORD).unwrap()
+    );
 }
 
 #[test]
@@ -241,9 +275,17 @@ fn each_cell_is_an_entry_so_the_root_and_the_tier_bind_it() {
     assert_eq!(project.files(""), before);
 
     project.run(&refused.offer("to accept")).says("1 change blessed");
-    assert_eq!(["one", "two"].map(|it| cells(&project)[it]["run"]["outcome"].clone()), ["supported", "refused"]);
+    assert_eq!(
+        ["one", "two"].map(|it| cells(&project)[it]["run"]["outcome"].clone()),
+        ["supported", "refused"]
+    );
     project
-        .run(&project.run("check").fails(&["drift", "changed-cell", "stale-record"]).offer("to accept every change"))
+        .run(
+            &project
+                .run("check")
+                .fails(&["drift", "changed-cell", "stale-record"])
+                .offer("to accept every change"),
+        )
         .exits(0);
     assert_ne!(project.root(), root);
     project.against_base().exits(0);
@@ -255,7 +297,8 @@ fn each_cell_is_an_entry_so_the_root_and_the_tier_bind_it() {
 fn a_client_checks_a_disclosed_cell_by_its_documented_bytes() {
     let project = tracked(VECTORS);
     project.run("prove --output proof --disclose a::corpus@v1").exits(0);
-    let (root, supported) = (project.root(), Root::of(HashVersion::V0_4, b"\x09supported\x00").digest);
+    let (root, supported) =
+        (project.root(), Root::of(HashVersion::V0_4, b"\x09supported\x00").digest);
     for (vector, code) in [("good", 0), ("bad", 1)] {
         let line = format!("a::corpus@v1 :: \"{vector} / run\"  tier=gamma  {supported}");
         project.run(&format!("verify proof --root {root} --expect '{line}'")).exits(code);
@@ -278,10 +321,16 @@ fn the_table_is_shown_as_text_markdown_and_json() {
          bad     run      E1    k     x         #7\n",
     );
     let cell = project.run("matrix --json").json()["matrices"][0]["cells"][1].take();
-    assert_eq!((&cell["key"], &cell["refusals"][0]["issue"]), (&json!("a::corpus@v1 :: \"bad / run\""), &json!(7)));
+    assert_eq!(
+        (&cell["key"], &cell["refusals"][0]["issue"]),
+        (&json!("a::corpus@v1 :: \"bad / run\""), &json!(7))
+    );
 
     project.edit(MATRIX, "\"x\", \"issue\": 7", r#""<b>`|\n\u001b""#);
-    project.run("matrix --markdown").says("1 untracked").says(r"| `k`  | `` <b>`\|\u{a}\u{1b} `` | untracked   |");
+    project
+        .run("matrix --markdown")
+        .says("1 untracked")
+        .says(r"| `k`  | `` <b>`\|\u{a}\u{1b} `` | untracked   |");
     fs::remove_file(project.path(MATRIX)).unwrap();
     project.run("matrix").exits(2).says("register a corpus");
 }

@@ -29,7 +29,11 @@ fn a_plain_derive_on_another_format_needs_one_word_which_moves_no_fingerprint() 
         .says("`a::Json` implements `serde::Serialize`")
         .says("`a::Code` has explicit discriminants")
         .says("`encode_with = FUNCTION`, or add `canonical`");
-    project.source("a", &format!("{GATE}{}", FORMATS.replace("gamma,", "gamma, canonical,")), serde);
+    project.source(
+        "a",
+        &format!("{GATE}{}", FORMATS.replace("gamma,", "gamma, canonical,")),
+        serde,
+    );
     project.run("bless --tier=gamma").exits(0);
     assert!(project.read("a/conformance/encoding.bytes").contains("  1:01\n"));
 }
@@ -63,9 +67,16 @@ fn only_a_recorded_type_answers_for_itself_and_one_that_no_gate_sees_is_reported
     project.run("bless --tier=gamma").exits(0);
     project.run("check -p a").exits(0);
 
-    project.write("a/src/main.rs", "// #[conformant(name = \"a comment\")]\nmod cli { mod wire; }\nfn main() {}");
+    project.write(
+        "a/src/main.rs",
+        "// #[conformant(name = \"a comment\")]\nmod cli { mod wire; }\nfn main() {}",
+    );
     project.write("a/src/cli/wire.rs", &SIDE.replace("b::", "a::"));
-    project.run("check").fails(&["ungated"]).says("wire.rs:3").says("move it to the target that has `gate!`");
+    project
+        .run("check")
+        .fails(&["ungated"])
+        .says("wire.rs:3")
+        .says("move it to the target that has `gate!`");
 }
 
 const DEV_ONLY: &str = r#"#![no_std]
@@ -110,7 +121,11 @@ fn the_macros_work_under_other_names_in_a_no_std_crate_of_2018_named_conformance
     let project = Project::with_source(DEV_ONLY);
     project.edit("a/Cargo.toml", "2024\"", "2018\"\n[lib]\nname = \"conformance\"");
     project.edit("a/Cargo.toml", "conformance.path", "guard.package = 'conformance'\nguard.path");
-    project.edit("a/Cargo.toml", "conformance-encoding.path", "bytes.package = 'conformance-encoding'\nbytes.path");
+    project.edit(
+        "a/Cargo.toml",
+        "conformance-encoding.path",
+        "bytes.package = 'conformance-encoding'\nbytes.path",
+    );
     project.run("bless --tier=gamma").exits(0).says("5 changes blessed");
     assert!(project.read("a/conformance/encoding.bytes").contains("  4:3f000000\n"));
 }

@@ -5,8 +5,8 @@ use std::thread;
 
 use crate::project::{COMMAND, MECHANISMS, Project, Ran};
 
-/// Blesses under a file size limit that the new `mechanism.snap` passes. Unless its signal is ignored, the limit
-/// kills the command in the middle of that write.
+/// Blesses under a file size limit that the new `mechanism.snap` passes. Unless its signal is
+/// ignored, the limit kills the command in the middle of that write.
 fn bless_past_a_size_limit(prelude: &str) -> Ran {
     let project = Project::blessed(&[("a", "beta|a::One|1; beta|a::f@v1/x|1")]);
     let old = project.read(MECHANISMS) + &format!("# {}\n", "remark".repeat(1 << 20));
@@ -40,7 +40,9 @@ fn several_at_once_each_keep_their_change_to_one_file() {
     project.entries("a", &entries(2));
     thread::scope(|scope| {
         for n in 0..4 {
-            scope.spawn(move || project.run(&format!("bless a::N{n}")).exits(0).says("1 change blessed"));
+            scope.spawn(move || {
+                project.run(&format!("bless a::N{n}")).exits(0).says("1 change blessed")
+            });
         }
     });
     project.run("check --strict").exits(0);

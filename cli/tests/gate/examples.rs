@@ -7,8 +7,12 @@ use crate::project::{CHECKOUT, Project};
 #[test]
 fn a_plain_bless_of_the_example_changes_nothing_enforced() {
     let (project, example) = (Project::new(&[]), Path::new(CHECKOUT).join("fixtures/workspace"));
-    let sources = walkdir::WalkDir::new(&example).into_iter().filter_entry(|it| it.file_name() != "target");
-    for file in sources.map(Result::unwrap).filter(|it| it.file_type().is_file() && it.file_name() != "Cargo.lock") {
+    let sources =
+        walkdir::WalkDir::new(&example).into_iter().filter_entry(|it| it.file_name() != "target");
+    for file in sources
+        .map(Result::unwrap)
+        .filter(|it| it.file_type().is_file() && it.file_name() != "Cargo.lock")
+    {
         let path = file.path().strip_prefix(&example).unwrap().to_str().unwrap();
         project.write(path, &std::fs::read_to_string(file.path()).unwrap());
     }
@@ -18,8 +22,10 @@ fn a_plain_bless_of_the_example_changes_nothing_enforced() {
         project.edit(&format!("{member}/Cargo.toml"), "0.1.0", "0.1.1");
     }
     let enforced = || {
-        let files = ["encoding", "mechanism"].map(|kind| project.read(&format!("ledger/conformance/{kind}.snap")));
-        let is_enforced = |line: &&str| ["gamma", "delta", "epsilon"].iter().any(|tier| line.contains(tier));
+        let files = ["encoding", "mechanism"]
+            .map(|kind| project.read(&format!("ledger/conformance/{kind}.snap")));
+        let is_enforced =
+            |line: &&str| ["gamma", "delta", "epsilon"].iter().any(|tier| line.contains(tier));
         files.concat().lines().filter(is_enforced).map(String::from).collect::<Vec<_>>()
     };
     let before = enforced();
@@ -31,7 +37,8 @@ fn a_plain_bless_of_the_example_changes_nothing_enforced() {
 
 #[test]
 fn the_manual_lists_every_code() {
-    let manual = ["gate", "matrix"].map(|page| std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap());
+    let manual = ["gate", "matrix"]
+        .map(|page| std::fs::read_to_string(format!("{CHECKOUT}/docs/{page}.md")).unwrap());
     for code in conformance_gate::finding::Code::ALL {
         assert!(manual.concat().contains(&format!(" `{}`", code.name())), "{code:?}");
     }

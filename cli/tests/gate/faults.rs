@@ -48,7 +48,11 @@ fn when_no_registration_is_found_nothing_is_deleted_unasked() {
     let project = Project::blessed(&[("a", "alpha|a::One|1; alpha|a::Two|2; beta|a::Three|3")]);
     project.entries("a", "");
     let before = project.files("");
-    let offer = project.run("check").fails(&["nothing-registered"]).says("3 recorded, none found").offer("to accept");
+    let offer = project
+        .run("check")
+        .fails(&["nothing-registered"])
+        .says("3 recorded, none found")
+        .offer("to accept");
     project.run("bless --tier=epsilon").fails(&["nothing-registered"]);
     assert_eq!(project.files(""), before);
     project.run(&offer).exits(0).says("3 changes blessed");
@@ -76,6 +80,9 @@ fn a_mechanism_that_prints_for_ever_or_gives_too_much_is_stopped_at_the_limit() 
     let project = Project::with_source(ENDLESS);
     for (flood, limit) in [("stdout", "64 MiB"), ("stderr", "64 MiB"), ("result", "256 MiB")] {
         let mut command = project.command(COMMAND, "bless");
-        Ran::of(command.env("FLOOD", flood)).fails(&["too-large"]).says("a::f@v1 :: \"x\"").says(limit);
+        Ran::of(command.env("FLOOD", flood))
+            .fails(&["too-large"])
+            .says("a::f@v1 :: \"x\"")
+            .says(limit);
     }
 }

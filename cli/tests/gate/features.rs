@@ -12,7 +12,8 @@ pub fn entry(name: &str, options: &str, value: &str) -> String {
 
 pub const GATE: &str = "#[cfg(test)]\nconformance::gate!();\n";
 
-/// Writes a crate `dep` with no gate. Its version differs with its source, as [`Project::source`] has it.
+/// Writes a crate `dep` with no gate. Its version differs with its source, as [`Project::source`]
+/// has it.
 fn dependency(project: &Project, source: &str, features: &str) {
     project.source("dep", source, &format!("[features]\n{features}"));
     project.edit("dep/Cargo.toml", "conformance.path", "# conformance.path");
@@ -22,7 +23,9 @@ fn dependency(project: &Project, source: &str, features: &str) {
 fn entries_under_opt_in_negated_and_exclusive_features_are_built() {
     let read = |name: &str| format!("std::fs::read(\"{name}\").unwrap()");
     let source = [
-        format!("{GATE}#[cfg(all(feature = \"one\", feature = \"two\"))] compile_error!(\"one or two\");\n"),
+        format!(
+            "{GATE}#[cfg(all(feature = \"one\", feature = \"two\"))] compile_error!(\"one or two\");\n"
+        ),
         entry("one", ", cfg(feature = \"one\")", &read("one")),
         entry("two", ", cfg(feature = \"two\")", &read("two")),
         entry("bare", ", cfg(not(feature = \"one\"))", &read("bare")),
@@ -54,7 +57,10 @@ fn a_feature_build_that_fails_or_gives_other_bytes_is_no_pass() {
     let project = Project::new(&["a"]);
     project.source("a", &source.concat(), "[features]\nx = []\ny = []");
     project.run("bless --tier=gamma -F x").exits(0);
-    project.run("check").fails(&["drift", "features-differ"]).says("gives other bytes with --features=x");
+    project
+        .run("check")
+        .fails(&["drift", "features-differ"])
+        .says("gives other bytes with --features=x");
     project.edit("a/conformance/mechanism.snap", "feature = \"x\"", "feature = \"y\"");
     project.run("check").exits(2).says("broken").says("add `--features=`");
 }
@@ -75,9 +81,11 @@ fn a_feature_that_only_the_tests_give_a_path_dependency_fails_until_declared() {
     project.run("check --locked").fails(&["test-only-feature"]).says("tested with `dep/mock`");
     project.members(&["a", "dep"]);
 
-    let setting = failed.stdout.split('`').find(|part| part.starts_with("neutral-features")).unwrap();
+    let setting =
+        failed.stdout.split('`').find(|part| part.starts_with("neutral-features")).unwrap();
     let manifest = project.read("a/Cargo.toml");
-    project.write("a/Cargo.toml", &format!("{manifest}[package.metadata.conformance]\n{setting}\n"));
+    project
+        .write("a/Cargo.toml", &format!("{manifest}[package.metadata.conformance]\n{setting}\n"));
     project.run("check").exits(0);
 }
 
@@ -92,7 +100,8 @@ fn a_member_is_judged_without_the_features_that_other_members_turn_on() {
     project.run("bless --tier=gamma").exits(0);
 
     project.edit("a/Cargo.toml", "features = ['mock']", "features = []");
-    let drifted = project.run("check").fails(&["drift"]).says("note[features-differ]").says("dep/mock");
+    let drifted =
+        project.run("check").fails(&["drift"]).says("note[features-differ]").says("dep/mock");
     project.run(&drifted.offer("to accept")).exits(0);
     project.run("check").exits(0);
 }

@@ -4,7 +4,10 @@ use crate::project::{ENCODINGS, MECHANISMS, Project, Ran};
 
 #[test]
 fn crlf_and_a_bom_change_nothing_but_values_keep_their_line_ends() {
-    let project = Project::blessed(&[("a", r"gamma|a::text/dos|a\r\n; gamma|a::text/unix|a\n; gamma|a::One|1")]);
+    let project = Project::blessed(&[(
+        "a",
+        r"gamma|a::text/dos|a\r\n; gamma|a::text/unix|a\n; gamma|a::One|1",
+    )]);
     let (root, text) = (project.root(), project.read(MECHANISMS));
     let fingerprints: Vec<_> = text.lines().filter_map(|line| line.split("tier=").nth(1)).collect();
     assert_ne!(fingerprints[0], fingerprints[1]);
@@ -22,9 +25,15 @@ fn crlf_and_a_bom_change_nothing_but_values_keep_their_line_ends() {
 fn an_awkward_scenario_round_trips_and_its_printed_command_works() {
     let entry = |value| format!("gamma|a::f@v1/é \"x\" :: # tier=alpha|{value}");
     let project = Project::blessed(&[("a", &entry(1))]);
-    assert!(project.read(MECHANISMS).contains("\na::f@v1 :: \"é \"x\" :: # tier=alpha\"  tier=gamma  h"));
+    assert!(
+        project
+            .read(MECHANISMS)
+            .contains("\na::f@v1 :: \"é \"x\" :: # tier=alpha\"  tier=gamma  h")
+    );
     project.entries("a", &entry(2));
-    project.run(&project.run("check").fails(&["drift"]).says("old  31").offer("to accept")).exits(0);
+    project
+        .run(&project.run("check").fails(&["drift"]).says("old  31").offer("to accept"))
+        .exits(0);
     let blessed = project.files("");
     project.run("bless --tier=epsilon").exits(0).says("0 changes");
     project.against_base().exits(0);
@@ -52,7 +61,10 @@ fn bless_repairs_a_merge_conflict_at_the_higher_tier_of_its_sides() {
     let conflicted = project.read(ENCODINGS);
     let line = conflicted.lines().position(|line| line.starts_with("<<<<<<<")).unwrap() + 1;
     for command in ["check", "manifest"] {
-        project.run(command).exits(2).says(&format!("encoding.snap:{line}: unresolved merge conflict"));
+        project
+            .run(command)
+            .exits(2)
+            .says(&format!("encoding.snap:{line}: unresolved merge conflict"));
     }
     let refused = project.run("bless").exits(1).says("--tier=gamma");
     assert_eq!(project.read(ENCODINGS), conflicted);
@@ -65,7 +77,8 @@ fn bless_repairs_a_merge_conflict_at_the_higher_tier_of_its_sides() {
 fn a_key_left_twice_by_a_union_merge_names_both_lines() {
     let project = merged("");
     let text = project.read(ENCODINGS);
-    let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| line.starts_with("a::One")).collect();
+    let lines: Vec<_> =
+        (1..).zip(text.lines()).filter(|(_, line)| line.starts_with("a::One")).collect();
     for command in ["check", "manifest"] {
         let places = [0, 1].map(|at| format!("encoding.snap:{}", lines[at].0));
         project.run(command).exits(2).says(&places[0]).says(&places[1]);
@@ -106,7 +119,8 @@ fn two_branches_that_bless_different_entries_merge_cleanly_and_pass() {
         project.git("checkout --quiet a/entries.txt");
         project.commit(message);
         project.git("checkout --quiet main");
-        // Only two additions at one place need the attributes, which some hosts ignore when they merge.
+        // Only two additions at one place need the attributes, which some hosts ignore when they
+        // merge.
         project.write(".git/info/attributes", if index < 5 { "* merge=text" } else { "" });
         project.git(&format!("merge --quiet --no-edit side{index}"));
         entries = entries.replace(from, to);
@@ -119,7 +133,12 @@ fn two_branches_that_bless_different_entries_merge_cleanly_and_pass() {
 fn a_file_over_its_limit_is_refused_unread() {
     let project = Project::blessed(&[("a", "gamma|a::One|1")]);
     std::fs::create_dir(project.path("conformance")).unwrap();
-    for path in [MECHANISMS, "a/conformance/mechanism.bytes", "conformance/approvals", "conformance/allowed_signers"] {
+    for path in [
+        MECHANISMS,
+        "a/conformance/mechanism.bytes",
+        "conformance/approvals",
+        "conformance/allowed_signers",
+    ] {
         std::fs::File::create(project.path(path)).unwrap().set_len(1500 << 20).unwrap();
         for command in ["check", "bless"] {
             project.run(command).exits(2).says(path).says("MiB");
@@ -132,7 +151,8 @@ fn a_file_over_its_limit_is_refused_unread() {
 fn entries_that_fit_no_manifest_are_refused_by_the_gate_too() {
     let project = Project::blessed(&[("a", "alpha|a::One|1")]);
     let (long, fingerprint) = ("x".repeat(245), "0".repeat(64));
-    let lines = (0..28_000).map(|n| format!("{long} :: \"{long}{n}\"  tier=alpha  h{fingerprint}\n"));
+    let lines =
+        (0..28_000).map(|n| format!("{long} :: \"{long}{n}\"  tier=alpha  h{fingerprint}\n"));
     project.write(MECHANISMS, &lines.collect::<String>());
     for command in ["manifest", "check", "bless --new"] {
         project.run(command).exits(2);

@@ -1,4 +1,5 @@
-//! Random histories: no enforced change passes without its ceremony, and the printed commands always lead to a pass.
+//! Random histories: no enforced change passes without its ceremony, and the printed commands
+//! always lead to a pass.
 //!
 //! `CONFORMANCE_FULL=1` runs many more seeds.
 
@@ -38,7 +39,8 @@ struct Story {
 /// A fixed entry stands between each two, so that git can merge the crate's own list.
 fn listing(entries: &[Known; 3]) -> String {
     let line = |(tier, known): (&str, &Known)| {
-        let entry = known.value.map(|value| format!("; {tier}|a::{tier}|{value}")).unwrap_or_default();
+        let entry =
+            known.value.map(|value| format!("; {tier}|a::{tier}|{value}")).unwrap_or_default();
         format!("alpha|a::before_{tier}|0{entry}; alpha|a::after_{tier}|0")
     };
     TIERS.into_iter().zip(entries).map(line).collect::<Vec<_>>().join("; ") + "; alpha|a::last|0"
@@ -53,7 +55,16 @@ impl Story {
         project.write(".gitignore", &(project.read(".gitignore") + "/shallow\n"));
         project.land("first signer");
         let (random, log) = (Xoshiro256PlusPlus::seed_from_u64(seed), vec![format!("seed {seed}")]);
-        Self { project, random, folder: "a", entries, at_base: [Some(0); 3], is_honest: true, counter: 0, log }
+        Self {
+            project,
+            random,
+            folder: "a",
+            entries,
+            at_base: [Some(0); 3],
+            is_honest: true,
+            counter: 0,
+            log,
+        }
     }
 
     /// Changes or removes one entry, by the book or with a part of its ceremony left out.
@@ -61,7 +72,8 @@ impl Story {
         self.counter += 1;
         let is_addition = self.entries[index].value.is_none();
         let value = Some(self.counter).filter(|_| is_addition || self.random.random_ratio(5, 6));
-        // An entry that comes back differs from the base because of its removal, and has that change's standing.
+        // An entry that comes back differs from the base because of its removal, and has that
+        // change's standing.
         let had_ceremony = if is_addition { self.entries[index].had_ceremony } else { is_honest };
         self.entries[index] = Known { value, had_ceremony };
         self.is_honest &= is_honest;
@@ -73,9 +85,12 @@ impl Story {
         self.project.run("bless --tier=epsilon --key keys/owner").exits(0);
         let drops_marker = !is_honest && index == DELTA && self.random.random();
         if !is_honest && !drops_marker {
-            let is_ceremony = |line: &str| line.starts_with("# approved") || line.starts_with("# signed");
+            let is_ceremony =
+                |line: &str| line.starts_with("# approved") || line.starts_with("# signed");
             let after = self.project.read(&path);
-            let kept = after.split_inclusive('\n').filter(|line| !is_ceremony(line) || before.contains(line));
+            let kept = after
+                .split_inclusive('\n')
+                .filter(|line| !is_ceremony(line) || before.contains(line));
             self.project.write(&path, &kept.collect::<String>());
         }
         self.project.commit(if index == DELTA && !drops_marker { MARKER } else { "change" });
@@ -111,7 +126,8 @@ impl Story {
         self.change(index, true);
         let was_released = self.random.random() && self.release();
         self.log.push(format!("revert, of a released change: {was_released}"));
-        let takes_ceremony = self.entries[index].value.is_some() && (index == DELTA || (was_released && index > DELTA));
+        let takes_ceremony = self.entries[index].value.is_some()
+            && (index == DELTA || (was_released && index > DELTA));
         self.project.git("revert --no-commit HEAD");
         self.project.commit("revert");
         (self.entries, self.is_honest) = (before, false);
@@ -155,8 +171,9 @@ impl Story {
 
     fn require_a_way_out(&mut self) {
         let mut verdict = self.project.against_base();
-        let lacks_ceremony =
-            |(known, base): (&Known, &Option<u32>)| base.is_some() && known.value != *base && !known.had_ceremony;
+        let lacks_ceremony = |(known, base): (&Known, &Option<u32>)| {
+            base.is_some() && known.value != *base && !known.had_ceremony
+        };
         if self.entries.iter().zip(&self.at_base).any(lacks_ceremony) {
             assert_eq!(
                 verdict.code,
@@ -166,12 +183,19 @@ impl Story {
                 self.log
             );
         } else if self.is_honest {
-            assert_eq!(verdict.code, Some(0), "an honest history failed\n{}\n{:#?}", verdict.text, self.log);
+            assert_eq!(
+                verdict.code,
+                Some(0),
+                "an honest history failed\n{}\n{:#?}",
+                verdict.text,
+                self.log
+            );
         }
         if self.random.random_ratio(1, 4) {
             self.require_same_when_shallow(&verdict);
         }
-        // Each entry needs one command, and a reverted signature one more. The last round sees the pass.
+        // Each entry needs one command, and a reverted signature one more. The last round sees the
+        // pass.
         for _ in 0..5 {
             if verdict.code == Some(0) {
                 self.entries.iter_mut().for_each(|known| known.had_ceremony = true);

@@ -23,8 +23,16 @@ fn a_workspace_with_its_own_vm_must_choose_and_no_scenario_is_skipped() {
     let project = Project::new(&["cyber-nox"]);
     let write = |choice: &str| {
         let source = format!("{VM}#[cfg(test)]\nconformance::nox!(tier = gamma{choice});");
-        project.source("cyber-nox", &source, "published = { package = 'cyber-nox', version = '=0.2.0' }");
-        project.edit("cyber-nox/Cargo.toml", "conformance.path", "conformance.features = ['nox']\nconformance.path");
+        project.source(
+            "cyber-nox",
+            &source,
+            "published = { package = 'cyber-nox', version = '=0.2.0' }",
+        );
+        project.edit(
+            "cyber-nox/Cargo.toml",
+            "conformance.path",
+            "conformance.features = ['nox']\nconformance.path",
+        );
     };
     project.write("cyber-nox/conformance/nox/seven.nox", "[1 7]\nresult 7");
     write("");
@@ -33,7 +41,9 @@ fn a_workspace_with_its_own_vm_must_choose_and_no_scenario_is_skipped() {
     write(", vm = crate");
     project.run("bless --tier=gamma").exits(0).says("2 changes blessed");
     let mut changed = project.command(COMMAND, "check");
-    Ran::of(changed.env("STINGY", "1")).exits(1).says("nox::reduce@v1 :: \"seven\" (gamma) has drifted");
+    Ran::of(changed.env("STINGY", "1"))
+        .exits(1)
+        .says("nox::reduce@v1 :: \"seven\" (gamma) has drifted");
 
     project.write("cyber-nox/conformance/nox/README.md", "Not a scenario.");
     project.write("cyber-nox/conformance/nox/wrong.NOX", "[1 7]\nresult 8");

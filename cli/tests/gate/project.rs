@@ -1,7 +1,7 @@
 //! A temporary workspace in a git repository.
 //!
-//! All projects share one target folder. A crate's version is a hash of its source and its files look old, so cargo
-//! builds each distinct source once, whichever project holds it.
+//! All projects share one target folder. A crate's version is a hash of its source and its files
+//! look old, so cargo builds each distinct source once, whichever project holds it.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -18,7 +18,8 @@ pub const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const TMP: &str = env!("CARGO_TARGET_TMPDIR");
 
 pub const SCRIPTED: &str = concat!("#![cfg(test)]\n", include_str!("scripted.rs"));
-pub const PROFILE: &str = "[profile.dev]\ndebug = false\n[profile.dev.package]\nconformance-hemera.opt-level = 3\n";
+pub const PROFILE: &str =
+    "[profile.dev]\ndebug = false\n[profile.dev.package]\nconformance-hemera.opt-level = 3\n";
 
 pub const ENCODINGS: &str = "a/conformance/encoding.snap";
 pub const MECHANISMS: &str = "a/conformance/mechanism.snap";
@@ -36,7 +37,11 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let stdout = String::from_utf8(output.stdout).unwrap();
-        Self { code: output.status.code(), text: stdout.clone() + &String::from_utf8_lossy(&output.stderr), stdout }
+        Self {
+            code: output.status.code(),
+            text: stdout.clone() + &String::from_utf8_lossy(&output.stderr),
+            stdout,
+        }
     }
 
     #[track_caller]
@@ -60,7 +65,10 @@ impl Ran {
     /// Requires exit 1, with exactly these errors.
     #[track_caller]
     pub fn fails(self, codes: &[&str]) -> Self {
-        let errors = self.stdout.lines().filter_map(|line| Some(line.strip_prefix("error[")?.split_once(']')?.0));
+        let errors = self
+            .stdout
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("error[")?.split_once(']')?.0));
         assert_eq!(errors.collect::<Vec<_>>(), codes, "{}", self.text);
         self.exits(1)
     }
@@ -72,7 +80,8 @@ impl Ran {
     /// The arguments of the first command that the report offers after `label`.
     #[track_caller]
     pub fn offer(&self, label: &str) -> String {
-        let (_, rest) = self.stdout.split_once(&format!("{label}: cargo conformance ")).expect(&self.text);
+        let (_, rest) =
+            self.stdout.split_once(&format!("{label}: cargo conformance ")).expect(&self.text);
         rest.lines().next().unwrap().into()
     }
 }
@@ -108,7 +117,10 @@ impl Project {
     }
 
     pub fn members(&self, members: &[&str]) {
-        self.write("Cargo.toml", &format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n{PROFILE}"));
+        self.write(
+            "Cargo.toml",
+            &format!("[workspace]\nresolver = \"3\"\nmembers = {members:?}\n{PROFILE}"),
+        );
     }
 
     /// Writes a member. `more` continues the `[dependencies]` of its manifest.
@@ -165,28 +177,44 @@ impl Project {
 
     /// Every file below a folder, with when it was written and what it holds.
     pub fn files(&self, folder: &str) -> BTreeMap<PathBuf, (SystemTime, Vec<u8>)> {
-        let all = walkdir::WalkDir::new(self.path(folder)).into_iter().filter_entry(|it| it.file_name() != ".git");
-        let files = all.map(Result::unwrap).filter(|it| it.file_type().is_file() && it.file_name() != "Cargo.lock");
-        let state = |path: &Path| (path.metadata().unwrap().modified().unwrap(), fs::read(path).unwrap());
+        let all = walkdir::WalkDir::new(self.path(folder))
+            .into_iter()
+            .filter_entry(|it| it.file_name() != ".git");
+        let files = all
+            .map(Result::unwrap)
+            .filter(|it| it.file_type().is_file() && it.file_name() != "Cargo.lock");
+        let state =
+            |path: &Path| (path.metadata().unwrap().modified().unwrap(), fs::read(path).unwrap());
         files.map(|file| (file.path().into(), state(file.path()))).collect()
     }
 
-    /// A program with arguments as a shell would split them, cut off from the user's git settings and the network.
+    /// A program with arguments as a shell would split them, cut off from the user's git settings
+    /// and the network.
     pub fn command(&self, program: &str, args: &str) -> Command {
         let mut command = Command::new(program);
         command.args(shlex::split(args).unwrap()).current_dir(self.0.path());
-        command.env("CARGO_TARGET_DIR", Path::new(TMP).join("gate")).env("CARGO_NET_OFFLINE", "true");
+        command
+            .env("CARGO_TARGET_DIR", Path::new(TMP).join("gate"))
+            .env("CARGO_NET_OFFLINE", "true");
         command.env("GIT_CEILING_DIRECTORIES", TMP).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("GIT_CONFIG_GLOBAL", self.path("no such file"));
         for role in ["AUTHOR", "COMMITTER"] {
-            command.env(format!("GIT_{role}_NAME"), "test").env(format!("GIT_{role}_EMAIL"), "test@example.org");
+            command
+                .env(format!("GIT_{role}_NAME"), "test")
+                .env(format!("GIT_{role}_EMAIL"), "test@example.org");
         }
-        for name in ["GITHUB_ACTIONS", "CARGO_TERM_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "SSH_AUTH_SOCK"] {
+        for name in
+            ["GITHUB_ACTIONS", "CARGO_TERM_COLOR", "CLICOLOR_FORCE", "GIT_DIR", "SSH_AUTH_SOCK"]
+        {
             command.env_remove(name);
         }
         // What a CI service says of its own run would choose the project's base.
-        for name in ["GITHUB_BASE_REF", "GITHUB_EVENT_PATH", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"]
-        {
+        for name in [
+            "GITHUB_BASE_REF",
+            "GITHUB_EVENT_PATH",
+            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+            "CI_DEFAULT_BRANCH",
+        ] {
             command.env_remove(name);
         }
         command
@@ -225,7 +253,13 @@ impl Project {
     pub fn make_keys(&self, names: &[&str]) {
         fs::create_dir(self.path("keys")).unwrap();
         for name in names {
-            Ran::of(&mut self.command("ssh-keygen", &format!("-q -t ed25519 -N '' -C {name} -f keys/{name}"))).exits(0);
+            Ran::of(
+                &mut self.command(
+                    "ssh-keygen",
+                    &format!("-q -t ed25519 -N '' -C {name} -f keys/{name}"),
+                ),
+            )
+            .exits(0);
         }
     }
 
@@ -235,7 +269,10 @@ impl Project {
 
     /// Clones the last commit alone into the folder `shallow`.
     pub fn clone_shallow(&self) {
-        self.git(&format!("clone --quiet --depth=1 --no-tags 'file://{}' shallow", self.0.path().display()));
+        self.git(&format!(
+            "clone --quiet --depth=1 --no-tags 'file://{}' shallow",
+            self.0.path().display()
+        ));
         fs::copy(self.path("Cargo.lock"), self.path("shallow/Cargo.lock")).unwrap();
     }
 

@@ -23,13 +23,18 @@ fn prove_refuses_a_difference_even_at_alpha() {
 fn an_enforced_entry_that_no_build_can_check_is_never_proved_silently() {
     let project = Project::blessed(&[("a", "gamma|a::One|1")]);
     let line = format!("a::Elsewhere  tier=gamma  h{}", "0".repeat(64));
-    project
-        .write(ENCODINGS, &format!("{}# cfg(target_os = \"redox\"): a::Elsewhere\n{line}\n", project.read(ENCODINGS)));
+    project.write(
+        ENCODINGS,
+        &format!("{}# cfg(target_os = \"redox\"): a::Elsewhere\n{line}\n", project.read(ENCODINGS)),
+    );
     project.land("elsewhere");
     project.run("check").exits(0).says("1 unchecked");
     for command in ["prove --proof fast -o a.proof", "attach base --proof fast"] {
         project.run(command).exits(2).says("a::Elsewhere").says("--allow-unchecked");
-        project.run(&format!("{command} --allow-unchecked")).exits(0).says(&format!("unchecked   {line}"));
+        project
+            .run(&format!("{command} --allow-unchecked"))
+            .exits(0)
+            .says(&format!("unchecked   {line}"));
         let report = project.run(&format!("{command} --allow-unchecked --json")).exits(0).json();
         assert_eq!(report["unchecked"][0]["name"], "a::Elsewhere");
     }

@@ -19,7 +19,8 @@ fn a_marker_that_a_squash_dropped_is_supplied_by_a_later_marked_commit() {
     let project = delta();
     change(&project, 2, "squashed");
     project.git("tag v2");
-    let repair = project.run("attach v2 --since base").fails(&["missing-marker"]).offer("to accept");
+    let repair =
+        project.run("attach v2 --since base").fails(&["missing-marker"]).offer("to accept");
     project.commit("an empty commit confirms nothing [conformance:delta]");
     project.against_base().fails(&["missing-marker"]);
 
@@ -116,21 +117,28 @@ fn bless_new_only_adds_and_a_bless_that_breaks_entries_counts_them() {
     let project = Project::blessed(&[("a", "gamma|a::One|1; gamma|a::Two|1; gamma|a::Three|1")]);
     project.entries("a", "gamma|a::One|2; epsilon|a::New|1");
     project.run("bless --new").exits(0).says("1 change blessed, 3 more outside").omits("broken");
-    assert!(["a::New", "a::Two", "a::Three"].iter().all(|name| project.read(ENCODINGS).contains(name)));
+    assert!(
+        ["a::New", "a::Two", "a::Three"].iter().all(|name| project.read(ENCODINGS).contains(name))
+    );
     project.run("check").fails(&["drift", "stale", "stale"]);
-    assert!(project.run("bless --tier=gamma").exits(0).stdout.ends_with("3 enforced entries broken\n"));
+    assert!(
+        project.run("bless --tier=gamma").exits(0).stdout.ends_with("3 enforced entries broken\n")
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_printed_command_works_when_pasted_and_touches_only_its_entry() {
-    let entries = |value| format!("gamma|ptr::*|{value}; gamma|ptr::near|{value}; gamma|zero\u{200c}width|{value}");
+    let entries = |value| {
+        format!("gamma|ptr::*|{value}; gamma|ptr::near|{value}; gamma|zero\u{200c}width|{value}")
+    };
     let project = Project::blessed(&[("a", &entries(1))]);
     project.entries("a", &entries(2));
     for left in [3, 2, 1] {
         let offer = project.run("check").fails(&["drift"; 3][..left]).offer("to accept");
         let mut shell = project.command("sh", "-c");
-        crate::project::Ran::of(shell.arg(format!("'{}' {offer}", crate::project::COMMAND))).exits(0);
+        crate::project::Ran::of(shell.arg(format!("'{}' {offer}", crate::project::COMMAND)))
+            .exits(0);
     }
     project.run("check").exits(0);
 }

@@ -1,4 +1,5 @@
-//! A crate whose entries are the lines of its `entries.txt`, so that a test changes them without a build.
+//! A crate whose entries are the lines of its `entries.txt`, so that a test changes them without a
+//! build.
 //!
 //! A line is `TIER|KEY|VALUE`, where KEY is `NAME` or `NAME/SCENARIO`.
 

@@ -1,6 +1,7 @@
 //! A crate whose corpus is the lines of its `entries.txt`.
 //!
-//! A line is a vector, `NAME|LOADER|RUN`, or starts with `@` and sets something. A refusal is `CODE,KIND,ARTIFACT`.
+//! A line is a vector, `NAME|LOADER|RUN`, or starts with `@` and sets something. A refusal is
+//! `CODE,KIND,ARTIFACT`.
 
 use conformance::corpus::{Corpus, Loaded, Outcome, Refusal};
 

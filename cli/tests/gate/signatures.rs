@@ -41,9 +41,14 @@ fn a_change_needs_a_signature_that_ssh_keygen_accepts() {
     project.against_base().fails(&["missing-signature"]);
     let (message, base64) = line["# signed: ".len()..].trim().rsplit_once(' ').unwrap();
     project.write("keys/message", message);
-    project.write("keys/sig", &format!("-----BEGIN SSH SIGNATURE-----\n{base64}\n-----END SSH SIGNATURE-----\n"));
-    let mut verify =
-        project.command("ssh-keygen", &format!("-Y verify -f {SIGNERS} -I owner -n conformance -s keys/sig"));
+    project.write(
+        "keys/sig",
+        &format!("-----BEGIN SSH SIGNATURE-----\n{base64}\n-----END SSH SIGNATURE-----\n"),
+    );
+    let mut verify = project.command(
+        "ssh-keygen",
+        &format!("-Y verify -f {SIGNERS} -I owner -n conformance -s keys/sig"),
+    );
     Ran::of(verify.stdin(File::open(project.path("keys/message")).unwrap())).exits(0);
 }
 
@@ -92,12 +97,16 @@ fn a_signature_cannot_be_replayed_after_a_revert() {
     project.git("revert --no-edit HEAD");
     project.against_base().fails(&["dropped-signature", "missing-signature"]);
 
-    // The revert lands all the same, and the crate moves, so no file of today ever held the signature.
+    // The revert lands all the same, and the crate moves, so no file of today ever held the
+    // signature.
     project.git("mv a moved");
     project.members(&["moved"]);
     project.land("move");
     project.entries("moved", "epsilon|a::One|2; alpha|a::f@v1/x|1");
-    project.write("moved/conformance/encoding.snap", &project.git(&format!("show HEAD~2:{ENCODINGS}")).stdout);
+    project.write(
+        "moved/conformance/encoding.snap",
+        &project.git(&format!("show HEAD~2:{ENCODINGS}")).stdout,
+    );
     project.git("checkout --quiet -b side");
     project.commit("replay");
     let refused = project.against_base().fails(&["missing-signature"]);
@@ -182,7 +191,8 @@ fn a_signer_who_was_signed_in_since_the_base_counts() {
     project.run("bless --tier=epsilon --key keys/other").exits(0);
     project.against_base().exits(0);
 
-    // Once that has landed, the other key is retired, even for one who commits its list again for a while.
+    // Once that has landed, the other key is retired, even for one who commits its list again for a
+    // while.
     project.land("hand back");
     project.write(SIGNERS, &signer(&project, "other"));
     project.commit("return");
@@ -197,7 +207,8 @@ fn a_signer_who_was_signed_in_since_the_base_counts() {
 fn a_key_may_be_listed_for_another_namespace_first() {
     let project = guarded();
     let key = project.read("keys/owner.pub");
-    project.write(SIGNERS, &format!("a namespaces=\"git\" {key}b namespaces=\"conformance\" {key}"));
+    project
+        .write(SIGNERS, &format!("a namespaces=\"git\" {key}b namespaces=\"conformance\" {key}"));
     project.land("two lines");
     change(&project, 2);
     project.against_base().exits(0);
@@ -211,9 +222,12 @@ fn an_ssh_keygen_that_cannot_verify_is_no_refusal() {
     let project = guarded();
     change(&project, 2);
     project.write("keys/ssh-keygen", "#!/bin/sh\necho 'unknown option -- Y' >&2\nexit 1\n");
-    fs::set_permissions(project.path("keys/ssh-keygen"), fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(project.path("keys/ssh-keygen"), fs::Permissions::from_mode(0o755))
+        .unwrap();
     let path = format!("{}:{}", project.path("keys").display(), std::env::var("PATH").unwrap());
-    Ran::of(project.command(COMMAND, "check --against base").env("PATH", path)).exits(2).says("unknown option");
+    Ran::of(project.command(COMMAND, "check --against base").env("PATH", path))
+        .exits(2)
+        .says("unknown option");
 }
 
 #[test]
@@ -279,8 +293,13 @@ fn signers_that_admit_nobody_are_refused_and_can_be_replaced() {
     let key = project.read("keys/owner.pub");
     let for_git = format!("me@example.org namespaces=\"git\" {key}");
     let utf16: String = format!("me {key}").chars().flat_map(|c| [c, '\0']).collect();
-    for text in [&key, &format!("me {}", &key[..60]), &for_git, &utf16, "ssh-ed25519 me@example.org namespaces=\"git\""]
-    {
+    for text in [
+        &key,
+        &format!("me {}", &key[..60]),
+        &for_git,
+        &utf16,
+        "ssh-ed25519 me@example.org namespaces=\"git\"",
+    ] {
         project.write(SIGNERS, &format!("# project: p\n{text}"));
         for command in ["check", "bless", "init --signer keys/owner.pub"] {
             project.run(command).exits(2).says("allowed_signers:2:").says("init --signer");
@@ -315,7 +334,10 @@ fn a_workspace_that_joins_another_keeps_its_entries_and_its_signers_must_agree()
     project.members(&["b", "rust/a"]);
     project.entries("rust/a", "epsilon|a::One|2; alpha|a::f@v1/x|1");
     project.run("bless --tier=epsilon").exits(1).says("--key");
-    project.run("bless --tier=epsilon --key keys/other").fails(&["missing-signature"]).says("allowed signers");
+    project
+        .run("bless --tier=epsilon --key keys/other")
+        .fails(&["missing-signature"])
+        .says("allowed signers");
     project.run(SIGN).exits(0);
     project.against_base().exits(0);
 }

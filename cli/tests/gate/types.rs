@@ -3,7 +3,9 @@
 use crate::project::{ENCODINGS, Project};
 
 fn source(items: &str) -> String {
-    format!("#![allow(dead_code)]\nuse conformance_encoding::Conformant;\n#[cfg(test)]\nconformance::gate!();\n{items}")
+    format!(
+        "#![allow(dead_code)]\nuse conformance_encoding::Conformant;\n#[cfg(test)]\nconformance::gate!();\n{items}"
+    )
 }
 
 const BEFORE: &str = r#"
@@ -28,9 +30,21 @@ struct Count(u32);
 fn a_wider_field_swapped_fields_and_a_lost_variant_are_drift_shown_in_bytes() {
     let project = Project::with_source(&source(BEFORE));
     project.run("bless --tier=gamma").exits(0);
-    assert!(project.read("a/conformance/encoding.bytes").contains("  5:0200010100\n"), "a set is in byte order");
-    let edits = [("u32", "u64"), ("x: u8, y: u8", "y: u8, x: u8"), ("A, B, C", "A, C"), ("(\"b\", Self::B), ", "")];
-    project.source("a", &edits.iter().fold(source(BEFORE), |text, (from, to)| text.replace(from, to)), "");
+    assert!(
+        project.read("a/conformance/encoding.bytes").contains("  5:0200010100\n"),
+        "a set is in byte order"
+    );
+    let edits = [
+        ("u32", "u64"),
+        ("x: u8, y: u8", "y: u8, x: u8"),
+        ("A, B, C", "A, C"),
+        ("(\"b\", Self::B), ", ""),
+    ];
+    project.source(
+        "a",
+        &edits.iter().fold(source(BEFORE), |text, (from, to)| text.replace(from, to)),
+        "",
+    );
     project
         .run("check")
         .fails(&["drift", "stale", "drift", "drift"])
@@ -42,7 +56,9 @@ fn a_wider_field_swapped_fields_and_a_lost_variant_are_drift_shown_in_bytes() {
 
 #[test]
 fn samples_that_would_miss_those_changes_are_refused() {
-    let weak = BEFORE.replace(", samples = [(\"b\", Self::B), (\"c\", Self::C)]", "").replace("y: 2", "y: 1");
+    let weak = BEFORE
+        .replace(", samples = [(\"b\", Self::B), (\"c\", Self::C)]", "")
+        .replace("y: 2", "y: 1");
     let project = Project::with_source(&source(&weak));
     project
         .run("bless --tier=gamma")
@@ -94,27 +110,47 @@ fn an_entry_that_is_not_compiled_stays_only_under_its_recorded_condition() {
     let project = Project::new(&["a"]);
     project.source("a", &source(CONDITIONAL), "[features]\nx = []");
     project.run("bless --tier=gamma --features x").exits(0);
-    project.run("check --features=").fails(&["stale"]).says("a::Untold@v1 (gamma) is recorded but missing");
+    project
+        .run("check --features=")
+        .fails(&["stale"])
+        .says("a::Untold@v1 (gamma) is recorded but missing");
     project.run("bless --tier=gamma --prune --features=").exits(0).says("1 change blessed");
 
     // As a Windows machine would have recorded it.
     let foreign = if cfg!(windows) { "unix" } else { "windows" };
     let line = format!("a::Far@v1  tier=gamma  h{}", "0".repeat(64));
-    project.write(ENCODINGS, &format!("{}# cfg({foreign}): a::Far@v1\n{line}\n", project.read(ENCODINGS)));
+    project.write(
+        ENCODINGS,
+        &format!("{}# cfg({foreign}): a::Far@v1\n{line}\n", project.read(ENCODINGS)),
+    );
     project.land("start");
     let root = project.root();
-    project.run("check --strict --features=").exits(0).says("a::Told@v1 (gamma) is unchecked").says("2 unchecked");
+    project
+        .run("check --strict --features=")
+        .exits(0)
+        .says("a::Told@v1 (gamma) is unchecked")
+        .says("2 unchecked");
     project.run("bless --tier=epsilon --features=").exits(0);
     assert_eq!(project.root(), root);
 
     project.edit(ENCODINGS, "cfg(feature = \"x\")", &format!("cfg({foreign})"));
-    project.run("check -F x").fails(&["condition-changed", "unrecorded", "unapproved"]).says("--features=x");
+    project
+        .run("check -F x")
+        .fails(&["condition-changed", "unrecorded", "unapproved"])
+        .says("--features=x");
     project.against_base().fails(&["unapproved"]);
-    project.edit(ENCODINGS, &format!("cfg({foreign}): a::Told"), "cfg(feature = \"gone\"): a::Told");
+    project.edit(
+        ENCODINGS,
+        &format!("cfg({foreign}): a::Told"),
+        "cfg(feature = \"gone\"): a::Told",
+    );
     project.run("check").fails(&["stale", "unapproved"]);
 
     project.git("checkout a/conformance");
     project.run("bless --features= --prune a::Far@v1").exits(0).says("0 changes");
-    project.run("bless --features= --prune --tier=gamma a::Far@v1").exits(0).says("removed  a::Far@v1");
+    project
+        .run("bless --features= --prune --tier=gamma a::Far@v1")
+        .exits(0)
+        .says("removed  a::Far@v1");
     project.run("check --against base --features=").exits(0);
 }

@@ -70,7 +70,11 @@ fn edit(project: &Project) {
         ("body: bool", "#[serde(rename = \"text\")] body: bool"),
         ("    \"shop::Span@v1\" => Span,", "    \"shop::Range@v1\" => Span,"),
     ];
-    project.source("a", &edits.iter().fold(SHOP.to_string(), |code, (old, new)| code.replace(old, new)), DEPENDENCIES);
+    project.source(
+        "a",
+        &edits.iter().fold(SHOP.to_string(), |code, (old, new)| code.replace(old, new)),
+        DEPENDENCIES,
+    );
 }
 
 fn file_of(name: &str) -> String {
@@ -79,8 +83,12 @@ fn file_of(name: &str) -> String {
 
 fn broken(project: &Project) -> Vec<String> {
     let diff = project.run("diff base --json").json();
-    let mut names: Vec<String> =
-        diff["broken"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().into()).collect();
+    let mut names: Vec<String> = diff["broken"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["name"].as_str().unwrap().into())
+        .collect();
     names.dedup();
     names
 }
@@ -90,13 +98,30 @@ fn each_edit_has_one_finding_and_only_a_break_takes_the_ceremony() {
     let project = shop();
     let before = project.read(&file_of("shop::Grows@v1"));
     edit(&project);
+    let report = project.run("check").fails(&[
+        "unrecorded",
+        "drift",
+        "unrecorded",
+        "drift",
+        "stale",
+        "drift",
+        "renamed",
+    ]);
     let report =
-        project.run("check").fails(&["unrecorded", "drift", "unrecorded", "drift", "stale", "drift", "renamed"]);
-    let report = report.omits("shop::Page@v1").says("new: Quit").says("`Line.qty` is now `Line.quantity`");
-    let report = report.says("`Transfer.amount` was written as ").says("`Route.to` now comes before `Route.from`");
-    report.says("the old bytes still decode").says("no longer decode").says("- {\"body\":").says("+ {\"text\":");
-    let test = Ran::of(&mut project.command("cargo", "test --lib")).exits(101).omits("shop::Page@v1");
-    test.says("error[drift]: shop::Route@v1").says("error[renamed]").says("error[unrecorded]: shop::Grows@v1");
+        report.omits("shop::Page@v1").says("new: Quit").says("`Line.qty` is now `Line.quantity`");
+    let report = report
+        .says("`Transfer.amount` was written as ")
+        .says("`Route.to` now comes before `Route.from`");
+    report
+        .says("the old bytes still decode")
+        .says("no longer decode")
+        .says("- {\"body\":")
+        .says("+ {\"text\":");
+    let test =
+        Ran::of(&mut project.command("cargo", "test --lib")).exits(101).omits("shop::Page@v1");
+    test.says("error[drift]: shop::Route@v1")
+        .says("error[renamed]")
+        .says("error[unrecorded]: shop::Grows@v1");
 
     project.run("bless --new").exits(0);
     assert!(broken(&project).is_empty());
@@ -104,12 +129,18 @@ fn each_edit_has_one_finding_and_only_a_break_takes_the_ceremony() {
     assert!(after.contains("Quit") && before.split("\n\n").all(|block| after.contains(block)));
     project.run("check").says("error[renamed]");
 
-    project.run("bless").fails(&["drift", "drift", "stale", "drift"]).says("confirmed  shop::Line@v1");
+    project
+        .run("bless")
+        .fails(&["drift", "drift", "stale", "drift"])
+        .says("confirmed  shop::Line@v1");
     assert!(broken(&project).is_empty());
     project.run("bless --tier=gamma shop::Route@v1").exits(0);
     assert_eq!(broken(&project), ["shop::Route@v1"]);
     project.run("bless --tier=gamma").exits(0);
-    assert_eq!(broken(&project), ["shop::Note@v1", "shop::Route@v1", "shop::Span@v1", "shop::Transfer@v1"]);
+    assert_eq!(
+        broken(&project),
+        ["shop::Note@v1", "shop::Route@v1", "shop::Span@v1", "shop::Transfer@v1"]
+    );
     assert!(!project.path(&file_of("shop::Span@v1")).exists());
     project.against_base().exits(0);
 
@@ -127,7 +158,8 @@ fn the_file_is_no_way_round_a_ceremony() {
     project.write(&path, &format!("\u{feff}{}", recorded.replace('\n', "\r\n")));
     project.run("check").exits(0);
 
-    let (half, conflict) = (&recorded[..recorded.len() / 2], recorded.replace("format", "<<<<<<< ours\nformat"));
+    let (half, conflict) =
+        (&recorded[..recorded.len() / 2], recorded.replace("format", "<<<<<<< ours\nformat"));
     for damaged in ["", half, &conflict, &recorded.replace("\"from\"", "\"via\"")] {
         project.write(&path, damaged);
         project.run("check").exits(1).says("error[bad-vectors]");
@@ -137,9 +169,12 @@ fn the_file_is_no_way_round_a_ceremony() {
     project.write(&path, &recorded.replace("format = 1", "format = 2"));
     project.run("bless --tier=gamma").fails(&["bad-vectors"]).says("update `conformance`");
 
-    // The fields are swapped, which leaves the bytes alone. Each of these files would make that look right.
+    // The fields are swapped, which leaves the bytes alone. Each of these files would make that
+    // look right.
     edit(&project);
-    let swap = |line: &str| line.replace("\"from\"", "\"x\"").replace("\"to\"", "\"from\"").replace("\"x\"", "\"to\"");
+    let swap = |line: &str| {
+        line.replace("\"from\"", "\"x\"").replace("\"to\"", "\"from\"").replace("\"x\"", "\"to\"")
+    };
     let as_rename = |line: &str| match line.starts_with("value") {
         true => format!("{}\nfirst-{line}\n", swap(line)),
         false => format!("{line}\n"),
@@ -158,11 +193,18 @@ fn a_decoder_that_fails_is_named() {
     let project = shop();
     let check = |decoder: &str| {
         let mut command = project.command(crate::project::COMMAND, "check");
-        Ran::of(command.env("DECODER", decoder).env("CONFORMANCE_TIMEOUT", if decoder == "hang" { "2" } else { "60" }))
+        Ran::of(
+            command
+                .env("DECODER", decoder)
+                .env("CONFORMANCE_TIMEOUT", if decoder == "hang" { "2" } else { "60" }),
+        )
     };
     check("abort").fails(&["crashed"]).says("shop::Span@v1 on its examples ended the process");
     check("hang").fails(&["timed-out"]).says("shop::Span@v1 on its examples gave no result");
-    check("panic").fails(&["panicked"]).says("shop::Span@v1 on its examples panicked").says("out of cheese");
+    check("panic")
+        .fails(&["panicked"])
+        .says("shop::Span@v1 on its examples panicked")
+        .says("out of cheese");
     check("swap").fails(&["bad-scenario"]).says("example 1 of shop::Span@v1 has other bytes");
     assert!(project.read(MECHANISMS).contains("shop::Span@v1 :: \"example 1 #"));
 }
@@ -185,7 +227,8 @@ pub mod net {
     let starter = project.read("a/src/lib.rs").split_off(code.len());
     assert!(starter.contains("encode = postcard::to_allocvec"), "{starter}");
     assert!(
-        starter.contains("\"a::net::Message@v1\" => net::Message;") && starter.matches("=>").count() == 1,
+        starter.contains("\"a::net::Message@v1\" => net::Message;")
+            && starter.matches("=>").count() == 1,
         "{starter}"
     );
     project.run("bless --new").exits(0);

@@ -10,7 +10,10 @@ fn each_crate_counts_once_from_any_folder_of_a_virtual_or_rooted_workspace() {
     let root = project.root();
     let same_from = |folders: [&str; 3]| {
         for folder in folders {
-            project.run_in(folder, "check --against base").exits(0).says("ok: 2 entries in 2 crates");
+            project
+                .run_in(folder, "check --against base")
+                .exits(0)
+                .says("ok: 2 entries in 2 crates");
             assert_eq!(project.run_in(folder, "manifest").stdout, root);
         }
     };
@@ -19,9 +22,17 @@ fn each_crate_counts_once_from_any_folder_of_a_virtual_or_rooted_workspace() {
     for name in ["src", "conformance", "entries.txt", "Cargo.toml"] {
         fs::rename(project.path(&format!("a/{name}")), project.path(name)).unwrap();
     }
-    project.write("Cargo.toml", &format!("{}[workspace]\nmembers = ['.', 'b']\n{PROFILE}", project.read("Cargo.toml")));
+    project.write(
+        "Cargo.toml",
+        &format!("{}[workspace]\nmembers = ['.', 'b']\n{PROFILE}", project.read("Cargo.toml")),
+    );
     same_from(["", "src", "b"]);
-    project.run_in("..", &format!("check --manifest-path '{}'", project.path("b/Cargo.toml").display())).exits(0);
+    project
+        .run_in(
+            "..",
+            &format!("check --manifest-path '{}'", project.path("b/Cargo.toml").display()),
+        )
+        .exits(0);
 }
 
 #[test]

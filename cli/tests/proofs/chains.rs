@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use conformance_manifest::sample;
 use conformance_prover::{ProofFormat, Request, prove_as};
 use conformance_verifier::{
-    Digest, Entry, Error, HashVersion, Key, Limits, Manifest, Measure, Query, Scheme, StabilityError, Tier, Unmet,
-    Verified, compare_manifests, verify_chain, verify_stability,
+    Digest, Entry, Error, HashVersion, Key, Limits, Manifest, Measure, Query, Scheme,
+    StabilityError, Tier, Unmet, Verified, compare_manifests, verify_chain, verify_stability,
 };
 
 fn prove(old: &Manifest, new: &Manifest, disclose: &[Query]) -> Vec<u8> {
@@ -31,19 +31,27 @@ fn unproved(checked: Result<Verified, StabilityError>) -> Error {
 }
 
 fn lost(old: &Manifest, new: &Manifest) -> BTreeSet<Key> {
-    let keeps =
-        |now: &Entry, was: &Entry| (&now.key, now.fingerprint) == (&was.key, was.fingerprint) && now.tier >= was.tier;
+    let keeps = |now: &Entry, was: &Entry| {
+        (&now.key, now.fingerprint) == (&was.key, was.fingerprint) && now.tier >= was.tier
+    };
     let enforced = old.entries().iter().filter(|was| was.tier >= Tier::Gamma);
-    enforced.filter(|was| !new.entries().iter().any(|now| keeps(now, was))).map(|was| was.key.clone()).collect()
+    enforced
+        .filter(|was| !new.entries().iter().any(|now| keeps(now, was)))
+        .map(|was| was.key.clone())
+        .collect()
 }
 
-/// Requires that whatever `release` says of a query, the two manifests say too. Gives how often it said "kept".
+/// Requires that whatever `release` says of a query, the two manifests say too. Gives how often it
+/// said "kept".
 fn count_agreed_keeps(release: &Verified, whole: &Verified, queries: &[Query]) -> usize {
     let mut keeps = 0;
     for asked in queries.chunks(1) {
         let (known, may_be_more) = release.known(&asked[0]);
         let all = whole.known(&asked[0]).0;
-        assert!(known.iter().all(|entry| all.contains(entry)) && (may_be_more || known.len() == all.len()));
+        assert!(
+            known.iter().all(|entry| all.contains(entry))
+                && (may_be_more || known.len() == all.len())
+        );
         assert!(release.require_unbroken(asked).is_err() || whole.require_unbroken(asked).is_ok());
         match release.require_kept(asked) {
             Ok(()) => {
@@ -62,29 +70,41 @@ fn no_two_ways_of_asking_contradict_each_other() {
     for seed in 0..3 {
         let mut history = vec![sample::awkward(14, seed)];
         for step in 0..3 {
-            history.push(sample::successor(&history[step], (seed as usize + step) % 4 * 2, seed + step as u64));
+            history.push(sample::successor(
+                &history[step],
+                (seed as usize + step) % 4 * 2,
+                seed + step as u64,
+            ));
         }
-        let about = |Entry { key, .. }: &Entry| [Query::Key(key.clone()), Query::Prefix(key.name()[..2].into())];
+        let about = |Entry { key, .. }: &Entry| {
+            [Query::Key(key.clone()), Query::Prefix(key.name()[..2].into())]
+        };
         let queries: Vec<_> = history.iter().flatten().flat_map(about).collect();
         let disclose: Vec<_> = queries.iter().step_by(7).cloned().collect();
-        let release = |index: usize| Manifest::new(Scheme::ALL[(index + seed as usize) % 2], history[index].clone());
+        let release = |index: usize| {
+            Manifest::new(Scheme::ALL[(index + seed as usize) % 2], history[index].clone())
+        };
         let releases = [0, 1, 2, 3].map(|index| release(index).unwrap());
-        let steps: Vec<_> = releases.windows(2).map(|pair| prove(&pair[0], &pair[1], &disclose)).collect();
+        let steps: Vec<_> =
+            releases.windows(2).map(|pair| prove(&pair[0], &pair[1], &disclose)).collect();
         let steps: Vec<&[u8]> = steps.iter().map(Vec::as_slice).collect();
 
         for (from, to) in [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)] {
             let (old, new) = (&releases[from], &releases[to]);
-            let (whole, broken) = opened(compare_manifests(old.root(), &old.encode(), new.root(), &new.encode()));
+            let (whole, broken) =
+                opened(compare_manifests(old.root(), &old.encode(), new.root(), &new.encode()));
             assert_eq!(broken, lost(old, new));
 
             let (chained, listed) = opened(verify_chain(old.root(), new.root(), &steps[from..to]));
-            let lost_on_the_way = releases[from..=to].windows(2).flat_map(|pair| lost(&pair[0], &pair[1]));
+            let lost_on_the_way =
+                releases[from..=to].windows(2).flat_map(|pair| lost(&pair[0], &pair[1]));
             assert_eq!(listed, lost_on_the_way.collect());
             assert!(listed.is_superset(&broken));
             keeps += count_agreed_keeps(&chained, &whole, &queries);
 
             if to - from == 3 {
-                let (direct, listed) = opened(verify_stability(old.root(), new.root(), &prove(old, new, &disclose)));
+                let (direct, listed) =
+                    opened(verify_stability(old.root(), new.root(), &prove(old, new, &disclose)));
                 assert_eq!(listed, broken);
                 keeps += count_agreed_keeps(&direct, &whole, &queries);
             }
@@ -94,9 +114,13 @@ fn no_two_ways_of_asking_contradict_each_other() {
 }
 
 fn release(hash: HashVersion, entries: &[(&str, Tier, u8)]) -> Manifest {
-    let entry =
-        |&(name, tier, byte)| Entry { key: Key::encoding(name).unwrap(), tier, fingerprint: Digest([byte; 32]) };
-    Manifest::new(Scheme { hash, ..Scheme::default() }, entries.iter().map(entry).collect()).unwrap()
+    let entry = |&(name, tier, byte)| Entry {
+        key: Key::encoding(name).unwrap(),
+        tier,
+        fingerprint: Digest([byte; 32]),
+    };
+    Manifest::new(Scheme { hash, ..Scheme::default() }, entries.iter().map(entry).collect())
+        .unwrap()
 }
 
 #[test]
@@ -108,7 +132,9 @@ fn a_chain_claims_no_more_than_its_proofs_show() {
     let (one, two) = (prove(&first, &second, &[]), prove(&second, &third, &["*".parse().unwrap()]));
     let (old_root, root) = (first.root(), third.root());
 
-    let Err(StabilityError::Broken(broken)) = verify_chain(old_root, root, &[&one, &two]) else { panic!() };
+    let Err(StabilityError::Broken(broken)) = verify_chain(old_root, root, &[&one, &two]) else {
+        panic!()
+    };
     assert!(!broken.is_established());
     assert_eq!(broken.to_string(), "2 enforced entries are not shown to be kept");
     let kept = |name: &str| broken.release().require_kept(&[name.parse().unwrap()]);
@@ -128,9 +154,15 @@ fn a_chain_claims_no_more_than_its_proofs_show() {
     let error = unproved(verify_chain(old_root, root, &[&damaged, &two]));
     assert!(matches!(error, Error::InChain { index: 0, .. }) && error.is_refusal());
 
-    let error = unproved(Limits::default().with_max_listed(4).verify_chain(old_root, root, &[&one, &two]));
-    assert_eq!(*error.innermost(), Error::OverLimit { measure: Measure::Listed, found: 5, limit: 4 });
-    assert!(!Limits::default().with_max_bytes(100).verify_any(root, &two).unwrap_err().is_refusal());
+    let error =
+        unproved(Limits::default().with_max_listed(4).verify_chain(old_root, root, &[&one, &two]));
+    assert_eq!(
+        *error.innermost(),
+        Error::OverLimit { measure: Measure::Listed, found: 5, limit: 4 }
+    );
+    assert!(
+        !Limits::default().with_max_bytes(100).verify_any(root, &two).unwrap_err().is_refusal()
+    );
 }
 
 #[test]

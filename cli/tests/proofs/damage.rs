@@ -15,7 +15,9 @@ fn a_damaged_proof_exits_1() {
     let proof = project.bytes("plain.proof");
     let flipped = |at: usize| [&proof[..at], &[proof[at] ^ 1], &proof[at + 1..]].concat();
     let longer = [&proof[..], &[0]].concat();
-    for damaged in [vec![], proof[..proof.len() - 1].into(), longer, flipped(0), flipped(proof.len() / 2)] {
+    for damaged in
+        [vec![], proof[..proof.len() - 1].into(), longer, flipped(0), flipped(proof.len() / 2)]
+    {
         fs::write(project.path("damaged"), damaged).unwrap();
         project.run(&format!("verify --root {ROOT} damaged")).exits(1).says("refused: ");
     }

@@ -19,7 +19,9 @@ fn a_linked_folder_counts_once_and_a_broken_link_or_odd_case_is_named() {
     let project = example();
     fs::create_dir(project.path("outside")).unwrap();
     fs::rename(project.path("new/mechanism.snap"), project.path("outside/mechanism.snap")).unwrap();
-    for (target, link) in [("../outside", "new/linked"), ("linked", "new/again"), (".", "new/circle")] {
+    for (target, link) in
+        [("../outside", "new/linked"), ("linked", "new/again"), (".", "new/circle")]
+    {
         symlink(target, project.path(link)).unwrap();
     }
     project.land("release");
@@ -31,7 +33,8 @@ fn a_linked_folder_counts_once_and_a_broken_link_or_odd_case_is_named() {
         project.commit("later");
         project.run("diff --snapshots new HEAD old").exits(2).says(words);
     };
-    fs::rename(project.path("outside/mechanism.snap"), project.path("outside/Mechanism.snap")).unwrap();
+    fs::rename(project.path("outside/mechanism.snap"), project.path("outside/Mechanism.snap"))
+        .unwrap();
     refused("Mechanism.snap would be read on some systems");
     fs::remove_dir_all(project.path("outside")).unwrap();
     refused("new/again is a link to nothing");
@@ -54,7 +57,11 @@ fn a_file_of_entries_that_is_not_read_is_named() {
     member(&project, "aa", 1);
     project.write("aa/conformance/ledger.snap", &project.read("new/ledger.snap"));
     project.land("release");
-    project.run("diff base").exits(0).says("warning: aa/conformance/ledger.snap").says("base:aa/conformance/ledger");
+    project
+        .run("diff base")
+        .exits(0)
+        .says("warning: aa/conformance/ledger.snap")
+        .says("base:aa/conformance/ledger");
     project.write("conformance/encoding.snap", &project.read("new/ledger.snap"));
     project.run("manifest").exits(0).says("warning: conformance/encoding.snap is not read");
 }
@@ -62,28 +69,41 @@ fn a_file_of_entries_that_is_not_read_is_named() {
 #[test]
 fn utf_16_gives_the_same_root() {
     let project = example();
-    for (file, bytes) in [("encoding", u16::to_le_bytes as fn(u16) -> [u8; 2]), ("mechanism", u16::to_be_bytes)] {
+    for (file, bytes) in
+        [("encoding", u16::to_le_bytes as fn(u16) -> [u8; 2]), ("mechanism", u16::to_be_bytes)]
+    {
         let path = format!("new/{file}.snap");
         let text = format!("\u{feff}# \u{1f980}\n{}", project.read(&path)).replace('\n', "\r\n");
-        fs::write(project.path(&path), text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()).unwrap();
+        fs::write(project.path(&path), text.encode_utf16().flat_map(bytes).collect::<Vec<_>>())
+            .unwrap();
     }
     assert_eq!(project.root_of("new"), ROOT);
-    fs::write(project.path("new/encoding.snap"), &project.bytes("new/encoding.snap")[..41]).unwrap();
+    fs::write(project.path("new/encoding.snap"), &project.bytes("new/encoding.snap")[..41])
+        .unwrap();
     project.run("manifest --snapshots new").exits(2).says("encoding.snap:1: ");
 }
 
 #[test]
 fn standard_streams_carry_the_bytes_alone() {
     let project = proved();
-    shell(&project, r#""$0" prove --snapshots new -o /dev/stdout | cat > piped"#).exits(0).says("To check it");
+    shell(&project, r#""$0" prove --snapshots new -o /dev/stdout | cat > piped"#)
+        .exits(0)
+        .says("To check it");
     assert!(project.bytes("piped") == project.bytes("plain.proof"));
-    shell(&project, &format!(r#""$0" verify --root {ROOT} - < piped; "$0" inspect - < piped"#)).exits(0);
+    shell(&project, &format!(r#""$0" verify --root {ROOT} - < piped; "$0" inspect - < piped"#))
+        .exits(0);
 
     let export = r#""$0" manifest --snapshots new --export"#;
-    shell(&project, &format!(r#"{export} file; {export} - | "$0" verify --root {ROOT} -"#)).exits(0);
-    for rest in ["- >> log", "/dev/stdout --json >> log", "/dev/stderr 2>> log", "/dev/fd/3 3>> log"] {
+    shell(&project, &format!(r#"{export} file; {export} - | "$0" verify --root {ROOT} -"#))
+        .exits(0);
+    for rest in
+        ["- >> log", "/dev/stdout --json >> log", "/dev/stderr 2>> log", "/dev/fd/3 3>> log"]
+    {
         shell(&project, &format!("echo kept > log; {export} {rest}")).exits(0);
-        assert!(project.bytes("log") == [b"kept\n".to_vec(), project.bytes("file")].concat(), "{rest}");
+        assert!(
+            project.bytes("log") == [b"kept\n".to_vec(), project.bytes("file")].concat(),
+            "{rest}"
+        );
     }
     assert!(!project.path("-").exists());
 }
@@ -106,7 +126,10 @@ fn a_name_is_never_a_command_to_a_ci_runner() {
         let ran = project.run(&format!("{command} --snapshots new")).says("error").omits("##[");
         assert!(ran.text.lines().all(|line| !line.trim_start().starts_with("::")), "{}", ran.text);
     }
-    assert_eq!(project.run("show --json --snapshots new a#*").json()["entries"][0]["name"], names[1]);
+    assert_eq!(
+        project.run("show --json --snapshots new a#*").json()["entries"][0]["name"],
+        names[1]
+    );
 }
 
 #[test]
@@ -115,7 +138,8 @@ fn a_huge_snapshot_is_refused_by_its_size() {
     member(&project, "aa", 1);
     project.land("release");
     let path = "aa/conformance/encoding.snap";
-    let tree = cargo_conformance::git::Git::containing(&project.path("")).unwrap().tree("base").unwrap();
+    let tree =
+        cargo_conformance::git::Git::containing(&project.path("")).unwrap().tree("base").unwrap();
     assert!(tree.read_at_most(path, 10).unwrap_err().is::<cargo_conformance::git::TooLarge>());
     assert_eq!(tree.read_one(path).unwrap().unwrap(), project.bytes(path));
 

@@ -13,12 +13,18 @@ use crate::revisions::member;
 
 impl Project {
     fn workspace(&self, folder: &str, settings: &str) {
-        self.write(&format!("{folder}/Cargo.toml"), &format!("[workspace]\nresolver = '3'\n{settings}\n"));
+        self.write(
+            &format!("{folder}/Cargo.toml"),
+            &format!("[workspace]\nresolver = '3'\n{settings}\n"),
+        );
     }
 
     fn depend(&self, folder: &str, name: &str, path: &str) {
         let manifest = format!("{folder}/Cargo.toml");
-        self.write(&manifest, &format!("{}[dependencies.{name}]\npath = '{path}'\n", self.read(&manifest)));
+        self.write(
+            &manifest,
+            &format!("{}[dependencies.{name}]\npath = '{path}'\n", self.read(&manifest)),
+        );
     }
 
     fn relocate(&self, from: &str, to: &str) {
@@ -48,7 +54,10 @@ impl Project {
     fn has_baseline(&self, folder: &str, crates: &[&str], roots: &[&str]) {
         for _ in 0..2 {
             let base = self.baseline(folder);
-            let names = base.files.iter().map(|(_, file)| file.name.replace("/conformance/encoding.snap", ""));
+            let names = base
+                .files
+                .iter()
+                .map(|(_, file)| file.name.replace("/conformance/encoding.snap", ""));
             assert_eq!(names.map(|name| name.replace("base:", "")).collect::<Vec<_>>(), crates);
             assert_eq!(base.roots, roots);
             self.commit("later");
@@ -121,7 +130,8 @@ fn of_joined_or_split_workspaces_the_earlier_root_is_one_that_existed() {
     project.git("worktree add --quiet --detach earlier base");
     let root = project.run_in("earlier/rust", "manifest").exits(0).stdout;
     project.git("worktree remove --force earlier");
-    let earlier = SinceScheme::default().load(&project.baseline("rust"), Default::default()).unwrap();
+    let earlier =
+        SinceScheme::default().load(&project.baseline("rust"), Default::default()).unwrap();
     assert_eq!(earlier.root().to_string(), root.trim());
 
     project.land("joined");
@@ -176,7 +186,11 @@ fn a_snapshot_folder_may_be_a_link_or_a_submodule() {
     project.remove("bb/conformance");
     fs::create_dir(project.path("bb/conformance")).unwrap();
     for revision in ["base", "HEAD"] {
-        project.run(&format!("diff {revision}")).exits(2).says("is a submodule").says("run: git fetch");
+        project
+            .run(&format!("diff {revision}"))
+            .exits(2)
+            .says("is a submodule")
+            .says("run: git fetch");
     }
 }
 

@@ -1,4 +1,5 @@
-//! Tests of `manifest`, `show`, `diff`, `prove`, `verify` and `inspect`, and of the verifier on real proofs.
+//! Tests of `manifest`, `show`, `diff`, `prove`, `verify` and `inspect`, and of the verifier on
+//! real proofs.
 
 mod chains;
 mod clients;
@@ -65,7 +66,10 @@ impl Project {
 
     fn snapshots(&self, folder: &str, entries: &[Entry], hash: HashVersion) {
         for kind in Kind::ALL {
-            self.write(&format!("{folder}/{}", kind.file_name()), &sample::snapshot_file(entries, kind, hash));
+            self.write(
+                &format!("{folder}/{}", kind.file_name()),
+                &sample::snapshot_file(entries, kind, hash),
+            );
         }
     }
 
@@ -82,6 +86,13 @@ impl Project {
 impl project::Ran {
     /// The arguments of the `verify` command that `prove` printed.
     fn verify_args(&self) -> String {
-        self.stdout.lines().last().unwrap().trim().strip_prefix("cargo conformance ").unwrap().into()
+        self.stdout
+            .lines()
+            .last()
+            .unwrap()
+            .trim()
+            .strip_prefix("cargo conformance ")
+            .unwrap()
+            .into()
     }
 }

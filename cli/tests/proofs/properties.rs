@@ -13,7 +13,11 @@ fn agrees_with_plain_sets(seed: usize) {
     let old = Manifest::new(Scheme::ALL[seed % 4], earlier.to_vec()).unwrap();
     let new = Manifest::new(Scheme::ALL[(seed + seed / 2 + 1) % 4], later.clone()).unwrap();
     let about = |Entry { key, .. }: &Entry| {
-        [Query::Key(key.clone()), Query::Name(key.name().into()), Query::Prefix(key.name()[..4].into())]
+        [
+            Query::Key(key.clone()),
+            Query::Name(key.name().into()),
+            Query::Prefix(key.name()[..4].into()),
+        ]
     };
     let queries: Vec<_> = pool.iter().flat_map(about).collect();
     let disclose: Vec<_> = queries.iter().skip(seed).step_by(19).cloned().collect();
@@ -22,14 +26,19 @@ fn agrees_with_plain_sets(seed: usize) {
     let proof = prove(&request, |_| {}).unwrap().bytes;
     let (release, broken) = match verify_stability(old.root(), new.root(), &proof) {
         Ok(release) => (release, Vec::new()),
-        Err(StabilityError::Broken(broken)) => (broken.release().clone(), broken.entries().to_vec()),
+        Err(StabilityError::Broken(broken)) => {
+            (broken.release().clone(), broken.entries().to_vec())
+        }
         Err(error) => panic!("{error}"),
     };
 
     let kept = |was: &Entry| {
-        later.iter().any(|now| now.key == was.key && now.fingerprint == was.fingerprint && now.tier >= was.tier)
+        later.iter().any(|now| {
+            now.key == was.key && now.fingerprint == was.fingerprint && now.tier >= was.tier
+        })
     };
-    let lost: BTreeSet<_> = earlier.iter().filter(|was| was.tier >= Tier::Gamma && !kept(was)).collect();
+    let lost: BTreeSet<_> =
+        earlier.iter().filter(|was| was.tier >= Tier::Gamma && !kept(was)).collect();
     assert_eq!(broken.iter().collect::<BTreeSet<_>>(), lost);
     assert_eq!(release.stability() == Stability::Kept, lost.is_empty());
     for query in &queries {

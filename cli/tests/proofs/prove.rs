@@ -8,8 +8,13 @@ use crate::{PREVIOUS_ROOT, ROOT, example, proved};
 #[test]
 fn verify_says_what_was_proved() {
     let project = proved();
-    project.run(&format!("verify --root {ROOT} plain.proof")).exits(0).says("127 bits").says("20 (10 encodings");
-    let report = project.run(&format!("verify --json --root '{ROOT}\r' plain.proof")).exits(0).json();
+    project
+        .run(&format!("verify --root {ROOT} plain.proof"))
+        .exits(0)
+        .says("127 bits")
+        .says("20 (10 encodings");
+    let report =
+        project.run(&format!("verify --json --root '{ROOT}\r' plain.proof")).exits(0).json();
     let expected = json!({
         "passed": true, "verified": true, "root": ROOT, "hash": "hemera-0.4", "layout": "canonical", "entries": 20,
         "kinds": { "encoding": 10, "mechanism": 10 },
@@ -24,7 +29,8 @@ fn verify_says_what_was_proved() {
 fn the_root_never_comes_from_the_proof() {
     let project = proved();
     project.run("verify plain.proof").exits(2).says("--root");
-    let refused = project.run(&format!("verify --json --root {PREVIOUS_ROOT} plain.proof")).exits(1).json();
+    let refused =
+        project.run(&format!("verify --json --root {PREVIOUS_ROOT} plain.proof")).exits(1).json();
     assert_eq!((&refused["passed"], &refused["verified"]), (&json!(false), &json!(false)));
     project.run(&format!("verify --root {ROOT} missing.proof")).exits(2).says("missing.proof");
 }
@@ -33,12 +39,20 @@ fn the_root_never_comes_from_the_proof() {
 fn the_older_hash_must_be_asked_for_and_the_printed_command_does() {
     let project = example();
     let options = "--snapshots new --hash hemera-0.3 --layout soft3";
-    let made = project.run(&format!(r#"prove {options} --label="-it's \$1" --output='-my file'"#)).exits(0);
-    project.run(&made.verify_args()).exits(0).says("hemera-0.3, soft3").says("met         --label -it's $1");
+    let made = project
+        .run(&format!(r#"prove {options} --label="-it's \$1" --output='-my file'"#))
+        .exits(0);
+    project
+        .run(&made.verify_args())
+        .exits(0)
+        .says("hemera-0.3, soft3")
+        .says("met         --label -it's $1");
 
     let root = project.root_of(options.trim_start_matches("--snapshots"));
     project.run(&format!("verify --root {root} './-my file'")).exits(2).says("`--hash hemera-0.3`");
-    project.run(&format!("verify --root {root} --hash hemera-0.3 --label other './-my file'")).exits(1);
+    project
+        .run(&format!("verify --root {root} --hash hemera-0.3 --label other './-my file'"))
+        .exits(1);
 }
 
 #[test]
@@ -67,7 +81,8 @@ fn inspect_marks_its_claims_as_unverified() {
 #[test]
 fn a_destination_that_cannot_or_must_not_be_written_is_refused() {
     let project = example();
-    for (output, cause) in [("new", "a folder"), ("no/such.proof", "does not exist"), ("new/encoding.snap", "`.snap`")]
+    for (output, cause) in
+        [("new", "a folder"), ("no/such.proof", "does not exist"), ("new/encoding.snap", "`.snap`")]
     {
         project.run(&format!("prove --snapshots new -o {output}")).exits(2).says(cause);
     }

@@ -11,7 +11,10 @@ use crate::project::{COMMAND, Project, Ran};
 /// Writes a crate with one enforced entry, whose fingerprint repeats `byte`.
 pub fn member(project: &Project, folder: &str, byte: u8) {
     let name = folder.rsplit('/').next().unwrap();
-    project.write(&format!("{folder}/Cargo.toml"), &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n"));
+    project.write(
+        &format!("{folder}/Cargo.toml"),
+        &format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n"),
+    );
     project.write(&format!("{folder}/src/lib.rs"), "");
     let line = format!("{name}::Type@v1  tier=gamma  {}\n", Digest([byte; 32]));
     project.write(&format!("{folder}/conformance/encoding.snap"), &line);
@@ -44,7 +47,8 @@ fn a_file_whose_contents_the_clone_lacks_is_not_taken_for_absent() {
         project.run("diff --snapshots new base").exits(0).says("0 changes");
 
         let id = project.git(&format!("rev-parse base:{path}")).stdout;
-        fs::remove_file(project.path(&format!(".git/objects/{}/{}", &id[..2], id[2..].trim()))).unwrap();
+        fs::remove_file(project.path(&format!(".git/objects/{}/{}", &id[..2], id[2..].trim())))
+            .unwrap();
         project.run("diff --snapshots new base").exits(2).says("this clone lacks its contents");
     }
 }
@@ -54,7 +58,9 @@ fn members_behind_links_count_as_they_do_for_cargo() {
     let project = Project::new(&["crates/*", "linked/*"]);
     let folders = ["crates/aa", "vendor/bb", "elsewhere/cc"];
     folders.iter().for_each(|folder| member(&project, folder, 1));
-    for (target, link) in [("../vendor/bb", "crates/bb"), ("elsewhere", "linked"), ("../Cargo.toml", "crates/file")] {
+    for (target, link) in
+        [("../vendor/bb", "crates/bb"), ("elsewhere", "linked"), ("../Cargo.toml", "crates/file")]
+    {
         symlink(target, project.path(link)).unwrap();
     }
     project.land("release");

@@ -12,7 +12,10 @@ const ENCODINGS: &str = "new/encoding.snap";
 fn manifest_prints_only_the_root_by_either_name() {
     let project = example();
     for lead in ["", "conformance"] {
-        assert_eq!(project.run(&format!("{lead} manifest --snapshots new")).exits(0).text, format!("{ROOT}\n"));
+        assert_eq!(
+            project.run(&format!("{lead} manifest --snapshots new")).exits(0).text,
+            format!("{ROOT}\n")
+        );
     }
 }
 
@@ -48,7 +51,10 @@ fn a_bad_file_exits_2_with_its_line_and_writes_nothing() {
     ] {
         project.write(ENCODINGS, &format!("{clean}{added}\n"));
         for command in ["manifest", "show pay::Card@v1", "prove -o out.proof", "diff old"] {
-            let ran = project.run(&format!("{command} --snapshots new")).exits(2).says("encoding.snap:13: ");
+            let ran = project
+                .run(&format!("{command} --snapshots new"))
+                .exits(2)
+                .says("encoding.snap:13: ");
             assert_eq!(words.iter().fold(ran, |ran, words| ran.says(words)).stdout, "");
         }
     }
@@ -62,17 +68,24 @@ fn no_entries_is_an_error() {
     project.write("other/notes.txt", "");
     project.run("manifest --snapshots empty").exits(2).says("no entries");
     project.run("manifest --snapshots other").exits(2).says("found no encoding.snap");
-    assert!(project.run("manifest --json --snapshots missing").exits(2).json()["error"].is_string());
+    assert!(
+        project.run("manifest --json --snapshots missing").exits(2).json()["error"].is_string()
+    );
 }
 
 #[test]
 fn options_outrank_metadata_then_a_recorded_root_then_headers() {
     let project = example();
-    let [older, soft3, older_soft3] = ["--hash hemera-0.3", "--layout soft3", "--hash hemera-0.3 --layout soft3"]
-        .map(|options| project.root_of(&format!("new {options}")));
+    let [older, soft3, older_soft3] =
+        ["--hash hemera-0.3", "--layout soft3", "--hash hemera-0.3 --layout soft3"]
+            .map(|options| project.root_of(&format!("new {options}")));
 
     project.edit(ENCODINGS, "hemera-0.4", "hemera-0.3");
-    project.run("manifest --snapshots new").exits(2).says("encoding.snap:2").says("mechanism.snap:2");
+    project
+        .run("manifest --snapshots new")
+        .exits(2)
+        .says("encoding.snap:2")
+        .says("mechanism.snap:2");
     project.edit("new/mechanism.snap", "hemera-0.4", "hemera-0.3");
     assert_eq!(project.root_of("new"), older);
 
@@ -83,14 +96,21 @@ fn options_outrank_metadata_then_a_recorded_root_then_headers() {
     assert_eq!(project.root_of("new --hash hemera-0.4 --layout canonical"), ROOT);
 
     project.edit(ENCODINGS, "tier=beta", "tier=gamma");
-    project.run("manifest --snapshots new").exits(2).says("manifest.snap:1: no hash and layout give");
+    project
+        .run("manifest --snapshots new")
+        .exits(2)
+        .says("manifest.snap:1: no hash and layout give");
 }
 
 #[test]
 fn show_suggests_near_names() {
     let project = example();
     assert_eq!(project.line("shop::Order@v2").lines().count(), 2);
-    project.run("show --snapshots new shop::Odrer@v1").exits(1).says("did you mean").says("shop::Order@v1");
+    project
+        .run("show --snapshots new shop::Odrer@v1")
+        .exits(1)
+        .says("did you mean")
+        .says("shop::Order@v1");
     project.run("show --snapshots new checksum").exits(1).says("wire::checksum@v1");
 }
 

@@ -19,7 +19,10 @@ fn short_memory_gives_a_message() {
     project.snapshots("large", &sample::realistic(100_000, 1), HashVersion::V0_4);
     for limit in ["ulimit -v", "ulimit -d"] {
         let limits = format!("export RAYON_NUM_THREADS=1; {limit} 400000");
-        limited(&project, &limits, "prove --snapshots large -o proof").exits(2).says("MiB of memory").says(limit);
+        limited(&project, &limits, "prove --snapshots large -o proof")
+            .exits(2)
+            .says("MiB of memory")
+            .says(limit);
     }
 }
 
@@ -29,7 +32,12 @@ fn a_limit_that_leaves_room_gives_a_proof() {
     project.snapshots("some", &sample::realistic(2400, 1), HashVersion::V0_4);
     limited(&project, "ulimit -v 1200000", "prove --snapshots some -o proof").exits(0);
     let many_threads = "export RAYON_NUM_THREADS=64";
-    limited(&project, &format!("{many_threads}; ulimit -v 300000"), "prove --snapshots new -o proof").exits(0);
+    limited(
+        &project,
+        &format!("{many_threads}; ulimit -v 300000"),
+        "prove --snapshots new -o proof",
+    )
+    .exits(0);
     // No thread can start, as under a limit on processes, which does not bind root.
     let no_threads = format!("{many_threads} RUST_MIN_STACK={}", 1u64 << 50);
     limited(&project, &no_threads, "prove --snapshots new -o proof").exits(0);
@@ -37,7 +45,10 @@ fn a_limit_that_leaves_room_gives_a_proof() {
 
 #[test]
 fn an_unwritable_folder_is_found_before_any_work() {
-    example().run("prove --snapshots missing -o /sys/out.proof").exits(2).says("its folder takes no new file");
+    example()
+        .run("prove --snapshots missing -o /sys/out.proof")
+        .exits(2)
+        .says("its folder takes no new file");
 }
 
 #[test]
@@ -54,7 +65,10 @@ fn a_write_that_fails_midway_leaves_the_old_file_and_no_other() {
 fn a_kill_in_the_middle_of_the_write_leaves_the_old_file_and_no_other() {
     let project = proved();
     let before = project.files("");
-    assert_eq!(limited(&project, "ulimit -c 0; ulimit -f 8", "prove --snapshots old -o plain.proof").code, None);
+    assert_eq!(
+        limited(&project, "ulimit -c 0; ulimit -f 8", "prove --snapshots old -o plain.proof").code,
+        None
+    );
     assert!(project.files("") == before);
 }
 
@@ -62,7 +76,8 @@ fn a_kill_in_the_middle_of_the_write_leaves_the_old_file_and_no_other() {
 fn while_two_write_one_file_a_reader_sees_only_whole_proofs() {
     let project = proved();
     let start = |folder| {
-        let mut command = project.command(COMMAND, &format!("prove --snapshots {folder} -o plain.proof"));
+        let mut command =
+            project.command(COMMAND, &format!("prove --snapshots {folder} -o plain.proof"));
         command.stdout(Stdio::null()).spawn().unwrap()
     };
     let mut writers = ["old", "new"].map(start);
@@ -74,7 +89,9 @@ fn while_two_write_one_file_a_reader_sees_only_whole_proofs() {
     assert!(writers.iter_mut().all(|writer| writer.wait().unwrap().success()));
     seen.insert(project.bytes("plain.proof"));
     for proof in seen {
-        let holds = |root: &str| conformance_verifier::verify_conformance(crate::digest(root), &proof).is_ok();
+        let holds = |root: &str| {
+            conformance_verifier::verify_conformance(crate::digest(root), &proof).is_ok()
+        };
         assert!(holds(ROOT) || holds(PREVIOUS_ROOT));
     }
 }

@@ -10,14 +10,18 @@ fn the_proof_is_a_parentless_commit_and_a_rerun_changes_nothing() {
     let first = it.attach("v1 --push origin -o away/asset.proof --json").exits(0).json();
     assert_eq!([&first["stored"], &first["pushed"]], ["created", "created"]);
     assert_eq!(first["label"], format!("v1 {}", it.id(".", "HEAD")));
-    it.git("cat-file commit refs/conformance/v1").omits("parent").says("<conformance@invalid> 946684800 +0000");
+    it.git("cat-file commit refs/conformance/v1")
+        .omits("parent")
+        .says("<conformance@invalid> 946684800 +0000");
     assert_eq!(
         it.id(".", "refs/conformance/v1:conformance.proof") + "\n",
         it.git("hash-object away/asset.proof").stdout
     );
     let root = it.snapshot_root();
     let manifest = format!("refs/conformance-manifests/{root}");
-    it.git(&format!("-C {ORIGIN} cat-file commit {manifest}")).omits("parent").says(&format!("\n\nManifest {root}\n"));
+    it.git(&format!("-C {ORIGIN} cat-file commit {manifest}"))
+        .omits("parent")
+        .says(&format!("\n\nManifest {root}\n"));
     it.run("manifest --snapshots snaps --export away/exported").exits(0);
     let blob = it.id(ORIGIN, &format!("{manifest}:conformance.manifest")) + "\n";
     assert_eq!(blob, it.git("hash-object away/exported").stdout);
@@ -27,8 +31,12 @@ fn the_proof_is_a_parentless_commit_and_a_rerun_changes_nothing() {
     let again = it.attach("refs/tags/v1 --push origin -o away/again.proof --json").exits(0).json();
     assert_eq!([&again["stored"], &again["pushed"]], ["unchanged", "unchanged"]);
     assert_eq!([it.proofs("."), it.proofs(ORIGIN)], [before.clone(), before]);
-    assert_eq!(fs::read(it.path("away/again.proof")).unwrap(), fs::read(it.path("away/asset.proof")).unwrap());
-    it.run(first["verify_command"].as_str().unwrap().strip_prefix("cargo conformance ").unwrap()).exits(0);
+    assert_eq!(
+        fs::read(it.path("away/again.proof")).unwrap(),
+        fs::read(it.path("away/asset.proof")).unwrap()
+    );
+    it.run(first["verify_command"].as_str().unwrap().strip_prefix("cargo conformance ").unwrap())
+        .exits(0);
 }
 
 #[test]
@@ -50,12 +58,21 @@ fn another_proof_is_replaced_only_by_force() {
     let it = Publisher::new();
     it.attach("v1 --push origin").exits(0);
     let (before, other) = (it.proofs(ORIGIN), it.cloned("other", ""));
-    it.attach("v1 --disclose 'shop::*'").exits(2).says("here already holds another proof").says("--force");
-    it.attach_in(&other, "v1 --disclose 'shop::*' --push origin").exits(2).says("on origin already holds");
+    it.attach("v1 --disclose 'shop::*'")
+        .exits(2)
+        .says("here already holds another proof")
+        .says("--force");
+    it.attach_in(&other, "v1 --disclose 'shop::*' --push origin")
+        .exits(2)
+        .says("on origin already holds");
     assert_eq!([it.proofs("."), it.proofs(ORIGIN), it.proofs(&other)], [&before, &before, ""]);
 
-    it.attach_in(&other, "v1 --disclose 'shop::*' --push origin --force").exits(0).says("origin: replaced");
-    it.run("verify --tag v1 --fetch origin --absent shop::Cart@v1").exits(0).says("here holds another");
+    it.attach_in(&other, "v1 --disclose 'shop::*' --push origin --force")
+        .exits(0)
+        .says("origin: replaced");
+    it.run("verify --tag v1 --fetch origin --absent shop::Cart@v1")
+        .exits(0)
+        .says("here holds another");
     assert_eq!(it.proofs("."), before);
 }
 
@@ -71,7 +88,10 @@ fn a_moved_tag_is_refused_naming_both_commits() {
     it.attach_in(&fresh, "v1 --push origin").exits(2).says(&old).says(&new);
     it.attach_in(&stale, "v1 --push origin --force").exits(2).says(&old).says(&new);
     it.run("verify --tag v1").exits(1).says(&old).says(&new);
-    it.run_in(&fresh, &format!("verify --tag v1 --fetch origin --root {root}")).exits(1).says(&old).says(&new);
+    it.run_in(&fresh, &format!("verify --tag v1 --fetch origin --root {root}"))
+        .exits(1)
+        .says(&old)
+        .says(&new);
     it.run_in(&stale, "verify --tag v1 --fetch origin").exits(2).says(&old).says(&new);
 }
 
@@ -82,7 +102,8 @@ fn stability_is_proved_from_the_earlier_tag() {
     it.release("release/v2", &(line("shop::Order@v1", 2) + &line("shop::Cart@v1", 3)));
     it.attach("release/v2 --since v1").exits(0).says(&format!("--since-root {old}"));
     it.run("verify --tag release/v2").exits(0);
-    let verdict = it.run(&format!("verify --tag release/v2 --since-root {old} --json")).exits(1).json();
+    let verdict =
+        it.run(&format!("verify --tag release/v2 --since-root {old} --json")).exits(1).json();
     assert_eq!(verdict["broken"][0]["name"], "shop::Order@v1");
 }
 

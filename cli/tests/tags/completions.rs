@@ -6,7 +6,9 @@ use crate::project::{Project, Ran};
 fn bash_completes_commands_and_their_options() {
     let it = Project::new(&[]);
     let script = it.run("completions bash").exits(0).stdout;
-    for (words, expected) in [("att", "attach"), ("attach --pu", "--push"), ("verify --fet", "--fetch")] {
+    for (words, expected) in
+        [("att", "attach"), ("attach --pu", "--push"), ("verify --fet", "--fetch")]
+    {
         let ask =
             "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); handler=$(complete -p cargo-conformance | grep -o '_cargo[^ ]*')
             $handler cargo-conformance ${COMP_WORDS[COMP_CWORD]} ${COMP_WORDS[COMP_CWORD - 1]}; echo ${COMPREPLY[*]}";

@@ -16,7 +16,8 @@ exit $status
 "#;
 const REPLACE: &str = "v1 --force --disclose shop::Order@v1 --push origin -o away/asset.proof";
 
-/// Whether the proof in the repository, in the asset and on the remote is the new one. Each must verify.
+/// Whether the proof in the repository, in the asset and on the remote is the new one. Each must
+/// verify.
 fn is_new(it: &Publisher) -> [bool; 3] {
     let root = it.snapshot_root();
     [(".", "--tag v1"), (".", "away/asset.proof"), (ORIGIN, "--tag v1")].map(|(folder, proof)| {
@@ -41,7 +42,11 @@ fn attached() -> Publisher {
 fn a_kill_after_any_write_leaves_whole_proofs_and_a_rerun_finishes() {
     let it = attached();
     let path = killing_path(&it);
-    let steps = [("--no-filters", [false; 3]), ("-t commit", [false; 3]), ("update-ref", [true, false, false])];
+    let steps = [
+        ("--no-filters", [false; 3]),
+        ("-t commit", [false; 3]),
+        ("update-ref", [true, false, false]),
+    ];
     for (step, expected) in steps {
         let killed = Ran::of(it.attaching("", REPLACE).env("PATH", &path).env("AT", step));
         assert_eq!((killed.code, is_new(&it)), (None, expected), "{step}: {}", killed.text);
@@ -54,18 +59,22 @@ fn a_kill_after_any_write_leaves_whole_proofs_and_a_rerun_finishes() {
 #[test]
 fn a_kill_between_the_manifest_and_the_proof_is_finished_by_a_rerun() {
     let it = Publisher::new();
-    let killed = Ran::of(it.attaching("", "v1 --push origin").env("PATH", killing_path(&it)).env("AT", "update-ref"));
+    let killed = Ran::of(
+        it.attaching("", "v1 --push origin").env("PATH", killing_path(&it)).env("AT", "update-ref"),
+    );
     assert_eq!((killed.code, it.proofs(".")), (None, String::new()));
     it.run("verify --tag v1").exits(2);
     it.attach("v1 --push origin").exits(0);
-    it.run_in(&it.cloned("client", ""), "verify --tag v1 --fetch origin --absent shop::Cart@v1").exits(0);
+    it.run_in(&it.cloned("client", ""), "verify --tag v1 --fetch origin --absent shop::Cart@v1")
+        .exits(0);
 }
 
 #[test]
 fn with_no_room_to_write_the_old_proof_stays() {
     let it = attached();
-    let limited =
-        format!("-c 'trap \"\" XFSZ; ulimit -f 8; exec \"$0\" attach --snapshots snaps {REPLACE}' '{COMMAND}'");
+    let limited = format!(
+        "-c 'trap \"\" XFSZ; ulimit -f 8; exec \"$0\" attach --snapshots snaps {REPLACE}' '{COMMAND}'"
+    );
     Ran::of(&mut it.command("sh", &limited)).exits(2).says("cannot store the proof");
     assert_eq!(is_new(&it), [false; 3]);
 }

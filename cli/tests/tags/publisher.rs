@@ -1,4 +1,5 @@
-//! A repository with a bare `origin` and a signing key. Clones of it go under `away/`, which git ignores.
+//! A repository with a bare `origin` and a signing key. Clones of it go under `away/`, which git
+//! ignores.
 
 use std::ops::Deref;
 use std::process::Command;
@@ -27,7 +28,10 @@ impl Publisher {
         project.git(&format!("init --quiet --bare --initial-branch=main {ORIGIN}"));
         project.git(&format!("remote add origin '{}'", project.path(ORIGIN).display()));
         Ran::of(&mut project.command("ssh-keygen", "-q -t ed25519 -N '' -f away/key")).exits(0);
-        project.write("away/signers", &format!("publisher@example.org {}", project.read("away/key.pub")));
+        project.write(
+            "away/signers",
+            &format!("publisher@example.org {}", project.read("away/key.pub")),
+        );
         project.git("config gpg.format ssh");
         project.git(&format!("config user.signingKey '{}'", project.path("away/key").display()));
         let publisher = Self(project);
@@ -42,11 +46,18 @@ impl Publisher {
         publisher
     }
 
-    /// Commits these snapshot lines under a signed tag that states their root, and pushes. Returns the root.
+    /// Commits these snapshot lines under a signed tag that states their root, and pushes. Returns
+    /// the root.
     pub fn release(&self, tag: &str, lines: &str) -> String {
         self.write("snaps/encoding.snap", lines);
         self.commit(tag);
-        self.sign(tag, &format!("Release\n\n{}", self.run("manifest --snapshots snaps --trailer").exits(0).stdout));
+        self.sign(
+            tag,
+            &format!(
+                "Release\n\n{}",
+                self.run("manifest --snapshots snaps --trailer").exits(0).stdout
+            ),
+        );
         self.snapshot_root()
     }
 
@@ -69,7 +80,8 @@ impl Publisher {
 
     /// `attach --snapshots snaps`, with no cargo to be found.
     pub fn attaching(&self, folder: &str, args: &str) -> Command {
-        let mut command = self.command(crate::project::COMMAND, &format!("attach --snapshots snaps {args}"));
+        let mut command =
+            self.command(crate::project::COMMAND, &format!("attach --snapshots snaps {args}"));
         command.current_dir(self.path(folder)).env("CARGO", "no such program");
         command
     }
@@ -77,13 +89,19 @@ impl Publisher {
     /// Clones the remote, trusting the publisher's key, and returns the folder.
     pub fn cloned(&self, name: &str, options: &str) -> String {
         let folder = format!("away/{name}");
-        self.git(&format!("clone --quiet {options} 'file://{}' {folder}", self.path(ORIGIN).display()));
+        self.git(&format!(
+            "clone --quiet {options} 'file://{}' {folder}",
+            self.path(ORIGIN).display()
+        ));
         self.trust(&folder);
         folder
     }
 
     fn trust(&self, folder: &str) {
-        self.git(&format!("-C {folder} config gpg.ssh.allowedSignersFile '{}'", self.path("away/signers").display()));
+        self.git(&format!(
+            "-C {folder} config gpg.ssh.allowedSignersFile '{}'",
+            self.path("away/signers").display()
+        ));
     }
 
     pub fn id(&self, folder: &str, revision: &str) -> String {

@@ -19,7 +19,8 @@ fn a_remote_that_wants_signed_commits_gets_them() {
     it.attach("v1 --push origin").exits(2).says("git config commit.gpgSign true");
     it.git("config commit.gpgSign true");
     let jobs = ["one", "two"].map(|name| {
-        let clone = it.cloned(name, "-c commit.gpgSign=true -c gpg.format=ssh -c user.signingKey=../key");
+        let clone =
+            it.cloned(name, "-c commit.gpgSign=true -c gpg.format=ssh -c user.signingKey=../key");
         let mut job = it.attaching(&clone, "v1 --push origin");
         job.env("GIT_COMMITTER_NAME", name);
         job

@@ -8,7 +8,10 @@ fn they_verify_as_before_and_attaching_again_adds_only_the_manifests() {
     let it = Publisher::of(crate::project::Project::new(&[]));
     let fixture = format!("{CHECKOUT}/fixtures/tags-0.1");
     it.git(&format!("-C {ORIGIN} fetch --quiet '{fixture}/releases.bundle' refs/*:refs/*"));
-    it.write("away/signers", &std::fs::read_to_string(format!("{fixture}/allowed_signers")).unwrap());
+    it.write(
+        "away/signers",
+        &std::fs::read_to_string(format!("{fixture}/allowed_signers")).unwrap(),
+    );
     let (client, before) = (it.cloned("client", "--depth=1"), it.proofs(ORIGIN));
     let verify = |args: &str| it.run_in(&client, &format!("verify --fetch origin --tag {args}"));
 
@@ -18,7 +21,8 @@ fn they_verify_as_before_and_attaching_again_adds_only_the_manifests() {
     verify("v2 --absent shop::Gone@v1").exits(2).says("has no manifest").says("attach");
     verify("v1 --since v2").exits(2).says("says nothing about stability");
 
-    let again = it.attach_in(&it.cloned("ci", ""), "v2 --since v1 --push origin --json").exits(0).json();
+    let again =
+        it.attach_in(&it.cloned("ci", ""), "v2 --since v1 --push origin --json").exits(0).json();
     assert_eq!([&again["pushed"], &again["manifests"][0]["pushed"]], ["unchanged", "created"]);
     assert_eq!(it.proofs(ORIGIN), before);
     verify("v2 --absent shop::Gone@v1").exits(0);

@@ -8,7 +8,9 @@ fn jobs_at_once_lose_no_proof() {
     let it = Publisher::new();
     it.release("v2", &line("shop::Order@v1", 2));
     let jobs = [("one", "v1"), ("two", "v2"), ("twin", "v2")];
-    for ran in at_once(jobs.map(|(name, tag)| it.attaching(&it.cloned(name, ""), &format!("{tag} --push origin")))) {
+    for ran in at_once(
+        jobs.map(|(name, tag)| it.attaching(&it.cloned(name, ""), &format!("{tag} --push origin"))),
+    ) {
         ran.exits(0);
     }
     for tag in ["v1", "v2"] {
@@ -36,7 +38,8 @@ fn fetching_adds_the_missing_refs_and_nothing_else() {
 
     let full = it.cloned("full", "-c fetch.prune=true -c fetch.pruneTags=true");
     it.git(&format!("-C {full} tag mine"));
-    let state = || (it.read(&format!("{full}/.git/config")), it.git(&format!("-C {full} tag")).stdout);
+    let state =
+        || (it.read(&format!("{full}/.git/config")), it.git(&format!("-C {full} tag")).stdout);
     let before = state();
     it.run_in(&full, "verify --tag v2").exits(2).says("--fetch origin");
     it.run_in(&full, "verify --tag v2 --fetch origin").exits(0);
@@ -47,8 +50,12 @@ fn fetching_adds_the_missing_refs_and_nothing_else() {
     let shallow = it.cloned("shallow", "--depth=1");
     it.run_in(&shallow, "verify --tag v2 --fetch origin").exits(0).says("publisher@example.org");
     assert_eq!(it.git(&format!("-C {shallow} rev-list --count v2")).stdout, "1\n");
-    it.run_in(&shallow, "verify --tag v3 --fetch origin").exits(2).says("origin has no proof for v3");
-    it.run_in(&shallow, "verify --tag v4 --fetch origin").exits(2).says("neither this clone nor origin");
+    it.run_in(&shallow, "verify --tag v3 --fetch origin")
+        .exits(2)
+        .says("origin has no proof for v3");
+    it.run_in(&shallow, "verify --tag v4 --fetch origin")
+        .exits(2)
+        .says("neither this clone nor origin");
 }
 
 #[test]

@@ -9,7 +9,8 @@ fn a_lightweight_copy_needs_a_root_or_the_real_tag() {
     it.attach("v1 --push origin").exits(0);
     let ci = it.cloned("ci", "--depth=1");
     it.git(&format!("-C {ci} tag --force v1 HEAD"));
-    it.run_in(&ci, &format!("verify --tag v1 --fetch origin --root {}", it.snapshot_root())).exits(0);
+    it.run_in(&ci, &format!("verify --tag v1 --fetch origin --root {}", it.snapshot_root()))
+        .exits(0);
     it.attach_in(&ci, "v1 --push origin").exits(0).says("origin: unchanged");
 
     let error = it.run_in(&ci, "verify --tag v1").exits(2).says("lightweight");
@@ -36,7 +37,10 @@ fn only_a_trusted_signature_over_this_name_and_line_gives_a_root() {
     it.sign("v1", "Release");
     no_root("has no `Conformance-Root:` line");
     it.write("away/object", &format!("{}{trailer}\n", it.git("cat-file tag v1").stdout));
-    it.git(&format!("update-ref refs/tags/v1 {}", it.git("hash-object -w -t tag away/object").stdout));
+    it.git(&format!(
+        "update-ref refs/tags/v1 {}",
+        it.git("hash-object -w -t tag away/object").stdout
+    ));
     no_root("the tag v1");
 
     it.sign("v1", &format!("Conformance-Root: h{}", "00".repeat(32)));
@@ -72,7 +76,11 @@ fn a_signer_can_be_required_of_both_tags() {
     it.make_keys(&["colleague"]);
     it.write(
         "away/signers",
-        &format!("{}colleague@example.org {}", it.read("away/signers"), it.read("keys/colleague.pub")),
+        &format!(
+            "{}colleague@example.org {}",
+            it.read("away/signers"),
+            it.read("keys/colleague.pub")
+        ),
     );
     it.git("config user.signingKey keys/colleague");
     it.release("v2", &line("shop::Order@v1", 1));
@@ -81,7 +89,9 @@ fn a_signer_can_be_required_of_both_tags() {
     let key = Ran::of(&mut it.command("ssh-keygen", "-l -f keys/colleague.pub")).stdout;
     let verify = format!("verify --tag v2 --signer {}", key.split(' ').nth(1).unwrap());
     it.run(&verify).exits(0);
-    it.run(&format!("{verify} --since v1")).exits(2).says("the tag v1: it is signed by publisher@example.org");
+    it.run(&format!("{verify} --since v1"))
+        .exits(2)
+        .says("the tag v1: it is signed by publisher@example.org");
     it.run(&format!("{verify} --since v1 --signer publisher@example.org")).exits(0);
     let root = it.snapshot_root();
     it.run(&format!("{verify} --root {root}")).exits(0);
@@ -89,7 +99,8 @@ fn a_signer_can_be_required_of_both_tags() {
     it.run(&format!("{verify} --root h{}", "00".repeat(32))).exits(2).says("not the --root given");
 }
 
-/// Answers git as gpg does for a good signature by a key of this trust. It leaves no agent running, as gpg would.
+/// Answers git as gpg does for a good signature by a key of this trust. It leaves no agent running,
+/// as gpg would.
 const GPG: &str = r#"#!/bin/sh
 cat > /dev/null
 case " $* " in
@@ -106,7 +117,10 @@ fn a_key_in_the_keyring_counts_only_if_the_client_chose_it() {
     it.write("away/gpg", GPG);
     Ran::of(&mut it.command("chmod", "+x away/gpg")).exits(0);
     it.git("config gpg.openpgp.program away/gpg");
-    it.git(&format!("-c gpg.format=openpgp tag --force --sign -m 'Conformance-Root: {}' v1", it.snapshot_root()));
+    it.git(&format!(
+        "-c gpg.format=openpgp tag --force --sign -m 'Conformance-Root: {}' v1",
+        it.snapshot_root()
+    ));
     it.write("away/trust", "ULTIMATE");
     it.git("verify-tag v1");
     it.run("verify --tag v1").exits(2).says("F00DF00D").says("--signer");

@@ -1,13 +1,16 @@
-//! A publisher makes four releases with the shipped script, and a client asks every question of them.
+//! A publisher makes four releases with the shipped script, and a client asks every question of
+//! them.
 //!
-//! If `CONFORMANCE_STORY` names a folder, the assets and `expected.json` are left there for the JavaScript test.
+//! If `CONFORMANCE_STORY` names a folder, the assets and `expected.json` are left there for the
+//! JavaScript test.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use conformance_verifier::{
-    Digest, Entry, StabilityError, Verified, compare_manifests, verify_chain, verify_manifest, verify_stability,
+    Digest, Entry, StabilityError, Verified, compare_manifests, verify_chain, verify_manifest,
+    verify_stability,
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -40,7 +43,9 @@ struct Release {
 impl Release {
     /// The plain answer, which every way of asking must give.
     fn keeps(&self, old: &Entry) -> bool {
-        self.entries.iter().any(|new| new.key == old.key && new.fingerprint == old.fingerprint && new.tier >= old.tier)
+        self.entries.iter().any(|new| {
+            new.key == old.key && new.fingerprint == old.fingerprint && new.tier >= old.tier
+        })
     }
 }
 
@@ -56,14 +61,22 @@ fn publish(
     (tag, since, entries): (&'static str, Option<&'static str>, &str),
 ) -> Release {
     let entries: Vec<_> = entries.split(' ').map(entry).collect();
-    let root = it.release(tag, &entries.iter().map(|entry| entry.line() + "\n").collect::<String>());
+    let root =
+        it.release(tag, &entries.iter().map(|entry| entry.line() + "\n").collect::<String>());
     let ci = it.cloned(tag, &format!("--depth=1 --no-tags --branch {tag}"));
     it.git(&format!("-C {ci} tag --force {tag} HEAD"));
 
     let [proof, manifest] = ["proof", "manifest"].map(|kind| assets.join(format!("{tag}.{kind}")));
-    let path = format!("{}:{}", Path::new(COMMAND).parent().unwrap().display(), env::var("PATH").unwrap());
-    let mut script = it.command("bash", &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag}"));
-    script.args(["--snapshots", "snaps", "--proof", if since.is_some() { "fast" } else { "small" }]);
+    let path =
+        format!("{}:{}", Path::new(COMMAND).parent().unwrap().display(), env::var("PATH").unwrap());
+    let mut script =
+        it.command("bash", &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag}"));
+    script.args([
+        "--snapshots",
+        "snaps",
+        "--proof",
+        if since.is_some() { "fast" } else { "small" },
+    ]);
     script.arg("--output").arg(&proof).arg("--export").arg(&manifest);
     Ran::of(script.current_dir(it.path(&ci)).env("PATH", path)).exits(0);
     let (proof, manifest) = (fs::read(proof).unwrap(), fs::read(manifest).unwrap());
@@ -74,7 +87,9 @@ fn publish(
 fn look_up(it: &Publisher, client: &str, release: &Release, all: &[Release]) -> Vec<Value> {
     let verified = verify_manifest(release.root, &release.manifest).unwrap();
     let mut questions = Vec::new();
-    for line in all.iter().flat_map(|other| &other.entries).map(Entry::line).collect::<BTreeSet<_>>() {
+    for line in
+        all.iter().flat_map(|other| &other.entries).map(Entry::line).collect::<BTreeSet<_>>()
+    {
         let pinned = line.parse().unwrap();
         assert_eq!(verified.require(&pinned).is_ok(), release.keeps(&pinned));
         questions.push(("expect", line, release.keeps(&pinned)));
@@ -86,11 +101,19 @@ fn look_up(it: &Publisher, client: &str, release: &Release, all: &[Release]) -> 
     }
     for met in [true, false] {
         let asked = questions.iter().filter(|question| question.2 == met);
-        let options: String = asked.clone().map(|(option, value, _)| format!(" --{option} '{value}'")).collect();
-        let ran = it.run_in(client, &format!("verify --tag {} --fetch origin --json{options}", release.tag));
+        let options: String =
+            asked.clone().map(|(option, value, _)| format!(" --{option} '{value}'")).collect();
+        let ran = it.run_in(
+            client,
+            &format!("verify --tag {} --fetch origin --json{options}", release.tag),
+        );
         let verdict = ran.exits(i32::from(!met)).json();
-        let answers: Vec<_> =
-            verdict["requirements"].as_array().unwrap().iter().map(|it| it["met"].as_bool()).collect();
+        let answers: Vec<_> = verdict["requirements"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["met"].as_bool())
+            .collect();
         assert_eq!(answers, vec![Some(met); asked.count()], "{verdict}");
     }
     let to_json = |(option, value, met)| json!({ "tag": release.tag, "option": option, "value": value, "met": met });
@@ -123,9 +146,17 @@ fn broken_between(old: &Release, new: &Release) -> Vec<String> {
 
 fn compare(it: &Publisher, client: &str, old: &Release, new: &Release, all: &[Release]) -> Value {
     let broken = broken_between(old, new);
-    let ran = it.run_in(client, &format!("verify --tag {} --since {} --fetch origin --json", new.tag, old.tag));
+    let ran = it.run_in(
+        client,
+        &format!("verify --tag {} --since {} --fetch origin --json", new.tag, old.tag),
+    );
     let verdict = ran.exits(i32::from(!broken.is_empty())).json();
-    let listed: Vec<_> = verdict["broken"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
+    let listed: Vec<_> = verdict["broken"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["name"].as_str().unwrap())
+        .collect();
     assert_eq!(listed, broken, "{verdict}");
     let is_proved = new.since == Some(old.tag);
     assert_eq!(verdict["source"] == "proof", is_proved && broken.is_empty(), "{verdict}");
@@ -149,7 +180,8 @@ fn compare(it: &Publisher, client: &str, old: &Release, new: &Release, all: &[Re
 #[test]
 fn a_client_gets_the_right_answer_for_every_pair_of_releases_and_any_key() {
     let it = Publisher::of(Project::new(&[]));
-    let assets = env::var_os("CONFORMANCE_STORY").map_or_else(|| it.path("away/assets"), PathBuf::from);
+    let assets =
+        env::var_os("CONFORMANCE_STORY").map_or_else(|| it.path("away/assets"), PathBuf::from);
     let assets = std::path::absolute(assets).unwrap();
     fs::create_dir_all(&assets).unwrap();
     let all = RELEASES.map(|release| publish(&it, &assets, release));

@@ -28,7 +28,8 @@ fn an_immutable_release_gets_its_files_and_a_rerun_passes() {
     let workflow = fs::read_to_string(format!("{CHECKOUT}/examples/release/release.yml")).unwrap();
     it.write("last-step", workflow.rsplit_once("run: |\n").unwrap().1);
     let path = path_with(&it, "gh", IMMUTABLE_GH);
-    let variables = [("PATH", path.as_str()), ("RUNNER_TEMP", "."), ("GITHUB_REF_NAME", "v2.0-rc.1")];
+    let variables =
+        [("PATH", path.as_str()), ("RUNNER_TEMP", "."), ("GITHUB_REF_NAME", "v2.0-rc.1")];
     let run = || Ran::of(it.command("bash", "-e last-step").envs(variables));
     it.write("conformance.proof", "proof");
     it.write("conformance.manifest", "manifest");
@@ -39,7 +40,10 @@ fn an_immutable_release_gets_its_files_and_a_rerun_passes() {
     run().exits(1);
     it.write("draft", "");
     run().exits(0);
-    assert_eq!([it.read("release/conformance.proof"), it.read("release/conformance.manifest")], ["proof", "manifest"]);
+    assert_eq!(
+        [it.read("release/conformance.proof"), it.read("release/conformance.manifest")],
+        ["proof", "manifest"]
+    );
 }
 
 #[test]
@@ -58,7 +62,8 @@ fn a_final_release_is_proved_since_the_last_final_one_however_tags_are_spelled()
     ] {
         it.commit(tag);
         it.git(&format!("tag {tag}"));
-        let mut script = it.command("bash", &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag}"));
+        let mut script =
+            it.command("bash", &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag}"));
         let ran = Ran::of(script.env("PATH", &path).env("RELEASE_TAGS", pattern)).exits(0);
         assert_eq!(ran.stdout, format!("conformance attach {tag} --push origin{since}\n"));
     }

@@ -53,12 +53,16 @@ fn the_checkout_must_be_the_tag_and_pass_the_gate() {
 #[test]
 fn the_script_proves_a_release_from_a_ci_checkout_and_a_client_verifies_it() {
     let it = publisher();
-    let path = format!("{}:{}", Path::new(COMMAND).parent().unwrap().display(), env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}", Path::new(COMMAND).parent().unwrap().display(), env::var("PATH").unwrap());
     let script = |tag: &str| {
         let ci = it.cloned(tag, &format!("--depth=1 --no-tags --branch {tag}"));
         it.git(&format!("-C {ci} tag --force {tag} HEAD"));
         fs::copy(it.path("Cargo.lock"), it.path(&format!("{ci}/Cargo.lock"))).unwrap();
-        let mut script = it.command("bash", &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag} --json"));
+        let mut script = it.command(
+            "bash",
+            &format!("'{CHECKOUT}/examples/release/attach-proof.sh' {tag} --json"),
+        );
         Ran::of(script.current_dir(it.path(&ci)).env("PATH", &path)).exits(0).json()
     };
     let first = script("v1");
@@ -71,5 +75,6 @@ fn the_script_proves_a_release_from_a_ci_checkout_and_a_client_verifies_it() {
     assert_eq!(it.proofs(ORIGIN).lines().count(), 2);
 
     let client = it.cloned("client", "--depth=1");
-    it.run_in(&client, &format!("verify --tag v2 --fetch origin --since-root {}", first["root"])).exits(0);
+    it.run_in(&client, &format!("verify --tag v2 --fetch origin --since-root {}", first["root"]))
+        .exits(0);
 }

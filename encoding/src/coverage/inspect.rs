@@ -1,7 +1,9 @@
-//! Shows a probe as much of a field as the field's type allows, where the user's own function writes the bytes.
+//! Shows a probe as much of a field as the field's type allows, where the user's own function
+//! writes the bytes.
 //!
-//! Such a field need not implement `Encode`. The derive calls `(&&&&&&Field(value)).inspect_field(out)`, and Rust's
-//! method lookup takes off one `&` at a time, so it picks the first trait below whose bounds the type meets.
+//! Such a field need not implement `Encode`. The derive calls
+//! `(&&&&&&Field(value)).inspect_field(out)`, and Rust's method lookup takes off one `&` at a time,
+//! so it picks the first trait below whose bounds the type meets.
 
 use core::any::type_name;
 
@@ -83,7 +85,8 @@ where
     &'a T: IntoIterator,
 {
     fn inspect_field(&self, out: &mut Encoder) {
-        // The count alone says too little to compare this field with its neighbours, so it is dropped.
+        // The count alone says too little to compare this field with its neighbours, so it is
+        // dropped.
         out.aside(|out| out.count::<T>(self.0.into_iter().take(1).count()));
         hidden::<T>(out);
     }

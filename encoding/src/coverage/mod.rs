@@ -1,7 +1,8 @@
 //! Finds the changes to a type that its samples would not notice.
 //!
-//! Each sample is encoded once more with a probe attached to the [`Encoder`]. Where the user's own function writes
-//! the bytes, the derive walks the fields as well, so the same rules hold for every format.
+//! Each sample is encoded once more with a probe attached to the [`Encoder`]. Where the user's own
+//! function writes the bytes, the derive walks the fields as well, so the same rules hold for every
+//! format.
 
 #[doc(hidden)]
 pub mod inspect;
@@ -17,7 +18,8 @@ pub(crate) use self::probe::Probe;
 pub use self::probe::Shape;
 use crate::{Encoder, Tier};
 
-/// A part of a type that could change while every sample kept its bytes. Each starts with the path of that part.
+/// A part of a type that could change while every sample kept its bytes. Each starts with the path
+/// of that part.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[non_exhaustive]
 pub enum BlindSpot {
@@ -25,7 +27,9 @@ pub enum BlindSpot {
     #[error("the variant `{0}` has no sample")]
     Variant(String),
     /// Swapping these two fields changes no sample.
-    #[error("no sample tells the fields `{1}` and `{2}` of `{0}` apart: give them different values")]
+    #[error(
+        "no sample tells the fields `{1}` and `{2}` of `{0}` apart: give them different values"
+    )]
     Twins(String, &'static str, &'static str),
     /// An option or collection in this field is never filled, so its item type is not pinned.
     #[error("`{0}` is empty in every sample: give its `{1}` an item")]
@@ -33,8 +37,11 @@ pub enum BlindSpot {
     /// The field is zero in every sample, which hides its width and its byte order.
     #[error("`{0}` is zero in every sample: add a sample in which it is not")]
     Zero(String),
-    /// The number reads the same from both ends in every sample, as -1 does, which hides its byte order.
-    #[error("`{0}` is the same in both byte orders in every sample: add a sample in which it is not")]
+    /// The number reads the same from both ends in every sample, as -1 does, which hides its byte
+    /// order.
+    #[error(
+        "`{0}` is the same in both byte orders in every sample: add a sample in which it is not"
+    )]
     ByteOrder(String),
     /// The field holds a type of the user's crate whose variants and fields are unknown.
     #[error(

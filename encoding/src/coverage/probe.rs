@@ -26,7 +26,8 @@ pub struct Shape {
 
 impl Shape {
     /// The shape of a tuple.
-    pub(crate) const UNNAMED: Self = Self { owner: None, variant: None, other_format: None, partial_fields: &[] };
+    pub(crate) const UNNAMED: Self =
+        Self { owner: None, variant: None, other_format: None, partial_fields: &[] };
 }
 
 /// A function that writes part of a value.
@@ -38,7 +39,8 @@ struct Position {
     /// The path of the field, such as `shop::Order.id`.
     path: String,
     nested_entry: Option<&'static str>,
-    /// Whether the user's own function writes this part. No nested entry pins the bytes of such a part.
+    /// Whether the user's own function writes this part. No nested entry pins the bytes of such a
+    /// part.
     in_users_format: bool,
 }
 
@@ -71,19 +73,27 @@ impl Probe {
     #[cold]
     pub(crate) fn note_bytes(&mut self, bytes: &[u8]) {
         if !bytes.is_empty() {
-            self.note(BlindSpot::Zero(self.position.path.clone()), bytes.iter().any(|&byte| byte != 0));
+            self.note(
+                BlindSpot::Zero(self.position.path.clone()),
+                bytes.iter().any(|&byte| byte != 0),
+            );
         }
     }
 
-    /// Notes the bytes of a number. Zero is left to [`note_bytes`](Self::note_bytes), so that it is reported once.
+    /// Notes the bytes of a number. Zero is left to [`note_bytes`](Self::note_bytes), so that it is
+    /// reported once.
     #[cold]
     pub(crate) fn note_number(&mut self, bytes: &[u8]) {
         if bytes.len() > 1 && bytes.iter().any(|&byte| byte != 0) {
-            self.note(BlindSpot::ByteOrder(self.position.path.clone()), bytes.iter().ne(bytes.iter().rev()));
+            self.note(
+                BlindSpot::ByteOrder(self.position.path.clone()),
+                bytes.iter().ne(bytes.iter().rev()),
+            );
         }
     }
 
-    /// Notes a field that cannot be looked inside. Only a type of the user's own crate can be given a derive.
+    /// Notes a field that cannot be looked inside. Only a type of the user's own crate can be given
+    /// a derive.
     pub(super) fn note_hidden(&mut self, hidden: &'static str) {
         let mut paths = hidden.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'));
         if paths.any(|path| path.split("::").next() == self.root.split("::").next()) {
@@ -132,9 +142,17 @@ impl Encoder {
 
     /// Writes a `T`, which has an entry of its own.
     #[inline]
-    pub fn entry<T: ?Sized>(&mut self, name: &'static str, tier: Tier, write: impl FnOnce(&mut Self)) {
+    pub fn entry<T: ?Sized>(
+        &mut self,
+        name: &'static str,
+        tier: Tier,
+        write: impl FnOnce(&mut Self),
+    ) {
         let step = |probe: &mut Probe| {
-            if type_name::<T>() != probe.root && tier >= probe.tier && !probe.position.in_users_format {
+            if type_name::<T>() != probe.root
+                && tier >= probe.tier
+                && !probe.position.in_users_format
+            {
                 probe.position.nested_entry = Some(name);
             }
         };
@@ -149,7 +167,9 @@ impl Encoder {
         }
         match self.probe {
             None => fields.iter().for_each(|(_, write)| write(self)),
-            Some(_) => self.moved(|probe| probe.enter(shape), |out| out.probe_fields(shape, fields)),
+            Some(_) => {
+                self.moved(|probe| probe.enter(shape), |out| out.probe_fields(shape, fields))
+            }
         }
     }
 
@@ -178,7 +198,8 @@ impl Encoder {
         }
     }
 
-    /// Writes a value with the user's own function. A probe also gets `inspect`, whose bytes are dropped.
+    /// Writes a value with the user's own function. A probe also gets `inspect`, whose bytes are
+    /// dropped.
     #[inline]
     pub fn users_format(&mut self, write: impl FnOnce(&mut Self), inspect: impl FnOnce(&mut Self)) {
         let both = |out: &mut Self| {
@@ -215,6 +236,9 @@ impl Encoder {
 
 /// Whether exchanging two spans would change the bytes.
 fn swap_shows(bytes: &[u8], left: &Range<usize>, right: &Range<usize>) -> bool {
-    let swapped = bytes[right.clone()].iter().chain(&bytes[left.end..right.start]).chain(&bytes[left.clone()]);
+    let swapped = bytes[right.clone()]
+        .iter()
+        .chain(&bytes[left.end..right.start])
+        .chain(&bytes[left.clone()]);
     swapped.ne(&bytes[left.start..right.end])
 }

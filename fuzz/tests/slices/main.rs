@@ -33,7 +33,10 @@ fn slice(target: fn(&[u8]) -> bool, seeds: &[Vec<u8>], runs: usize) {
         }
         accepted += usize::from(target(&input));
     }
-    assert!((runs / 50..runs).contains(&accepted), "{accepted} of {runs} accepted, so one side went untested");
+    assert!(
+        (runs / 50..runs).contains(&accepted),
+        "{accepted} of {runs} accepted, so one side went untested"
+    );
 }
 
 #[test]

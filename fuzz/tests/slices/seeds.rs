@@ -37,9 +37,17 @@ pub fn snapshots() -> Vec<Vec<u8>> {
          shop::Cart@v1\ttier=Beta {print}\n# approved 0123456789abcdef: shop::Cart@v1\n# signed: {}\n",
         signature()
     );
-    let merged = format!("<<<<<<< a\nabcd tier=beta {print}\n||||||| b\n=======\nabcd tier=delta {print}\n>>>>>>> c\n");
-    let others = [annotated, merged, format!("root  {print}\n"), "abcd  h0123456789abcdef  2:beef\nshop::*".into()];
-    let plain = Kind::ALL.map(|kind| sample::snapshot_file(&sample::awkward(5, 3), kind, HashVersion::V0_3));
+    let merged = format!(
+        "<<<<<<< a\nabcd tier=beta {print}\n||||||| b\n=======\nabcd tier=delta {print}\n>>>>>>> c\n"
+    );
+    let others = [
+        annotated,
+        merged,
+        format!("root  {print}\n"),
+        "abcd  h0123456789abcdef  2:beef\nshop::*".into(),
+    ];
+    let plain = Kind::ALL
+        .map(|kind| sample::snapshot_file(&sample::awkward(5, 3), kind, HashVersion::V0_3));
     plain.into_iter().chain(others).map(Into::into).collect()
 }
 
@@ -67,7 +75,10 @@ pub fn matrices() -> Vec<Vec<u8>> {
 
 pub fn manifests() -> Vec<Vec<u8>> {
     let entries = [sample::awkward(3, 1), sample::realistic(4, 1)].concat();
-    Scheme::ALL[..2].iter().map(|&scheme| Manifest::new(scheme, entries.clone()).unwrap().encode()).collect()
+    Scheme::ALL[..2]
+        .iter()
+        .map(|&scheme| Manifest::new(scheme, entries.clone()).unwrap().encode())
+        .collect()
 }
 
 /// A plain proof, and one with every part of the statement. They use both hashes and both layouts.
@@ -84,14 +95,17 @@ pub fn proofs() -> Vec<Vec<u8>> {
     PROOFS.clone()
 }
 
-/// Those proofs with each list cut to one item. They have every field and still decode, at a fraction of the size.
+/// Those proofs with each list cut to one item. They have every field and still decode, at a
+/// fraction of the size.
 pub fn skeletons() -> Vec<Vec<u8>> {
     let skeleton = |proof: &Vec<u8>| {
         let mut file = serde_json::to_value(ProofFile::decode(proof).unwrap()).unwrap();
         let mut pending = vec![String::new()];
         while let Some(path) = pending.pop() {
             let mut cut = file.clone();
-            if let Some(Value::Array(items)) = cut.pointer_mut(&path).filter(|it| it.get(1).is_some()) {
+            if let Some(Value::Array(items)) =
+                cut.pointer_mut(&path).filter(|it| it.get(1).is_some())
+            {
                 items.truncate(1);
                 // An array of fixed size cannot be cut.
                 if ProofFile::deserialize(&cut).is_ok() {
@@ -99,9 +113,13 @@ pub fn skeletons() -> Vec<Vec<u8>> {
                 }
             }
             match file.pointer(&path).unwrap() {
-                Value::Object(fields) => pending.extend(fields.keys().map(|name| format!("{path}/{name}"))),
+                Value::Object(fields) => {
+                    pending.extend(fields.keys().map(|name| format!("{path}/{name}")))
+                }
                 Value::Array(items) if items.iter().all(Value::is_number) => {}
-                Value::Array(items) => pending.extend((0..items.len()).map(|index| format!("{path}/{index}"))),
+                Value::Array(items) => {
+                    pending.extend((0..items.len()).map(|index| format!("{path}/{index}")))
+                }
                 _ => {}
             }
         }

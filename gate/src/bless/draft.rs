@@ -13,7 +13,9 @@ use crate::error::GateError;
 use crate::finding::{Code, Finding, Severity};
 use crate::ledger::{Ledger, SharedRecords};
 use crate::project::Project;
-use crate::record::{Confirmation, RecordFile, Recorded, SignatureChain, State, approval, ceremony};
+use crate::record::{
+    Confirmation, RecordFile, Recorded, SignatureChain, State, approval, ceremony,
+};
 use crate::signers::{Signers, Signing};
 
 pub struct Draft<'a> {
@@ -43,7 +45,8 @@ impl<'a> Draft<'a> {
         signing: &'a dyn Signing,
         permission: &'a Permission,
     ) -> Self {
-        let files = project.members.iter().flat_map(|member| &member.records.0).chain([&shared.approvals]);
+        let files =
+            project.members.iter().flat_map(|member| &member.records.0).chain([&shared.approvals]);
         Self {
             project,
             shared,
@@ -74,8 +77,9 @@ impl<'a> Draft<'a> {
     pub fn follow_code(&mut self) -> Result<Settled, GateError> {
         let (mut findings, mut applied) = (self.project.findings(), BTreeSet::new());
         for (member, observed) in self.project.selected() {
-            let none_found =
-                |it: &Finding| it.code == Code::NothingRegistered && it.package == Some(member.name.clone());
+            let none_found = |it: &Finding| {
+                it.code == Code::NothingRegistered && it.package == Some(member.name.clone())
+            };
             if self.permission.prune {
                 findings.retain(|finding| !none_found(finding));
             }
@@ -88,7 +92,8 @@ impl<'a> Draft<'a> {
                 let is_allowed = |it: &&Difference<'_>| {
                     self.permission.allows(it.code, Some(it.key), it.tier(), it.needs_signature())
                 };
-                let (allowed, refused): (Vec<_>, Vec<_>) = all.iter().filter(is_here).partition(is_allowed);
+                let (allowed, refused): (Vec<_>, Vec<_>) =
+                    all.iter().filter(is_here).partition(is_allowed);
                 if let Some(reason) = self.obstacle(file, &refused) {
                     findings.push(reason);
                     continue;
@@ -100,11 +105,14 @@ impl<'a> Draft<'a> {
                 }
             }
         }
-        let (done, left) = findings.into_iter().partition(|it| applied.contains(&(it.file.clone(), it.key.clone())));
+        let (done, left) = findings
+            .into_iter()
+            .partition(|it| applied.contains(&(it.file.clone(), it.key.clone())));
         Ok(Settled { done, left })
     }
 
-    /// Why a file cannot be written at all while `refused` stand: it would lose a side of a merge or mix two hashes.
+    /// Why a file cannot be written at all while `refused` stand: it would lose a side of a merge
+    /// or mix two hashes.
     fn obstacle(&self, file: &RecordFile, refused: &[&Difference<'_>]) -> Option<Finding> {
         let mut kept_lines = refused.iter().filter_map(|difference| difference.recorded);
         let is_other_hash = |hash: HashVersion| hash != self.project.hash;
@@ -115,13 +123,17 @@ impl<'a> Draft<'a> {
         } else {
             return None;
         };
-        Some(Finding { file: Some(file.path.clone()), ..Finding::new(code, Severity::Error, message) })
+        Some(Finding {
+            file: Some(file.path.clone()),
+            ..Finding::new(code, Severity::Error, message)
+        })
     }
 
     /// Lets a file be written, and has it written if its header or a merge calls for that.
     fn open(&mut self, file: &RecordFile) {
         self.writable.insert(file.path.clone());
-        let needs_hash = file.hash.unwrap_or_default() != self.project.hash && !file.entries.is_empty();
+        let needs_hash =
+            file.hash.unwrap_or_default() != self.project.hash && !file.entries.is_empty();
         if file.damage.is_some() || file.has_dated_header || needs_hash {
             self.edit(&file.path);
         }
@@ -129,9 +141,11 @@ impl<'a> Draft<'a> {
 
     fn apply(&mut self, path: &Path, difference: &Difference<'_>) -> Result<(), GateError> {
         let (key, old, new) = (difference.key, difference.old(), difference.now());
-        if let Some(old) = old.filter(|_| difference.needs_signature() && !self.permission.dry_run) {
+        if let Some(old) = old.filter(|_| difference.needs_signature() && !self.permission.dry_run)
+        {
             let previous = predecessor(&self.chain_of(key), old);
-            let change = ChangeToSign { key: key.text(), old: old.clone(), new: new.cloned(), previous };
+            let change =
+                ChangeToSign { key: key.text(), old: old.clone(), new: new.cloned(), previous };
             let signature = sign(self.signing, self.trusted_signers()?, change)?;
             self.edit(path).signatures.push(signature);
             self.has_signed = true;
@@ -139,8 +153,10 @@ impl<'a> Draft<'a> {
         self.broken += usize::from(old.is_some_and(|old| breaks(old, new)));
 
         let file = self.edit(path);
-        // An approval follows its key through later, lesser changes, so that it still holds against an older base.
-        let was_approved = file.approvals.remove(key).is_some_and(|marks| marks.contains(&approval(key, old)));
+        // An approval follows its key through later, lesser changes, so that it still holds against
+        // an older base.
+        let was_approved =
+            file.approvals.remove(key).is_some_and(|marks| marks.contains(&approval(key, old)));
         if was_approved || matches!(ceremony(old, new), Some(Tier::Gamma | Tier::Delta)) {
             file.approvals.insert(key.clone(), vec![approval(key, new)]);
         }
@@ -148,9 +164,9 @@ impl<'a> Draft<'a> {
         file.confirmations.remove(key);
         let line = difference.recorded.map_or(0, |recorded| recorded.line);
         match new {
-            Some(state) => {
-                file.entries.insert(key.clone(), Recorded { state: state.clone(), line, rivals: Vec::new() })
-            }
+            Some(state) => file
+                .entries
+                .insert(key.clone(), Recorded { state: state.clone(), line, rivals: Vec::new() }),
             None => file.entries.remove(key),
         };
         Ok(())
@@ -159,26 +175,33 @@ impl<'a> Draft<'a> {
     /// The key's signatures, in the base and in the draft.
     fn chain_of(&self, key: &Key) -> SignatureChain {
         let text = key.text();
-        let mut chain = self.ceremonies.and_then(|it| it.ledger.chains.get(&text)).cloned().unwrap_or_default();
+        let mut chain =
+            self.ceremonies.and_then(|it| it.ledger.chains.get(&text)).cloned().unwrap_or_default();
         let signatures = self.files.values().flat_map(|file| &file.signatures);
-        chain.0.extend(signatures.filter(|it| it.amendment.key == text).map(|it| (it.id(), it.clone())));
+        chain.0.extend(
+            signatures.filter(|it| it.amendment.key == text).map(|it| (it.id(), it.clone())),
+        );
         chain
     }
 
     /// Those whom the base trusts, or where it trusts nobody, those of the work tree.
     fn trusted_signers(&mut self) -> Result<&[Signers], GateError> {
         if self.trusted.is_none() {
-            let mut work_tree = Ledger { signers: self.shared.signers.clone(), ..Ledger::default() };
+            let mut work_tree =
+                Ledger { signers: self.shared.signers.clone(), ..Ledger::default() };
             self.files.values().for_each(|file| work_tree.add_file(file));
-            let trust =
-                self.ceremonies.map(|ceremonies| TrustedSigners::establish(ceremonies, &work_tree)).transpose()?;
+            let trust = self
+                .ceremonies
+                .map(|ceremonies| TrustedSigners::establish(ceremonies, &work_tree))
+                .transpose()?;
             let lists = trust.map(|trust| trust.lists).filter(|lists| !lists.is_empty());
             self.trusted = lists.or_else(|| Some(self.shared.signers.iter().cloned().collect()));
         }
         Ok(self.trusted.as_deref().unwrap_or_default())
     }
 
-    /// Supplies what changes since the base still lack, such as those made by hand or by deleting a crate.
+    /// Supplies what changes since the base still lack, such as those made by hand or by deleting a
+    /// crate.
     pub fn supply_ceremonies(&mut self) -> Result<Settled, GateError> {
         let (mut settled, mut was_key_refused) = (Settled::default(), false);
         let Some(ceremonies) = self.ceremonies else { return Ok(settled) };
@@ -191,7 +214,10 @@ impl<'a> Draft<'a> {
                 _ => continue,
             };
             let needs_signature = remedy.needs_signature();
-            if self.permission.dry_run && needs_signature && key.is_some_and(|key| self.changes(key, &work_tree)) {
+            if self.permission.dry_run
+                && needs_signature
+                && key.is_some_and(|key| self.changes(key, &work_tree))
+            {
                 continue;
             }
             if !self.permission.allows(finding.code, key, tier, needs_signature) {
@@ -215,7 +241,13 @@ impl<'a> Draft<'a> {
         Ok(settled)
     }
 
-    fn supply(&mut self, home: &Path, remedy: Remedy, work_tree: &Ledger, head: &str) -> Result<(), GateError> {
+    fn supply(
+        &mut self,
+        home: &Path,
+        remedy: Remedy,
+        work_tree: &Ledger,
+        head: &str,
+    ) -> Result<(), GateError> {
         match remedy {
             Remedy::Approve(key) => {
                 let mark = approval(&key, work_tree.state(&key));
@@ -229,7 +261,8 @@ impl<'a> Draft<'a> {
             Remedy::Restore(signature) => self.edit(home).signatures.push(signature),
             Remedy::Sign { .. } if self.permission.dry_run => _ = self.edit(home),
             Remedy::Sign { key, old, new, previous, signers } => {
-                let signature = sign(self.signing, &signers, ChangeToSign { key, old, new, previous })?;
+                let signature =
+                    sign(self.signing, &signers, ChangeToSign { key, old, new, previous })?;
                 self.edit(home).signatures.push(signature);
                 self.has_signed = true;
             }
@@ -239,12 +272,18 @@ impl<'a> Draft<'a> {
 
     /// Whether this run changes the key, so that outside a dry run it would have signed already.
     fn changes(&self, key: &Key, draft: &Ledger) -> bool {
-        let recorded = self.project.members.iter().find_map(|member| member.records.file(key).entries.get(key));
+        let recorded = self
+            .project
+            .members
+            .iter()
+            .find_map(|member| member.records.file(key).entries.get(key));
         recorded.map(|recorded| &recorded.state) != draft.state(key)
     }
 }
 
-/// Whether a client that relies on `old` is let down. A condition is outside the root, so changing one is no break.
+/// Whether a client that relies on `old` is let down. A condition is outside the root, so changing
+/// one is no break.
 fn breaks(old: &State, new: Option<&State>) -> bool {
-    old.tier.is_enforced() && new.is_none_or(|new| new.fingerprint != old.fingerprint || new.tier < old.tier)
+    old.tier.is_enforced()
+        && new.is_none_or(|new| new.fingerprint != old.fingerprint || new.tier < old.tier)
 }

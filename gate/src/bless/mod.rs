@@ -1,6 +1,7 @@
 //! `bless`: brings the snapshots up to the code, as far as the given ceremony allows.
 //!
-//! Nothing here writes a file. [`plan`] gives every file's new text, so that an error leaves all as it was.
+//! Nothing here writes a file. [`plan`] gives every file's new text, so that an error leaves all as
+//! it was.
 
 mod draft;
 mod files;
@@ -49,7 +50,8 @@ pub struct Permission {
 impl Permission {
     /// Whether the filters take in a key, or with none something that is not an entry.
     fn covers(&self, key: Option<&Key>) -> bool {
-        self.filters.is_empty() || key.is_some_and(|key| self.filters.iter().any(|filter| filter.matches(key)))
+        self.filters.is_empty()
+            || key.is_some_and(|key| self.filters.iter().any(|filter| filter.matches(key)))
     }
 
     /// Whether a finding with this code may be settled at all.
@@ -57,7 +59,8 @@ impl Permission {
         match code {
             Code::Unrecorded => true,
             _ if self.only_new => false,
-            // An entry that is not compiled here may be alive elsewhere, so it goes only when it is named.
+            // An entry that is not compiled here may be alive elsewhere, so it goes only when it is
+            // named.
             Code::Unchecked => self.prune && !self.filters.is_empty(),
             _ => true,
         }
@@ -76,7 +79,8 @@ impl Permission {
         // A fault has neither state. It stops its whole crate, so it matters whatever the filter.
         let is_difference = finding.old.is_some() || finding.new.is_some();
         let is_recorded_in_a_crate = finding.package.is_some() && finding.old.is_some();
-        is_difference && (!self.covers(finding.key.as_ref()) || (self.only_new && is_recorded_in_a_crate))
+        is_difference
+            && (!self.covers(finding.key.as_ref()) || (self.only_new && is_recorded_in_a_crate))
     }
 }
 
@@ -89,7 +93,8 @@ pub struct Blessed {
     pub dry_run: bool,
     /// The findings that it settled.
     pub blessed: Vec<Finding>,
-    /// How many enforced entries it changed, removed or demoted: those that a stability proof would list.
+    /// How many enforced entries it changed, removed or demoted: those that a stability proof would
+    /// list.
     pub broken: usize,
     /// The files that it wrote or removed.
     pub files: Vec<PathBuf>,
@@ -111,7 +116,8 @@ struct Settled {
     left: Vec<Finding>,
 }
 
-/// The files to write, in order, and the report that holds once they are. Its findings are what is left.
+/// The files to write, in order, and the report that holds once they are. Its findings are what is
+/// left.
 pub fn plan(
     project: &Project,
     shared: &SharedRecords,
@@ -131,13 +137,16 @@ pub fn plan(
     settled.left.extend(supplied.left);
     draft.ledger()?.require_provable(project.hash, shared.layout)?;
 
-    // Vectors go first. If the run is cut short, the entries that they replace are still there to be accounted for.
+    // Vectors go first. If the run is cut short, the entries that they replace are still there to
+    // be accounted for.
     let mut changes = wire::plan(project, &draft, permission, &mut settled)?;
     changes.extend(files::plan(project, &draft)?);
     let Settled { done, mut left } = settled;
     left.extend(matrix::plan(project, &draft, permission, &mut changes)?);
-    changes.extend(project.build_files.iter().cloned().map(|(path, text)| FileChange { path, text }));
-    let (left_out, mut left): (Vec<_>, Vec<_>) = left.into_iter().partition(|it| permission.leaves_out(it));
+    changes
+        .extend(project.build_files.iter().cloned().map(|(path, text)| FileChange { path, text }));
+    let (left_out, mut left): (Vec<_>, Vec<_>) =
+        left.into_iter().partition(|it| permission.leaves_out(it));
     left.extend(project.build_findings.iter().cloned());
     let mut done = summarise(done, |name| project.wire_type(name));
     for finding in &mut done {
@@ -156,12 +165,17 @@ pub fn plan(
 }
 
 /// Refuses a filter that matches nothing, which is most likely mistyped.
-fn require_matches(project: &Project, ceremonies: Option<&Ceremonies<'_>>, filters: &[Query]) -> Result<(), GateError> {
+fn require_matches(
+    project: &Project,
+    ceremonies: Option<&Ceremonies<'_>>,
+    filters: &[Query],
+) -> Result<(), GateError> {
     // After a fault, the entry may only have been cut off.
     if project.selected().any(|(_, observed)| !observed.faults.is_empty()) {
         return Ok(());
     }
-    let recorded = project.selected().flat_map(|(member, _)| member.records.entries().map(|(key, _)| key));
+    let recorded =
+        project.selected().flat_map(|(member, _)| member.records.entries().map(|(key, _)| key));
     let seen = project.selected().flat_map(|(_, observed)| observed.entries.keys());
     let mut known: Vec<Key> = recorded.chain(seen).cloned().collect();
     if let Some(Ceremonies { ledger, .. }) = ceremonies {

@@ -1,4 +1,5 @@
-//! Brings each file of vectors up to the entries that are blessed. A vector comes and goes only with its entry.
+//! Brings each file of vectors up to the entries that are blessed. A vector comes and goes only
+//! with its entry.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -18,7 +19,8 @@ use crate::wire::{EXTENSION, MAX_FILE_BYTES, VectorFile, WireType, file_name, fo
 /// The labels of the entries that each type will have.
 type Labels<'a> = BTreeMap<&'a [u8], BTreeSet<&'a str>>;
 
-/// The files of vectors that change. The findings that they settle are moved among those that are done.
+/// The files of vectors that change. The findings that they settle are moved among those that are
+/// done.
 pub fn plan(
     project: &Project,
     draft: &Draft<'_>,
@@ -28,18 +30,24 @@ pub fn plan(
     let mut changes = Vec::new();
     for (member, observed) in project.selected() {
         let snapshot = &member.records.0[Kind::Mechanism as usize].path;
-        let Some(folder) = snapshot.parent().filter(|_| draft.writable.contains(snapshot)).map(folder) else {
+        let Some(folder) =
+            snapshot.parent().filter(|_| draft.writable.contains(snapshot)).map(folder)
+        else {
             continue;
         };
         let mut labels = Labels::new();
         for key in draft.files[snapshot].entries.keys().filter(|key| is_vector(key)) {
-            labels.entry(key.name()).or_default().extend(key.scenario().and_then(|it| str::from_utf8(it).ok()));
+            labels
+                .entry(key.name())
+                .or_default()
+                .extend(key.scenario().and_then(|it| str::from_utf8(it).ok()));
         }
         for (name, wire) in &observed.wire {
             let (key, path) = (Key::encoding(name).ok(), folder.join(file_name(name)));
             let labels = labels.get(name.as_bytes()).cloned().unwrap_or_default();
             let Some((file, codes)) = updated(name, wire, &labels, permission) else { continue };
-            let is_settled = |it: &mut Finding| it.key == key && codes.contains(&it.code) && is_open(it);
+            let is_settled =
+                |it: &mut Finding| it.key == key && codes.contains(&it.code) && is_open(it);
             settled.done.extend(settled.left.extract_if(.., is_settled));
             if file != wire.recorded || wire.damage.is_some() || !wire.edited.is_empty() {
                 let text = file.render();
@@ -49,19 +57,25 @@ pub fn plan(
                 changes.push(FileChange { path, text: Some(text) });
             }
         }
-        let is_kept =
-            |name: &str| observed.wire.contains_key(name) || !permission.covers(Key::encoding(name).ok().as_ref());
-        changes.extend(unregistered(&folder, &labels, is_kept).into_iter().filter(|_| !permission.only_new));
+        let is_kept = |name: &str| {
+            observed.wire.contains_key(name)
+                || !permission.covers(Key::encoding(name).ok().as_ref())
+        };
+        changes.extend(
+            unregistered(&folder, &labels, is_kept).into_iter().filter(|_| !permission.only_new),
+        );
     }
     Ok(changes)
 }
 
-/// Whether there is anything to settle. What a codec cannot carry stays a warning once it is accepted.
+/// Whether there is anything to settle. What a codec cannot carry stays a warning once it is
+/// accepted.
 fn is_open(finding: &Finding) -> bool {
     finding.code != Code::Uncarried || finding.fix.is_some() || finding.severity == Severity::Error
 }
 
-/// The type's file with the vectors of these `labels`, and the findings that it settles. None leaves the file alone.
+/// The type's file with the vectors of these `labels`, and the findings that it settles. None
+/// leaves the file alone.
 fn updated(
     name: &str,
     wire: &WireType,
@@ -69,9 +83,13 @@ fn updated(
     permission: &Permission,
 ) -> Option<(VectorFile, Vec<Code>)> {
     let may_change = !permission.only_new && permission.covers(Key::encoding(name).ok().as_ref());
-    let mut file =
-        VectorFile { name: name.into(), uncarried: wire.recorded.uncarried.clone(), ..VectorFile::default() };
-    // Old vectors and new ones must have the same names for their types, or one would seem to have replaced the other.
+    let mut file = VectorFile {
+        name: name.into(),
+        uncarried: wire.recorded.uncarried.clone(),
+        ..VectorFile::default()
+    };
+    // Old vectors and new ones must have the same names for their types, or one would seem to have
+    // replaced the other.
     let has_additions = labels.iter().any(|&label| !wire.recorded.vectors.contains_key(label));
     for &label in labels {
         let (old, new) = (wire.recorded.vectors.get(label), wire.vectors.get(label));
@@ -81,16 +99,21 @@ fn updated(
     }
     let is_whole = file.vectors.len() == labels.len();
     let is_damaged = wire.damage.is_some() || !wire.edited.is_empty();
-    // Writing a damaged file again would lose what it holds of the vectors that cannot be generated.
-    if (is_damaged && !(is_whole && may_change)) || (file.vectors.is_empty() && !wire.was_recorded() && !is_damaged) {
+    // Writing a damaged file again would lose what it holds of the vectors that cannot be
+    // generated.
+    if (is_damaged && !(is_whole && may_change))
+        || (file.vectors.is_empty() && !wire.was_recorded() && !is_damaged)
+    {
         return None;
     }
     let mut codes = Vec::from_iter(is_whole.then_some(Code::BadVectors));
     if may_change {
         codes.push(Code::Renamed);
-        let uncarried = wire.unreached.iter().filter(|part| part.is_uncarried).map(|part| part.path.clone());
+        let uncarried =
+            wire.unreached.iter().filter(|part| part.is_uncarried).map(|part| part.path.clone());
         let uncarried: BTreeSet<_> = uncarried.collect();
-        // A new type that its codec cannot carry is a mistake. For a recorded one, it is a change like any other.
+        // A new type that its codec cannot carry is a mistake. For a recorded one, it is a change
+        // like any other.
         if wire.was_recorded() && permission.tier >= wire.tier {
             codes.push(Code::Uncarried);
             file.uncarried = uncarried;
@@ -102,9 +125,14 @@ fn updated(
 }
 
 /// Drops, from the file of each type that is not `is_kept`, the vectors whose entries are gone.
-fn unregistered(folder: &Path, labels: &Labels<'_>, is_kept: impl Fn(&str) -> bool) -> Vec<FileChange> {
+fn unregistered(
+    folder: &Path,
+    labels: &Labels<'_>,
+    is_kept: impl Fn(&str) -> bool,
+) -> Vec<FileChange> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|found| found.path());
-    let paths: BTreeSet<_> = paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION)).collect();
+    let paths: BTreeSet<_> =
+        paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION)).collect();
     let change = |path: PathBuf| {
         // A file that we cannot read, or did not name, may be somebody else's.
         let mut file = VectorFile::parse(&read_file(&path, MAX_FILE_BYTES).ok()?).ok()?;

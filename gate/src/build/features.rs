@@ -7,7 +7,8 @@ use std::path::Path;
 /// The options under which `cargo tree` prints what [`Resolved::parse`] reads.
 pub const TREE_OPTIONS: [&str; 2] = ["--prefix=depth", "--format=|{f}|{p}"];
 
-/// Our own libraries that a crate may ship with. No feature of theirs, or of what they use, changes an encoding.
+/// Our own libraries that a crate may ship with. No feature of theirs, or of what they use, changes
+/// an encoding.
 pub const OWN_LIBRARIES: [&str; 4] =
     ["conformance", "conformance-derive", "conformance-encoding", "conformance-hemera"];
 
@@ -64,12 +65,14 @@ impl Resolved {
     }
 
     fn parse_without(tree: &str, left_out: &[&str]) -> Result<Self, TreeError> {
-        // Cargo prints a package's dependencies only the first time, so the tree is read as a graph and then walked.
+        // Cargo prints a package's dependencies only the first time, so the tree is read as a graph
+        // and then walked.
         let mut children: BTreeMap<Option<&str>, Vec<&str>> = BTreeMap::new();
         let mut ancestors = Vec::new();
         for line in tree.lines().filter(|line| !line.is_empty()) {
             let malformed = || TreeError(line.into());
-            let (depth, node) = line.trim_end_matches(" (*)").split_once('|').ok_or_else(malformed)?;
+            let (depth, node) =
+                line.trim_end_matches(" (*)").split_once('|').ok_or_else(malformed)?;
             ancestors.truncate(depth.parse().map_err(|_| malformed())?);
             children.entry(ancestors.last().copied()).or_default().push(node);
             ancestors.push(node);
@@ -78,7 +81,8 @@ impl Resolved {
 
         let mut resolved = Self::default();
         let mut visited = BTreeSet::new();
-        let mut waiting: Vec<(&str, Option<Package>)> = children_of(None).map(|root| (root, None)).collect();
+        let mut waiting: Vec<(&str, Option<Package>)> =
+            children_of(None).map(|root| (root, None)).collect();
         while let Some((node, parent)) = waiting.pop() {
             let (mut package, features) = parse_node(node).ok_or_else(|| TreeError(node.into()))?;
             if let Some(parent) = &parent {
@@ -109,7 +113,8 @@ impl Resolved {
         self.features.keys().filter_map(|package| package.folder.as_deref())
     }
 
-    /// The features that `larger` gives to this build's packages and `smaller` does not, if they could change bytes.
+    /// The features that `larger` gives to this build's packages and `smaller` does not, if they
+    /// could change bytes.
     pub fn added(&self, smaller: &Self, larger: &Self) -> BTreeSet<Feature> {
         let mut added = BTreeSet::new();
         for package in self.features.keys() {
@@ -119,13 +124,18 @@ impl Resolved {
         added
     }
 
-    /// The features of the published crates that the project names itself, if they could change bytes.
+    /// The features of the published crates that the project names itself, if they could change
+    /// bytes.
     pub fn of_direct_dependencies(&self) -> impl Iterator<Item = Feature> {
-        self.direct.iter().filter(|package| package.folder.is_none()).flat_map(|package| self.features_of(package))
+        self.direct
+            .iter()
+            .filter(|package| package.folder.is_none())
+            .flat_map(|package| self.features_of(package))
     }
 
     fn features_of(&self, package: &Package) -> impl Iterator<Item = Feature> {
-        // In published crates, `std` and `alloc` only add items, and the features of a macro's parser add syntax.
+        // In published crates, `std` and `alloc` only add items, and the features of a macro's
+        // parser add syntax.
         let is_local = package.folder.is_some();
         let adds_only = |name: &str| package.for_macro || name == "std" || name == "alloc";
         let matters = move |name: &&String| *name != "default" && (is_local || !adds_only(name));
@@ -140,8 +150,17 @@ fn parse_node(node: &str) -> Option<(Package, Vec<String>)> {
     let mut words = package.splitn(3, ' ');
     let (name, version, rest) = (words.next()?, words.next()?, words.next().unwrap_or_default());
     let after_macro = rest.strip_prefix("(proc-macro)");
-    let source = after_macro.unwrap_or(rest).trim_start().strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let source = after_macro
+        .unwrap_or(rest)
+        .trim_start()
+        .strip_prefix('(')
+        .and_then(|it| it.strip_suffix(')'));
     let folder = source.filter(|source| Path::new(source).has_root()).map(String::from);
-    let package = Package { name: name.into(), version: version.into(), folder, for_macro: after_macro.is_some() };
+    let package = Package {
+        name: name.into(),
+        version: version.into(),
+        folder,
+        for_macro: after_macro.is_some(),
+    };
     Some((package, features.split(',').filter(|name| !name.is_empty()).map(String::from).collect()))
 }

@@ -41,7 +41,8 @@ impl FeatureChoice {
         waiting.extend(table.keys().map(String::as_str).filter(|_| self.all));
         let mut enabled = BTreeSet::new();
         while let Some(wanted) = waiting.pop() {
-            // `serde/std` also turns on the feature `serde`, if there is one. `serde?/std` names none.
+            // `serde/std` also turns on the feature `serde`, if there is one. `serde?/std` names
+            // none.
             let name = wanted.split_once('/').map_or(wanted, |(dependency, _)| dependency);
             if let Some((name, implied)) = table.get_key_value(name)
                 && enabled.insert(name.as_str())
@@ -74,16 +75,19 @@ pub fn needs(records: &Records, first: &Observed) -> Vec<CfgExpr> {
     conditions.into_iter().map(with_gate).collect()
 }
 
-/// The choices of features under which `need` holds on `platform`, nearest to the default build first.
+/// The choices of features under which `need` holds on `platform`, nearest to the default build
+/// first.
 ///
-/// Cargo does not know which features exclude each other, so a caller tries the choices until one compiles. The later
-/// ones give up one default feature, and the last gives up all of them.
+/// Cargo does not know which features exclude each other, so a caller tries the choices until one
+/// compiles. The later ones give up one default feature, and the last gives up all of them.
 pub fn choices(need: &CfgExpr, table: &FeatureTable, platform: &[Cfg]) -> Vec<FeatureChoice> {
     let defaults: BTreeSet<String> = table.get("default").into_iter().flatten().cloned().collect();
     // `dep:NAME` and `NAME?/FEATURE` cannot be given on a command line.
-    let defaults: BTreeSet<_> = defaults.into_iter().filter(|name| !name.contains([':', '?'])).collect();
+    let defaults: BTreeSet<_> =
+        defaults.into_iter().filter(|name| !name.contains([':', '?'])).collect();
     let only = |named| FeatureChoice { named, all: false, no_default: true };
-    let without = |dropped: &String| only(defaults.iter().filter(|name| *name != dropped).cloned().collect());
+    let without =
+        |dropped: &String| only(defaults.iter().filter(|name| *name != dropped).cloned().collect());
     let mut starts = vec![FeatureChoice::default()];
     starts.extend(defaults.iter().map(without));
     starts.extend(table.contains_key("default").then(|| only(BTreeSet::new())));
@@ -91,8 +95,12 @@ pub fn choices(need: &CfgExpr, table: &FeatureTable, platform: &[Cfg]) -> Vec<Fe
     let additions = combinations(need, table);
     let mut found = Vec::new();
     for start in starts {
-        let extended = |more: &BTreeSet<String>| FeatureChoice { named: &start.named | more, ..start.clone() };
-        let choice = additions.iter().map(extended).find(|choice| need.matches(&choice.cfgs(table, platform)));
+        let extended =
+            |more: &BTreeSet<String>| FeatureChoice { named: &start.named | more, ..start.clone() };
+        let choice = additions
+            .iter()
+            .map(extended)
+            .find(|choice| need.matches(&choice.cfgs(table, platform)));
         found.extend(choice.filter(|choice| !found.contains(choice)));
     }
     found
@@ -118,8 +126,12 @@ fn combinations(need: &CfgExpr, table: &FeatureTable) -> Vec<BTreeSet<String>> {
 fn collect_features(expression: &CfgExpr, features: &mut BTreeSet<String>) {
     match expression {
         CfgExpr::Not(inner) => collect_features(inner, features),
-        CfgExpr::All(parts) | CfgExpr::Any(parts) => parts.iter().for_each(|part| collect_features(part, features)),
-        CfgExpr::Value(Cfg::KeyPair(name, feature)) if name == "feature" => features.extend([feature.clone()]),
+        CfgExpr::All(parts) | CfgExpr::Any(parts) => {
+            parts.iter().for_each(|part| collect_features(part, features))
+        }
+        CfgExpr::Value(Cfg::KeyPair(name, feature)) if name == "feature" => {
+            features.extend([feature.clone()])
+        }
         _ => {}
     }
 }

@@ -1,8 +1,8 @@
 //! Judging the features that a member's test build has and its shipped build lacks.
 //!
-//! Cargo cannot build unit tests without the dev-dependencies, so the entries run with such features on. Most only add
-//! items, as `tokio/full` does. The gate refuses those that there is reason to doubt, until the project declares them
-//! neutral.
+//! Cargo cannot build unit tests without the dev-dependencies, so the entries run with such
+//! features on. Most only add items, as `tokio/full` does. The gate refuses those that there is
+//! reason to doubt, until the project declares them neutral.
 
 use std::collections::BTreeSet;
 
@@ -14,16 +14,27 @@ use crate::finding::{Code, Finding};
 /// The key in `Cargo.toml` that lists the features which change no bytes.
 pub const NEUTRAL_KEY: &str = "neutral-features";
 
-/// The file, beside a member's snapshots, that lists the features which its direct dependencies ship with.
+/// The file, beside a member's snapshots, that lists the features which its direct dependencies
+/// ship with.
 pub const SHIPPED_FILE: &str = "shipped-features";
 
-const HEADER: &str =
-    "# Features that this crate's dependencies ship with. `cargo conformance bless` writes this file.\n";
+const HEADER: &str = "# Features that this crate's dependencies ship with. `cargo conformance bless` writes this file.\n";
 
 /// Features of published crates whose purpose is to change what is written or read.
 const CHANGE_BYTES: [(&str, &[&str]); 8] = [
     ("flate2", &["zlib", "zlib-ng", "zlib-ng-compat", "zlib-rs", "cloudflare_zlib"]),
-    ("rkyv", &["big_endian", "unaligned", "pointer_width_16", "pointer_width_64", "archive_be", "size_16", "size_64"]),
+    (
+        "rkyv",
+        &[
+            "big_endian",
+            "unaligned",
+            "pointer_width_16",
+            "pointer_width_64",
+            "archive_be",
+            "size_16",
+            "size_64",
+        ],
+    ),
     ("ron", &["indexmap"]),
     ("rust_decimal", &["serde-float", "serde-str", "serde-arbitrary-precision"]),
     ("schemars", &["preserve_order"]),
@@ -52,11 +63,14 @@ pub struct FeatureAudit {
 }
 
 impl FeatureAudit {
-    /// A finding for each test-only feature that may hide the shipped bytes. `tier` is the member's highest.
+    /// A finding for each test-only feature that may hide the shipped bytes. `tier` is the member's
+    /// highest.
     pub fn findings(&self, member: &str, tier: Tier) -> Vec<Finding> {
         let lost = self.lost();
-        let undeclared = self.test_only.iter().filter(|feature| !self.neutral.contains(&feature.to_string()));
-        let doubtful: Vec<_> = undeclared.filter_map(|feature| Some((feature, doubt(feature, &lost)?))).collect();
+        let undeclared =
+            self.test_only.iter().filter(|feature| !self.neutral.contains(&feature.to_string()));
+        let doubtful: Vec<_> =
+            undeclared.filter_map(|feature| Some((feature, doubt(feature, &lost)?))).collect();
         // Each finding gives the whole list, since a table can hold the key only once.
         let mut list = self.neutral.clone();
         list.extend(doubtful.iter().map(|(feature, _)| feature.to_string()));
@@ -67,16 +81,21 @@ impl FeatureAudit {
             Vec::from_iter(list),
         );
         let describe = |(feature, reason)| {
-            let message = format!("{member} is tested with `{feature}` and ships without it, and {reason}");
-            Finding { help: Some(help.clone()), ..Finding::new(Code::TestOnlyFeature, tier.into(), message) }
+            let message =
+                format!("{member} is tested with `{feature}` and ships without it, and {reason}");
+            Finding {
+                help: Some(help.clone()),
+                ..Finding::new(Code::TestOnlyFeature, tier.into(), message)
+            }
         };
         doubtful.into_iter().map(describe).collect()
     }
 
     /// What `bless` leaves in the [`SHIPPED_FILE`], or none if there is nothing to list.
     ///
-    /// A feature that stopped shipping stays listed while the tests still have it, so blessing never clears its
-    /// finding. So does that of a `declared` dependency which this platform does not build.
+    /// A feature that stopped shipping stays listed while the tests still have it, so blessing
+    /// never clears its finding. So does that of a `declared` dependency which this platform does
+    /// not build.
     pub fn file(&self, declared: &BTreeSet<&str>) -> Option<String> {
         let is_built_elsewhere = |line: &&String| {
             let package = line.split('/').next().unwrap_or_default();
@@ -84,7 +103,8 @@ impl FeatureAudit {
         };
         let mut lines = &self.shipped_now() | &self.lost();
         lines.extend(self.recorded.iter().filter(is_built_elsewhere).cloned());
-        (!lines.is_empty()).then(|| lines.iter().fold(HEADER.to_string(), |file, line| file + line + "\n"))
+        (!lines.is_empty())
+            .then(|| lines.iter().fold(HEADER.to_string(), |file, line| file + line + "\n"))
     }
 
     fn shipped_now(&self) -> BTreeSet<String> {
@@ -101,7 +121,8 @@ impl FeatureAudit {
 /// Why a test-only feature may change bytes, if there is a reason to think so.
 fn doubt(feature: &Feature, lost: &BTreeSet<String>) -> Option<&'static str> {
     let Feature { package, name } = feature;
-    let is_listed = |(listed, all): &(&str, &[&str])| *listed == package.name && all.contains(&name.as_str());
+    let is_listed =
+        |(listed, all): &(&str, &[&str])| *listed == package.name && all.contains(&name.as_str());
     if lost.contains(&feature.to_string()) {
         Some("it used to ship with it")
     } else if package.folder.is_some() {

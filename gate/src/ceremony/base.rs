@@ -54,20 +54,30 @@ impl Base {
         Self { revision: "HEAD".into(), commit: history.head().into(), reason: Reason::Head }
     }
 
-    /// The pull request's target, else the merge base with the remote's default branch, else the head.
+    /// The pull request's target, else the merge base with the remote's default branch, else the
+    /// head.
     ///
-    /// A branch that is named but not fetched is an error: falling back would skip the ceremonies in silence.
+    /// A branch that is named but not fetched is an error: falling back would skip the ceremonies
+    /// in silence.
     pub fn by_default(history: &dyn History, destination: &Destination) -> Result<Self, GateError> {
         let remote = destination.remote.as_deref().unwrap_or("origin");
         let tip_of = |branch: &str, reason: Reason| {
             let commit = history.remote_branch(remote, branch)?;
-            Ok::<_, GateError>(commit.map(|commit| Self { revision: format!("{remote}/{branch}"), commit, reason }))
+            Ok::<_, GateError>(commit.map(|commit| Self {
+                revision: format!("{remote}/{branch}"),
+                commit,
+                reason,
+            }))
         };
         let require = |branch: &str, reason: Reason| match tip_of(branch, reason)? {
             Some(tip) => Ok(tip),
             None => {
                 let is_shallow = history.is_shallow()?;
-                Err(GateError::MissingBranch { remote: remote.into(), branch: branch.into(), is_shallow })
+                Err(GateError::MissingBranch {
+                    remote: remote.into(),
+                    branch: branch.into(),
+                    is_shallow,
+                })
             }
         };
         if let Some(branch) = &destination.target_branch {
@@ -76,7 +86,8 @@ impl Base {
         let tip = match &destination.default_branch {
             Some(branch) => Some(require(branch, Reason::MergeBase)?),
             None => {
-                let mut tips = USUAL_DEFAULT_BRANCHES.iter().map(|branch| tip_of(branch, Reason::MergeBase));
+                let mut tips =
+                    USUAL_DEFAULT_BRANCHES.iter().map(|branch| tip_of(branch, Reason::MergeBase));
                 tips.find_map(Result::transpose).transpose()?
             }
         };
@@ -84,7 +95,9 @@ impl Base {
         match history.merge_base(&tip.commit)? {
             Some(fork) if fork == tip.commit => Ok(tip),
             Some(fork) => Ok(Self { revision: format!("{fork:.12}"), commit: fork, ..tip }),
-            None if history.is_shallow()? => Err(GateError::Shallow("where this branch left the default branch")),
+            None if history.is_shallow()? => {
+                Err(GateError::Shallow("where this branch left the default branch"))
+            }
             None => Ok(Self::head(history)),
         }
     }
@@ -94,7 +107,9 @@ impl Base {
         let Self { revision, commit, reason } = self;
         match reason {
             Reason::Given => format!("{revision} ({commit:.12})"),
-            Reason::PullRequestTarget => format!("{revision} ({commit:.12}, the pull request's target)"),
+            Reason::PullRequestTarget => {
+                format!("{revision} ({commit:.12}, the pull request's target)")
+            }
             Reason::MergeBase => format!("{revision} (the merge base with the default branch)"),
             Reason::Head => format!("HEAD ({commit:.12}), so only for uncommitted changes"),
         }

@@ -1,7 +1,7 @@
 //! The delta ceremony: each commit that changes a delta entry says so in its message.
 //!
-//! A commit that did not can no longer be rewritten once it has landed. A later marked commit then makes up for it, by
-//! adding the entry's [`Confirmation`].
+//! A commit that did not can no longer be rewritten once it has landed. A later marked commit then
+//! makes up for it, by adding the entry's [`Confirmation`].
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,7 +43,8 @@ impl KeyAtRevision {
     fn in_ledger(ledger: &Ledger, key: &Key) -> Self {
         let state = ledger.state(key).cloned();
         let mark = approval(key, state.as_ref());
-        let confirmations = ledger.confirmations.iter().filter(|it| it.mark == mark).cloned().collect();
+        let confirmations =
+            ledger.confirmations.iter().filter(|it| it.mark == mark).cloned().collect();
         Self { state, confirmations }
     }
 }
@@ -51,7 +52,8 @@ impl KeyAtRevision {
 /// How a key stands after a commit and all before it.
 #[derive(Clone)]
 struct Standing<'a> {
-    /// What the commit records, or if it cannot be read, what the latest readable commits before it do.
+    /// What the commit records, or if it cannot be read, what the latest readable commits before it
+    /// do.
     recorded: Vec<&'a KeyAtRevision>,
     /// Whether that state is the old one or comes from a marked commit.
     is_accounted_for: bool,
@@ -59,7 +61,8 @@ struct Standing<'a> {
     unmarked: BTreeSet<&'a str>,
     /// Those of them that a marked commit has since confirmed.
     confirmed: BTreeSet<&'a str>,
-    /// Whether an unreadable commit has a marker, which the next readable commit inherits along with its changes.
+    /// Whether an unreadable commit has a marker, which the next readable commit inherits along
+    /// with its changes.
     has_pending_marker: bool,
 }
 
@@ -73,7 +76,9 @@ pub(super) fn find_unmarked(
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let recorded_in = |ledger: &Ledger| changes.iter().map(|it| KeyAtRevision::in_ledger(ledger, &it.key)).collect();
+    let recorded_in = |ledger: &Ledger| {
+        changes.iter().map(|it| KeyAtRevision::in_ledger(ledger, &it.key)).collect()
+    };
     let timeline: Timeline<Vec<KeyAtRevision>> =
         Timeline::read(history, base, "which commits made a delta change", recorded_in)?;
     let judge = |(index, change): (usize, &DeltaChange)| {
@@ -105,7 +110,8 @@ fn standing_at<'a>(
     };
     let mut standings: BTreeMap<&str, Standing<'a>> = BTreeMap::new();
     for commit in commits {
-        let standing_of = |id: &String| standings.get(id.as_str()).cloned().unwrap_or_else(|| before_range(id));
+        let standing_of =
+            |id: &String| standings.get(id.as_str()).cloned().unwrap_or_else(|| before_range(id));
         let parents: Vec<_> = commit.parents.iter().map(standing_of).collect();
         let mut standing = after_commit(commit, recorded_at(&commit.id), &parents);
         standing.is_accounted_for |= recorded_at(&commit.id).is_some_and(is_old);
@@ -115,9 +121,15 @@ fn standing_at<'a>(
 }
 
 /// How a key stands after one more commit, which records `now` if it can be read.
-fn after_commit<'a>(commit: &'a Commit, now: Option<&'a KeyAtRevision>, parents: &[Standing<'a>]) -> Standing<'a> {
-    let is_marked = commit.message.contains(DELTA_MARKER) || parents.iter().any(|it| it.has_pending_marker);
-    let mut before: Vec<&KeyAtRevision> = parents.iter().flat_map(|parent| parent.recorded.iter().copied()).collect();
+fn after_commit<'a>(
+    commit: &'a Commit,
+    now: Option<&'a KeyAtRevision>,
+    parents: &[Standing<'a>],
+) -> Standing<'a> {
+    let is_marked =
+        commit.message.contains(DELTA_MARKER) || parents.iter().any(|it| it.has_pending_marker);
+    let mut before: Vec<&KeyAtRevision> =
+        parents.iter().flat_map(|parent| parent.recorded.iter().copied()).collect();
     before.dedup_by_key(|recorded| &recorded.state);
     let mut standing = Standing {
         recorded: now.map_or_else(|| before.clone(), |now| vec![now]),
@@ -132,14 +144,17 @@ fn after_commit<'a>(commit: &'a Commit, now: Option<&'a KeyAtRevision>, parents:
     let highest_step = before.iter().filter_map(|old| step(old)).max();
     let is_one_side_of_merge = before.iter().any(|old| old.state == now.state);
     if highest_step >= Some(Tier::Delta) {
-        let has_this_state = |parent: &&Standing<'_>| parent.recorded.iter().any(|old| old.state == now.state);
-        standing.is_accounted_for = is_marked || parents.iter().filter(has_this_state).any(|it| it.is_accounted_for);
+        let has_this_state =
+            |parent: &&Standing<'_>| parent.recorded.iter().any(|old| old.state == now.state);
+        standing.is_accounted_for =
+            is_marked || parents.iter().filter(has_this_state).any(|it| it.is_accounted_for);
         // A step down from epsilon has a signature in place of the marker.
         if !is_marked && !is_one_side_of_merge && highest_step == Some(Tier::Delta) {
             standing.unmarked.insert(&commit.id);
         }
     }
-    let is_new = |confirmation| before.first().is_none_or(|old| !old.confirmations.contains(confirmation));
+    let is_new =
+        |confirmation| before.first().is_none_or(|old| !old.confirmations.contains(confirmation));
     if is_marked && now.confirmations.iter().any(is_new) {
         standing.is_accounted_for = true;
         standing.confirmed = standing.unmarked.clone();
@@ -148,9 +163,12 @@ fn after_commit<'a>(commit: &'a Commit, now: Option<&'a KeyAtRevision>, parents:
 }
 
 fn verdict(head: &Standing<'_>, work_tree: &KeyAtRevision) -> Option<Unmarked> {
-    let committed = |test: &dyn Fn(&KeyAtRevision) -> bool| head.recorded.iter().any(|recorded| test(recorded));
-    let has_new_change = !committed(&|it| !is_delta_change(it.state.as_ref(), work_tree.state.as_ref()));
-    let has_new_confirmation = !committed(&|it| work_tree.confirmations.is_subset(&it.confirmations));
+    let committed =
+        |test: &dyn Fn(&KeyAtRevision) -> bool| head.recorded.iter().any(|recorded| test(recorded));
+    let has_new_change =
+        !committed(&|it| !is_delta_change(it.state.as_ref(), work_tree.state.as_ref()));
+    let has_new_confirmation =
+        !committed(&|it| work_tree.confirmations.is_subset(&it.confirmations));
     let lack = match head.unmarked.difference(&head.confirmed).next() {
         Some(commit) => Some(Unmarked::Commit(commit.to_string())),
         None => (!head.is_accounted_for && !has_new_change).then_some(Unmarked::NoCommit),

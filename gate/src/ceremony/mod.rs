@@ -34,8 +34,15 @@ pub(crate) enum Remedy {
     Approve(Key),
     /// A confirmation, for a marked commit to carry.
     Confirm(Key),
-    /// A signature by one of `signers` that moves `key` from `old` to `new`, after the signature `previous`.
-    Sign { key: String, old: State, new: Option<State>, previous: Option<Digest>, signers: Vec<Signers> },
+    /// A signature by one of `signers` that moves `key` from `old` to `new`, after the signature
+    /// `previous`.
+    Sign {
+        key: String,
+        old: State,
+        new: Option<State>,
+        previous: Option<Digest>,
+        signers: Vec<Signers>,
+    },
     /// A signature of the base, to be put back.
     Restore(Signature),
 }
@@ -46,7 +53,8 @@ impl Remedy {
     }
 }
 
-/// A change that lacks its ceremony, the tier that `bless` must reach to supply it, and how it would.
+/// A change that lacks its ceremony, the tier that `bless` must reach to supply it, and how it
+/// would.
 pub(crate) struct MissingCeremony {
     pub finding: Finding,
     pub tier: Tier,
@@ -65,8 +73,15 @@ pub(crate) struct CeremonyFindings {
 
 impl<'a> Ceremonies<'a> {
     /// Reads the base.
-    pub fn new(base: Base, history: &'a dyn History, signing: &'a dyn Signing) -> Result<Self, GateError> {
-        let unreadable = |cause| GateError::UnreadableBase { revision: base.revision.clone(), cause: Box::new(cause) };
+    pub fn new(
+        base: Base,
+        history: &'a dyn History,
+        signing: &'a dyn Signing,
+    ) -> Result<Self, GateError> {
+        let unreadable = |cause| GateError::UnreadableBase {
+            revision: base.revision.clone(),
+            cause: Box::new(cause),
+        };
         let ledger = history.ledger(&base.commit).map_err(unreadable)?;
         let mut fork = None;
         if base.reason == Reason::PullRequestTarget {
@@ -78,9 +93,14 @@ impl<'a> Ceremonies<'a> {
 
     /// Every finding about the changes from the base to the work tree.
     ///
-    /// A delta change that is not committed yet has no message to judge. It is an error if `must_be_committed`, and
-    /// otherwise a warning, so that a check between `bless` and `git commit` can pass.
-    pub fn audit(&self, work_tree: &Ledger, must_be_committed: bool) -> Result<Vec<Finding>, GateError> {
+    /// A delta change that is not committed yet has no message to judge. It is an error if
+    /// `must_be_committed`, and otherwise a warning, so that a check between `bless` and
+    /// `git commit` can pass.
+    pub fn audit(
+        &self,
+        work_tree: &Ledger,
+        must_be_committed: bool,
+    ) -> Result<Vec<Finding>, GateError> {
         if !work_tree.signatures_not_in(&self.ledger).is_empty() && self.history.is_shallow()? {
             return Err(GateError::Shallow("that a signature was never used before"));
         }
@@ -96,15 +116,19 @@ impl<'a> Ceremonies<'a> {
             )));
         }
         if self.ledger.entries.is_empty() && !work_tree.entries.is_empty() {
-            findings.push(note(format!("the workspace has no entries at {revision}, so every entry is new")));
+            findings.push(note(format!(
+                "the workspace has no entries at {revision}, so every entry is new"
+            )));
         }
         findings.extend(remarks);
         Ok(findings)
     }
 
     pub(crate) fn review(&self, work_tree: &Ledger) -> Result<CeremonyFindings, GateError> {
-        let mut review =
-            CeremonyFindings { missing: self.dropped_signatures(work_tree), ..CeremonyFindings::default() };
+        let mut review = CeremonyFindings {
+            missing: self.dropped_signatures(work_tree),
+            ..CeremonyFindings::default()
+        };
         let mut trust = TrustedSigners::establish(self, work_tree)?;
         let mut delta = Vec::new();
         for (key, placed) in &self.ledger.entries {
@@ -114,24 +138,33 @@ impl<'a> Ceremonies<'a> {
                 None | Some(Tier::Alpha) => {}
                 Some(_) if is_from_target() => {}
                 Some(Tier::Beta) => {
-                    let finding =
-                        self.finding(Code::BetaChanged, key, work_tree, "and its commit message should say so");
+                    let finding = self.finding(
+                        Code::BetaChanged,
+                        key,
+                        work_tree,
+                        "and its commit message should say so",
+                    );
                     review.remarks.push(Finding { severity: Severity::Warning, ..finding });
                 }
-                Some(_) => delta.extend(self.review_enforced(key, work_tree, &mut trust, &mut review)?),
+                Some(_) => {
+                    delta.extend(self.review_enforced(key, work_tree, &mut trust, &mut review)?)
+                }
             }
         }
         self.review_signers(work_tree, &trust, &mut review)?;
         self.review_markers(&delta, work_tree, &mut review)?;
         if let Some(commit) = &trust.began_in {
             let revision = &self.base.revision;
-            let message = format!("{revision} has no signers, so trust began in this range, with commit {commit:.12}");
+            let message = format!(
+                "{revision} has no signers, so trust began in this range, with commit {commit:.12}"
+            );
             review.remarks.push(note(message));
         }
         Ok(review)
     }
 
-    /// Judges the signatures and the approval of an enforced key that changed. Its marker is judged later.
+    /// Judges the signatures and the approval of an enforced key that changed. Its marker is judged
+    /// later.
     fn review_enforced(
         &self,
         key: &Key,
@@ -142,9 +175,12 @@ impl<'a> Ceremonies<'a> {
         let now = work_tree.state(key);
         let signed = trust.follow(&key.text(), &self.ledger.entries[key].state, now)?;
         // What is left to account for is the way from the last signed state to today's.
-        let (Some(tier), Some(old)) = (ceremony(signed.state.as_ref(), now), signed.state) else { return Ok(None) };
+        let (Some(tier), Some(old)) = (ceremony(signed.state.as_ref(), now), signed.state) else {
+            return Ok(None);
+        };
         if tier == Tier::Epsilon {
-            let mut finding = self.finding(Code::MissingSignature, key, work_tree, "without a valid signature");
+            let mut finding =
+                self.finding(Code::MissingSignature, key, work_tree, "without a valid signature");
             finding.help = trust.lists.is_empty().then(|| {
                 "nobody can sign yet: first run `cargo conformance init --signer KEY.pub`, and commit that".into()
             });
@@ -154,7 +190,12 @@ impl<'a> Ceremonies<'a> {
             return Ok(None);
         }
         if tier.is_enforced() && !work_tree.approvals.contains(&approval(key, now)) {
-            let finding = self.finding(Code::Unapproved, key, work_tree, &format!("without `bless --tier={tier}`"));
+            let finding = self.finding(
+                Code::Unapproved,
+                key,
+                work_tree,
+                &format!("without `bless --tier={tier}`"),
+            );
             review.missing.push(self.missing(finding, tier, Remedy::Approve(key.clone())));
         }
         Ok((tier == Tier::Delta).then(|| DeltaChange { key: key.clone(), old }))
@@ -162,7 +203,8 @@ impl<'a> Ceremonies<'a> {
 
     /// Signatures are never taken away: the next one names the last, which is what stops a replay.
     fn dropped_signatures(&self, work_tree: &Ledger) -> Vec<MissingCeremony> {
-        let from_target = self.fork.as_ref().map(|fork| self.ledger.signatures_not_in(fork)).unwrap_or_default();
+        let from_target =
+            self.fork.as_ref().map(|fork| self.ledger.signatures_not_in(fork)).unwrap_or_default();
         let missing = |signature: &Signature| {
             let key = &signature.amendment.key;
             let message = format!("a signature for {key} that {} has is gone", self.base.revision);
@@ -171,7 +213,11 @@ impl<'a> Ceremonies<'a> {
             self.missing(finding, Tier::Epsilon, Remedy::Restore(signature.clone()))
         };
         let dropped = self.ledger.signatures_not_in(work_tree);
-        dropped.into_iter().filter(|signature| !from_target.contains(signature)).map(missing).collect()
+        dropped
+            .into_iter()
+            .filter(|signature| !from_target.contains(signature))
+            .map(missing)
+            .collect()
     }
 
     /// Changing or deleting the signers takes a signature, as if they were an epsilon entry.
@@ -181,7 +227,9 @@ impl<'a> Ceremonies<'a> {
         trust: &TrustedSigners<'_>,
         review: &mut CeremonyFindings,
     ) -> Result<(), GateError> {
-        let (Some(end), Some(first)) = (&trust.signers_end, trust.lists.first()) else { return Ok(()) };
+        let (Some(end), Some(first)) = (&trust.signers_end, trust.lists.first()) else {
+            return Ok(());
+        };
         let now = work_tree.signers_state();
         let mut unsigned = Vec::new();
         let is_from_target = self.fork.as_ref().is_some_and(|fork| fork.signers_state() == now);
@@ -194,11 +242,21 @@ impl<'a> Ceremonies<'a> {
             }
         }
         for (old, signers) in unsigned {
-            let since = trust.began_in.as_ref().map_or(self.base.revision.clone(), |it| format!("commit {it:.12}"));
-            let message = format!("the allowed signers differ from {since} without a valid signature");
+            let since = trust
+                .began_in
+                .as_ref()
+                .map_or(self.base.revision.clone(), |it| format!("commit {it:.12}"));
+            let message =
+                format!("the allowed signers differ from {since} without a valid signature");
             let finding = Finding::new(Code::MissingSignature, Severity::Error, message);
             let finding = Finding { file: Some(signers::PATH.into()), ..finding };
-            let remedy = Remedy::Sign { key: signers::KEY.into(), old, new: now.clone(), previous: end.last, signers };
+            let remedy = Remedy::Sign {
+                key: signers::KEY.into(),
+                old,
+                new: now.clone(),
+                previous: end.last,
+                signers,
+            };
             review.missing.push(self.missing(finding, Tier::Epsilon, remedy));
         }
         Ok(())
@@ -214,16 +272,25 @@ impl<'a> Ceremonies<'a> {
         for (DeltaChange { key, .. }, unmarked) in changes.iter().zip(verdicts) {
             let finding = |reason: &str, help: &str| Finding {
                 help: Some(format!("{help} with `{DELTA_MARKER}` in the message")),
-                ..self.finding(Code::MissingMarker, key, work_tree, &format!("without `{DELTA_MARKER}`: {reason}"))
+                ..self.finding(
+                    Code::MissingMarker,
+                    key,
+                    work_tree,
+                    &format!("without `{DELTA_MARKER}`: {reason}"),
+                )
             };
             let reason = match unmarked {
                 None => continue,
                 Some(Unmarked::Uncommitted) => {
-                    review.uncommitted.push(finding("the change is not committed yet", "commit it"));
+                    review
+                        .uncommitted
+                        .push(finding("the change is not committed yet", "commit it"));
                     continue;
                 }
                 Some(Unmarked::Commit(commit)) => format!("commit {commit:.12} made the change"),
-                Some(Unmarked::NoCommit) => "no commit since the base carries it for this change".into(),
+                Some(Unmarked::NoCommit) => {
+                    "no commit since the base carries it for this change".into()
+                }
             };
             let finding = finding(&reason, "run the command below, and commit what it writes");
             review.missing.push(self.missing(finding, Tier::Delta, Remedy::Confirm(key.clone())));
@@ -234,7 +301,8 @@ impl<'a> Ceremonies<'a> {
     fn finding(&self, code: Code, key: &Key, work_tree: &Ledger, how: &str) -> Finding {
         let (then, now) = (&self.ledger.entries[key], work_tree.entries.get(key));
         let verb = if now.is_some() { "differs from" } else { "is removed since" };
-        let message = format!("{} ({}) {verb} {} {how}", key.text(), then.state.tier, self.base.revision);
+        let message =
+            format!("{} ({}) {verb} {} {how}", key.text(), then.state.tier, self.base.revision);
         Finding {
             key: Some(key.clone()),
             file: Some(now.unwrap_or(then).file.clone()),
@@ -250,7 +318,11 @@ impl<'a> Ceremonies<'a> {
         // A name such as `HEAD~3` would mean another commit after the next `git commit`.
         let Base { revision, commit, .. } = &self.base;
         let is_relative = revision.starts_with("HEAD") || revision.starts_with('@');
-        fix.options.push(if is_relative { format!("--against={commit:.12}") } else { format!("--against={revision}") });
+        fix.options.push(if is_relative {
+            format!("--against={commit:.12}")
+        } else {
+            format!("--against={revision}")
+        });
         MissingCeremony { finding: Finding { fix: Some(fix), ..finding }, tier, remedy }
     }
 }

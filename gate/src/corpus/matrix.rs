@@ -108,10 +108,14 @@ pub enum MatrixError {
     #[error("the text is not UTF-8; save the file as UTF-8")]
     NotUtf8,
     /// The file has a later format.
-    #[error("the matrix has format {0}, so a newer release made it; this one reads format {FORMAT}")]
+    #[error(
+        "the matrix has format {0}, so a newer release made it; this one reads format {FORMAT}"
+    )]
     NewerFormat(u64),
     /// The file has a merge conflict at this line.
-    #[error("unresolved merge conflict; keep either side with the dispositions that you want, then run `bless`")]
+    #[error(
+        "unresolved merge conflict; keep either side with the dispositions that you want, then run `bless`"
+    )]
     Conflict(usize),
     /// The file is not JSON, or has an unknown, repeated, missing or mistyped field.
     #[error("schema error: {message}")]
@@ -152,7 +156,9 @@ fn read_cell(cell: Json<'_>) -> Result<MatrixCell, JsonError> {
     Ok(MatrixCell {
         line: Some(cell.line()),
         outcome: fields.required("outcome")?.parsed()?,
-        refusals: fields.optional("refusals", |records| records.items(read_record))?.unwrap_or_default(),
+        refusals: fields
+            .optional("refusals", |records| records.items(read_record))?
+            .unwrap_or_default(),
     })
 }
 
@@ -172,7 +178,8 @@ impl Matrix {
         if file.len() > MAX_MATRIX_BYTES {
             return Err(MatrixError::TooLarge);
         }
-        let text = str::from_utf8(file).map_err(|_| MatrixError::NotUtf8)?.trim_start_matches('\u{feff}');
+        let text =
+            str::from_utf8(file).map_err(|_| MatrixError::NotUtf8)?.trim_start_matches('\u{feff}');
         if let Some(index) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
             return Err(MatrixError::Conflict(index + 1));
         }
@@ -183,7 +190,8 @@ impl Matrix {
             FORMAT => {}
             newer => return Err(MatrixError::NewerFormat(newer)),
         }
-        let fields = fields.only(&["format", "corpus", "corpusVersion", "minimumVectorCount", "vectors"])?;
+        let fields =
+            fields.only(&["format", "corpus", "corpusVersion", "minimumVectorCount", "vectors"])?;
         Ok(Self {
             corpus: fields.required("corpus")?.string()?,
             corpus_version: fields.required("corpusVersion")?.string()?,
@@ -196,10 +204,14 @@ impl Matrix {
     pub fn read(path: &Path) -> Result<Option<Self>, RecordError> {
         let error = |line, problem| RecordError { path: path.into(), line, problem };
         let mut file = Vec::new();
-        match File::open(path).and_then(|it| it.take(MAX_MATRIX_BYTES as u64 + 1).read_to_end(&mut file)) {
+        match File::open(path)
+            .and_then(|it| it.take(MAX_MATRIX_BYTES as u64 + 1).read_to_end(&mut file))
+        {
             Err(failure) if failure.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(failure) => Err(error(None, RecordProblem::Unreadable(failure.into()))),
-            Ok(_) => Self::parse(&file).map(Some).map_err(|problem| error(problem.line(), problem.into())),
+            Ok(_) => Self::parse(&file)
+                .map(Some)
+                .map_err(|problem| error(problem.line(), problem.into())),
         }
     }
 }

@@ -1,6 +1,8 @@
-//! A corpus of vectors, the surfaces that each runs through, and the matrix that tracks every refusal.
+//! A corpus of vectors, the surfaces that each runs through, and the matrix that tracks every
+//! refusal.
 //!
-//! Running a corpus gives a [`CorpusResults`], which [`review`](crate::compare::review) compares with the checked-in [`Matrix`].
+//! Running a corpus gives a [`CorpusResults`], which [`review`](crate::compare::review) compares
+//! with the checked-in [`Matrix`].
 
 mod matrix;
 mod outcome;
@@ -9,7 +11,9 @@ mod table;
 mod transfer;
 mod update;
 
-pub use self::matrix::{Disposition, MAX_MATRIX_BYTES, Matrix, MatrixCell, MatrixError, RefusalRecord, Row};
+pub use self::matrix::{
+    Disposition, MAX_MATRIX_BYTES, Matrix, MatrixCell, MatrixError, RefusalRecord, Row,
+};
 pub use self::outcome::{Fingerprint, Loaded, Outcome, Refusal, Status};
 pub use self::policy::{Allowance, Policy};
 pub use self::table::{Cell, CorpusResults, Occurrences, cell_key, gap, scenario};

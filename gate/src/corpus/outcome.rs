@@ -48,7 +48,10 @@ impl Refusal {
 
     /// A refusal of `artifact` with this error code.
     pub fn new(code: impl Into<String>, artifact: impl Into<String>) -> Self {
-        Self { fingerprint: Fingerprint { code: code.into(), kind: None, artifact: artifact.into() }, detail: None }
+        Self {
+            fingerprint: Fingerprint { code: code.into(), kind: None, artifact: artifact.into() },
+            detail: None,
+        }
     }
 
     /// Sets the kind, which is part of the fingerprint.
@@ -63,7 +66,8 @@ impl Refusal {
     }
 }
 
-/// The result of one surface. A `Result<(), Refusal>` and a `Vec<Refusal>`, empty for success, convert to it.
+/// The result of one surface. A `Result<(), Refusal>` and a `Vec<Refusal>`, empty for success,
+/// convert to it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// The surface handles the whole vector.
@@ -77,7 +81,8 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    /// Joins the results of a surface that must answer once for each of `parts`. Any other set of answers is a gap.
+    /// Joins the results of a surface that must answer once for each of `parts`. Any other set of
+    /// answers is a gap.
     pub fn of_parts<Id: Ord>(
         parts: impl IntoIterator<Item = Id>,
         results: impl IntoIterator<Item = (Id, Result<(), Refusal>)>,
@@ -168,7 +173,9 @@ impl FromStr for Status {
             _ => [Self::Supported, Self::Refused, Self::ExpectedRefusal]
                 .into_iter()
                 .find(|status| status.to_string() == text)
-                .ok_or("an outcome is supported, refused, expected-refusal, n/a:REASON or gap:WHAT"),
+                .ok_or(
+                    "an outcome is supported, refused, expected-refusal, n/a:REASON or gap:WHAT",
+                ),
         }
     }
 }

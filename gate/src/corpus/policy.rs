@@ -31,32 +31,55 @@ pub struct Policy {
 
 impl Policy {
     /// What is wrong with a record's disposition.
-    pub fn objection(&self, vector: &str, surface: &str, record: &RefusalRecord) -> Option<(Code, String)> {
+    pub fn objection(
+        &self,
+        vector: &str,
+        surface: &str,
+        record: &RefusalRecord,
+    ) -> Option<(Code, String)> {
         let fingerprint = &record.fingerprint;
         let assigned = self.assigned.get(&fingerprint.code);
         match (record.disposition(), assigned) {
-            (Disposition::Missing, _) => {
-                Some((Code::MissingDisposition, "needs a positive `issue` or a `byDesign` reason".into()))
-            }
-            (Disposition::Conflicting, _) => {
-                Some((Code::ConflictingDisposition, "has both `issue` and `byDesign`: keep one".into()))
-            }
+            (Disposition::Missing, _) => Some((
+                Code::MissingDisposition,
+                "needs a positive `issue` or a `byDesign` reason".into(),
+            )),
+            (Disposition::Conflicting, _) => Some((
+                Code::ConflictingDisposition,
+                "has both `issue` and `byDesign`: keep one".into(),
+            )),
             (disposition, Some(&only)) if disposition != Disposition::Issue(only) => {
                 Some((Code::ReservedIssue, format!("may be tracked only by issue {only}")))
             }
             (Disposition::Issue(issue), _) => {
-                let codes = self.reserved.get(&issue).filter(|codes| !codes.contains(&fingerprint.code))?;
-                Some((Code::ReservedIssue, format!("points at issue {issue}, which is reserved for {codes:?}")))
+                let codes =
+                    self.reserved.get(&issue).filter(|codes| !codes.contains(&fingerprint.code))?;
+                Some((
+                    Code::ReservedIssue,
+                    format!("points at issue {issue}, which is reserved for {codes:?}"),
+                ))
             }
-            (Disposition::ByDesign(_), _) if fingerprint.kind.as_ref().is_some_and(|it| self.barred.contains(it)) => {
-                Some((Code::KindNeedsIssue, "is of a kind that is never by design: give it an `issue`".into()))
+            (Disposition::ByDesign(_), _)
+                if fingerprint.kind.as_ref().is_some_and(|it| self.barred.contains(it)) =>
+            {
+                Some((
+                    Code::KindNeedsIssue,
+                    "is of a kind that is never by design: give it an `issue`".into(),
+                ))
             }
             (Disposition::ByDesign(reason), _) => {
                 let mut allowances = self.by_design.get(vector).into_iter().flatten();
-                let message = match allowances.find(|it| it.surface == surface && it.fingerprint == *fingerprint) {
+                let message = match allowances
+                    .find(|it| it.surface == surface && it.fingerprint == *fingerprint)
+                {
                     Some(allowed) if allowed.reason == reason => return None,
-                    Some(allowed) => format!("is allowed by design only with the reason {:?}", allowed.reason),
-                    None => "is not on the allow-list: give it an `issue`, or add `Corpus::by_design`".into(),
+                    Some(allowed) => {
+                        format!("is allowed by design only with the reason {:?}", allowed.reason)
+                    }
+                    None => {
+                        "is not on the allow-list: give it an `issue`, or add `Corpus::by_design`"
+                            .into()
+                    }
                 };
                 Some((Code::UnauthorizedByDesign, message))
             }

@@ -50,43 +50,62 @@ pub fn gap(what: &str) -> (Code, String) {
 }
 
 impl Cell {
-    /// The cell of an outcome, where the corpus expects refusals with the `expected` codes. A gap is an error.
+    /// The cell of an outcome, where the corpus expects refusals with the `expected` codes. A gap
+    /// is an error.
     pub fn new(outcome: Outcome, expected: &[&str]) -> Result<Self, (Code, String)> {
         let (status, refusals) = match outcome {
             Outcome::Gap(what) => return Err(gap(&what)),
-            Outcome::NotApplicable(reason) if reason.trim().is_empty() => return Err(gap("n/a-without-reason")),
+            Outcome::NotApplicable(reason) if reason.trim().is_empty() => {
+                return Err(gap("n/a-without-reason"));
+            }
             Outcome::NotApplicable(reason) => (Status::NotApplicable(reason), Vec::new()),
             Outcome::Supported => (Status::Supported, Vec::new()),
-            Outcome::Refused(all) if all.is_empty() || all.iter().any(|it| it.fingerprint.code.trim().is_empty()) => {
+            Outcome::Refused(all)
+                if all.is_empty() || all.iter().any(|it| it.fingerprint.code.trim().is_empty()) =>
+            {
                 return Err(gap("untyped-refusal"));
             }
             Outcome::Refused(all) => (Status::Refused, all),
         };
-        if let Some(code) = expected.iter().find(|&&code| refusals.iter().all(|it| it.fingerprint.code != code)) {
-            return Err(gap(&format!("unmet-expectation: the corpus expects a refusal with {code}")));
+        if let Some(code) =
+            expected.iter().find(|&&code| refusals.iter().all(|it| it.fingerprint.code != code))
+        {
+            return Err(gap(&format!(
+                "unmet-expectation: the corpus expects a refusal with {code}"
+            )));
         }
         let mut tracked = BTreeMap::new();
         for Refusal { fingerprint, detail } in refusals {
             if !fingerprint.names_an_artifact() {
-                let message = format!("is refused with {}, which names no artifact", fingerprint.code);
+                let message =
+                    format!("is refused with {}, which names no artifact", fingerprint.code);
                 return Err((Code::RefusalWithoutArtifact, message));
             }
             if !expected.contains(&fingerprint.code.as_str()) {
-                let (count, details): &mut (usize, BTreeSet<_>) = tracked.entry(fingerprint).or_default();
+                let (count, details): &mut (usize, BTreeSet<_>) =
+                    tracked.entry(fingerprint).or_default();
                 *count += 1;
                 details.extend(detail);
             }
         }
-        let status = if status == Status::Refused && tracked.is_empty() { Status::ExpectedRefusal } else { status };
-        let refusals =
-            tracked.into_iter().map(|(fingerprint, (count, details))| Occurrences { fingerprint, count, details });
+        let status = if status == Status::Refused && tracked.is_empty() {
+            Status::ExpectedRefusal
+        } else {
+            status
+        };
+        let refusals = tracked.into_iter().map(|(fingerprint, (count, details))| Occurrences {
+            fingerprint,
+            count,
+            details,
+        });
         Ok(Self { status, refusals: refusals.collect() })
     }
 
     /// The bytes of its entry: the status as text, then the set of `(code, kind, artifact)`.
     pub fn encode(&self) -> Vec<u8> {
         let fingerprints = self.refusals.iter().map(|refusal| &refusal.fingerprint);
-        let fingerprints: BTreeSet<_> = fingerprints.map(|it| (&it.code, &it.kind, &it.artifact)).collect();
+        let fingerprints: BTreeSet<_> =
+            fingerprints.map(|it| (&it.code, &it.kind, &it.artifact)).collect();
         (self.status.to_string(), fingerprints).to_canonical_bytes()
     }
 }

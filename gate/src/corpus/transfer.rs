@@ -41,7 +41,8 @@ impl CorpusResults {
     pub fn details(&self) -> String {
         let mut vectors = BTreeMap::<_, BTreeMap<_, _>>::new();
         for vector in self.rows.keys() {
-            for (surface, cell) in self.cells(vector).filter(|(_, cell)| !cell.refusals.is_empty()) {
+            for (surface, cell) in self.cells(vector).filter(|(_, cell)| !cell.refusals.is_empty())
+            {
                 vectors.entry(vector).or_default().insert(surface, write_refusals(cell));
             }
         }
@@ -54,7 +55,9 @@ fn write_strings<'a>(strings: impl IntoIterator<Item = &'a String>) -> Value {
     Value::array(strings.into_iter().map(Value::string))
 }
 
-fn write_fingerprint(Fingerprint { code, kind, artifact }: &Fingerprint) -> Vec<(&'static str, Value)> {
+fn write_fingerprint(
+    Fingerprint { code, kind, artifact }: &Fingerprint,
+) -> Vec<(&'static str, Value)> {
     let fields = [("code", Some(code)), ("kind", kind.as_ref()), ("artifact", Some(artifact))];
     fields.into_iter().filter_map(|(name, text)| Some((name, Value::string(text?)))).collect()
 }
@@ -117,7 +120,8 @@ fn write_policy(policy: &Policy) -> Value {
     let allowances = |all: &[Allowance]| Value::array(all.iter().map(write_allowance));
     let by_design = policy.by_design.iter().map(|(vector, all)| (vector, allowances(all)));
     let reserved = policy.reserved.iter().map(|(issue, codes)| (issue, write_strings(codes)));
-    let assigned = policy.assigned.iter().map(|(code, &issue)| (code, Value::Integer(issue.into())));
+    let assigned =
+        policy.assigned.iter().map(|(code, &issue)| (code, Value::Integer(issue.into())));
     Value::object([
         ("by_design", Value::object(by_design)),
         ("reserved", Value::object(reserved)),
@@ -128,7 +132,8 @@ fn write_policy(policy: &Policy) -> Value {
 
 fn read_policy(policy: Json<'_>) -> Result<Policy, JsonError> {
     let fields = policy.fields()?;
-    let by_name: Vec<(_, BTreeSet<_>)> = fields.required("reserved")?.members(|codes| codes.items(Json::string))?;
+    let by_name: Vec<(_, BTreeSet<_>)> =
+        fields.required("reserved")?.members(|codes| codes.items(Json::string))?;
     let mut reserved = BTreeMap::new();
     for (issue, codes) in by_name {
         reserved.insert(issue.parse().map_err(|error| policy.error(error))?, codes);

@@ -42,7 +42,12 @@ impl ByteDiff {
         let known = at < old.start.len() || old.start.len() == old.len;
         let offset = if old.len.max(new.len()) <= WINDOW { 0 } else { at.saturating_sub(LEAD) };
         let window = |bytes: &[u8]| {
-            bytes[offset..].iter().take(WINDOW).map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
+            bytes[offset..]
+                .iter()
+                .take(WINDOW)
+                .map(|byte| format!("{byte:02x}"))
+                .collect::<Vec<_>>()
+                .join(" ")
         };
         let (old_len, new_len) = (old.len, new.len());
         Self {
@@ -59,11 +64,19 @@ impl ByteDiff {
 impl fmt::Display for ByteDiff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} bytes before and {} now; ", self.old_len, self.new_len)?;
-        let Some(at) = self.first_difference else { return write!(f, "they differ past the part that is kept") };
+        let Some(at) = self.first_difference else {
+            return write!(f, "they differ past the part that is kept");
+        };
         writeln!(f, "the first difference is at byte {at}")?;
         let lead = if self.offset > 0 { "... " } else { "" };
-        for (label, hex, len) in [("old", &self.old, self.old_len), ("new", &self.new, self.new_len)] {
-            writeln!(f, "{label}  {lead}{hex}{}", if len > self.offset + WINDOW { " ..." } else { "" })?;
+        for (label, hex, len) in
+            [("old", &self.old, self.old_len), ("new", &self.new, self.new_len)]
+        {
+            writeln!(
+                f,
+                "{label}  {lead}{hex}{}",
+                if len > self.offset + WINDOW { " ..." } else { "" }
+            )?;
         }
         write!(f, "{:1$}^^", "", "old  ".len() + lead.len() + 3 * (at - self.offset))
     }

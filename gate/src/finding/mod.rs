@@ -237,7 +237,14 @@ impl fmt::Display for Fix {
             Subcommand::Bless => "cargo conformance bless",
             Subcommand::Pin => "cargo conformance pin",
         })?;
-        for word in self.options.iter().map(String::as_str).chain(exact).chain(divider).chain(key.as_deref()) {
+        for word in self
+            .options
+            .iter()
+            .map(String::as_str)
+            .chain(exact)
+            .chain(divider)
+            .chain(key.as_deref())
+        {
             write!(f, " {}", quote(word))?;
         }
         Ok(())
@@ -315,7 +322,8 @@ impl Finding {
     /// The lines below the headline, unescaped.
     pub fn details(&self) -> Vec<String> {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let mut lines = Vec::from_iter(self.file.as_ref().map(|file| format!("--> {}{line}", file.display())));
+        let mut lines =
+            Vec::from_iter(self.file.as_ref().map(|file| format!("--> {}{line}", file.display())));
         lines.extend(self.source.as_ref().map(|source| format!("--> {source}")));
         // One fingerprint of many would say nothing.
         if let Some(old) = self.old.as_ref().filter(|_| self.vectors.is_empty()) {
@@ -323,7 +331,14 @@ impl Finding {
             lines.extend(self.new.as_ref().map(|new| format!("now  {new}")));
         }
         lines.extend(self.notes.iter().cloned());
-        lines.extend(self.bytes.as_ref().map(ByteDiff::to_string).unwrap_or_default().lines().map(String::from));
+        lines.extend(
+            self.bytes
+                .as_ref()
+                .map(ByteDiff::to_string)
+                .unwrap_or_default()
+                .lines()
+                .map(String::from),
+        );
         lines.extend(self.help.as_ref().map(|help| format!("help: {help}")));
         lines.extend(self.fix.as_ref().map(|fix| format!("to accept: {fix}")));
         lines

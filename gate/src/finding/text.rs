@@ -7,7 +7,8 @@ const MAX_LINES: usize = 8;
 const LEAD: usize = 40;
 const WINDOW: usize = 110;
 
-/// The lines between those that the texts share at each end: the old after `-`, and the new after `+`.
+/// The lines between those that the texts share at each end: the old after `-`, and the new after
+/// `+`.
 pub fn text_diff(old: &str, new: &str) -> Vec<String> {
     let (old, new): (Vec<_>, Vec<_>) = (old.split('\n').collect(), new.split('\n').collect());
     let head = old.iter().zip(&new).take_while(|(old, new)| old == new).count();
@@ -16,7 +17,8 @@ pub fn text_diff(old: &str, new: &str) -> Vec<String> {
     let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
 
     let first_lines = old.first().zip(new.first());
-    let column = first_lines.map_or(0, |(old, new)| old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count());
+    let column = first_lines
+        .map_or(0, |(old, new)| old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count());
     let start = if column + LEAD > WINDOW { column - LEAD } else { 0 };
     let mut lines = Vec::new();
     for (sign, side) in [('-', old), ('+', new)] {

@@ -1,7 +1,8 @@
 //! JSON for code that is linked into a user's tests.
 //!
-//! `serde_json` cannot go there. It implements `PartialEq<Value>` for the primitive types, after which a test such as
-//! `assert_eq!(bytes, [])` no longer compiles. What this module writes is byte for byte what `serde_json` writes.
+//! `serde_json` cannot go there. It implements `PartialEq<Value>` for the primitive types, after
+//! which a test such as `assert_eq!(bytes, [])` no longer compiles. What this module writes is byte
+//! for byte what `serde_json` writes.
 
 mod read;
 mod scan;

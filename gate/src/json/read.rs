@@ -21,7 +21,11 @@ impl<'a> Json<'a> {
         let mut scanner = Scanner { rest: text, line: 1 };
         let value = Self::next(&mut scanner)?;
         scanner.skip_space();
-        if scanner.rest.is_empty() { Ok(value) } else { Err(scanner.expected("the end of the text")) }
+        if scanner.rest.is_empty() {
+            Ok(value)
+        } else {
+            Err(scanner.expected("the end of the text"))
+        }
     }
 
     fn next(scanner: &mut Scanner<'a>) -> Result<Self, JsonError> {
@@ -33,7 +37,10 @@ impl<'a> Json<'a> {
 
     /// A scanner just inside this value, which must open with `bracket`.
     fn inside(self, bracket: char, expected: &str) -> Result<Scanner<'a>, JsonError> {
-        let rest = self.text.strip_prefix(bracket).ok_or_else(|| self.error(format!("expected {expected}")))?;
+        let rest = self
+            .text
+            .strip_prefix(bracket)
+            .ok_or_else(|| self.error(format!("expected {expected}")))?;
         Ok(Scanner { rest, line: self.line })
     }
 
@@ -86,7 +93,8 @@ impl<'a> Json<'a> {
         items.collect()
     }
 
-    /// What `read` makes of each member of an object, with its name. A name that is given twice is an error.
+    /// What `read` makes of each member of an object, with its name. A name that is given twice is
+    /// an error.
     pub fn members<T, All: FromIterator<(String, T)>>(
         self,
         mut read: impl FnMut(Self) -> Result<T, JsonError>,
@@ -124,10 +132,13 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// Refuses a member with any other name than these.
     pub fn only(self, known: &[&str]) -> Result<Self, JsonError> {
-        let Some((name, value)) = self.members.iter().find(|(name, _)| !known.contains(&name.as_str())) else {
+        let Some((name, value)) =
+            self.members.iter().find(|(name, _)| !known.contains(&name.as_str()))
+        else {
             return Ok(self);
         };
-        Err(value.error(format!("unknown field `{name}`, expected one of `{}`", known.join("`, `"))))
+        Err(value
+            .error(format!("unknown field `{name}`, expected one of `{}`", known.join("`, `"))))
     }
 
     /// The names, in the text's order.
@@ -138,7 +149,9 @@ impl<'a> Fields<'a> {
     /// A member that must be there.
     pub fn required(&self, name: &str) -> Result<Json<'a>, JsonError> {
         let member = self.members.iter().find(|(known, _)| known == name);
-        member.map(|(_, value)| *value).ok_or_else(|| self.object.error(format!("missing field `{name}`")))
+        member
+            .map(|(_, value)| *value)
+            .ok_or_else(|| self.object.error(format!("missing field `{name}`")))
     }
 
     /// What `read` makes of a member, unless it is missing or `null`.

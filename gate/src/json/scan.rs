@@ -39,7 +39,9 @@ impl Scanner<'_> {
     pub fn skip_value(&mut self, depth: usize) -> Result<(), JsonError> {
         self.skip_space();
         match self.rest.bytes().next() {
-            Some(b'[' | b'{') if depth == MAX_DEPTH => Err(self.expected(&format!("at most {MAX_DEPTH} levels"))),
+            Some(b'[' | b'{') if depth == MAX_DEPTH => {
+                Err(self.expected(&format!("at most {MAX_DEPTH} levels")))
+            }
             Some(b'[') => self.skip_items("]", |scanner| scanner.skip_value(depth + 1)),
             Some(b'{') => self.skip_items("}", |scanner| {
                 scanner.member_name()?;
@@ -53,7 +55,11 @@ impl Scanner<'_> {
     }
 
     /// Steps from an opening bracket to the end of `close`.
-    fn skip_items(&mut self, close: &str, item: impl Fn(&mut Self) -> Result<(), JsonError>) -> Result<(), JsonError> {
+    fn skip_items(
+        &mut self,
+        close: &str,
+        item: impl Fn(&mut Self) -> Result<(), JsonError>,
+    ) -> Result<(), JsonError> {
         self.rest = &self.rest[1..];
         if self.take_token(close) {
             return Ok(());
@@ -112,7 +118,10 @@ impl Scanner<'_> {
             if !self.take("\\") {
                 return Err(self.expected("a closing quote"));
             }
-            text.push(self.escape().ok_or_else(|| self.expected(r"an escape such as \\, \n or \u00e9"))?);
+            text.push(
+                self.escape()
+                    .ok_or_else(|| self.expected(r"an escape such as \\, \n or \u00e9"))?,
+            );
         }
     }
 

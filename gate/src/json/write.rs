@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
-/// A value to write. `{}` writes it with no space, and `{:#}` with each item on a line, indented by two spaces.
+/// A value to write. `{}` writes it with no space, and `{:#}` with each item on a line, indented by
+/// two spaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Value {
@@ -39,12 +40,16 @@ impl Value {
             Self::Null => f.write_str("null"),
             Self::Integer(number) => write!(f, "{number}"),
             Self::String(text) => write_string(f, text),
-            Self::Array(items) => write_items(f, ['[', ']'], depth, items, |f, item| item.write(f, depth + 1)),
-            Self::Object(members) => write_items(f, ['{', '}'], depth, members, |f, (name, value)| {
-                write_string(f, name)?;
-                f.write_str(if f.alternate() { ": " } else { ":" })?;
-                value.write(f, depth + 1)
-            }),
+            Self::Array(items) => {
+                write_items(f, ['[', ']'], depth, items, |f, item| item.write(f, depth + 1))
+            }
+            Self::Object(members) => {
+                write_items(f, ['{', '}'], depth, members, |f, (name, value)| {
+                    write_string(f, name)?;
+                    f.write_str(if f.alternate() { ": " } else { ":" })?;
+                    value.write(f, depth + 1)
+                })
+            }
         }
     }
 }

@@ -70,7 +70,9 @@ pub enum LogError {
     #[error("cannot read the gate's log: {0}")]
     Io(#[from] io::Error),
     /// The harness is of another release.
-    #[error("the crate's `conformance` dependency and this command are of different releases: update the older")]
+    #[error(
+        "the crate's `conformance` dependency and this command are of different releases: update the older"
+    )]
     Protocol,
 }
 
@@ -108,18 +110,27 @@ fn text(bytes: &[u8]) -> String {
 impl Observed {
     /// Reads a package's logs from `folder`. A package with no logs has no gate, and so no entries.
     pub fn read(folder: &Path, package: &str, hash: HashVersion) -> Result<Self, LogError> {
-        let paths = (0..PASSES.len()).map(|worker| log_path(folder, package, worker)).filter(|path| path.exists());
+        let paths = (0..PASSES.len())
+            .map(|worker| log_path(folder, package, worker))
+            .filter(|path| path.exists());
         let logs = paths.map(fs::read).collect::<Result<Vec<_>, _>>()?;
         let mut observed = Self::default();
         let mut passes = Vec::new();
         for log in &logs {
             observed.read_log(log, &mut passes)?;
         }
-        if !logs.is_empty() && observed.faults.is_empty() && passes.len() != PASSES.iter().sum::<usize>() {
+        if !logs.is_empty()
+            && observed.faults.is_empty()
+            && passes.len() != PASSES.iter().sum::<usize>()
+        {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }
         if let Some((first, later)) = passes.split_first() {
-            observed.table = first.table.map(CorpusResults::from_json).transpose().map_err(|_| LogError::Protocol)?;
+            observed.table = first
+                .table
+                .map(CorpusResults::from_json)
+                .transpose()
+                .map_err(|_| LogError::Protocol)?;
             first.items.iter().for_each(|item| observed.add(item, hash));
             if observed.faults.is_empty() {
                 later.iter().for_each(|later| observed.require_same(first, later));
@@ -138,7 +149,9 @@ impl Observed {
 
     /// Whether no build could have held an entry with this condition.
     pub fn compiles_out(&self, condition: Option<&Condition>) -> bool {
-        let excuses = |cfgs| self.gate_condition.iter().chain(condition).any(|condition| condition.excuses(cfgs));
+        let excuses = |cfgs| {
+            self.gate_condition.iter().chain(condition).any(|condition| condition.excuses(cfgs))
+        };
         self.cfgs.is_some() && self.builds().all(excuses)
     }
 
@@ -149,45 +162,77 @@ impl Observed {
         for (tag, fields) in events(log) {
             match (tag, &fields[..]) {
                 (EventKind::Start, [PROTOCOL, cfgs @ ..]) => {
-                    self.cfgs = Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
+                    self.cfgs =
+                        Some(cfgs.iter().filter_map(|cfg| text(cfg).parse().ok()).collect());
                 }
-                (EventKind::Registration, &[place, cfg]) => (location, condition, trying) = (place, cfg, None),
+                (EventKind::Registration, &[place, cfg]) => {
+                    (location, condition, trying) = (place, cfg, None)
+                }
                 (EventKind::Trying, &[name, input]) => trying = Some((name, input)),
                 (EventKind::Replay, &[replay]) => {
-                    pass.replays.push((Replay::from_bytes(replay).ok_or(LogError::Protocol)?, location, condition));
+                    pass.replays.push((
+                        Replay::from_bytes(replay).ok_or(LogError::Protocol)?,
+                        location,
+                        condition,
+                    ));
                 }
                 (EventKind::Entry, &[&[tier], name, ref scenario @ ..]) => {
-                    let (tier, scenario) =
-                        (Tier::from_byte(tier).ok_or(LogError::Protocol)?, scenario.first().copied());
-                    running = Some(LoggedEntry { name, scenario, location, condition, tier, output: &[] });
+                    let (tier, scenario) = (
+                        Tier::from_byte(tier).ok_or(LogError::Protocol)?,
+                        scenario.first().copied(),
+                    );
+                    running = Some(LoggedEntry {
+                        name,
+                        scenario,
+                        location,
+                        condition,
+                        tier,
+                        output: &[],
+                    });
                 }
                 (EventKind::Output, &[output]) => {
                     pass.items.extend(running.take().map(|item| LoggedEntry { output, ..item }))
                 }
                 (EventKind::Fault, &[code, message]) => {
-                    let (code, message) = (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
+                    let (code, message) =
+                        (Code::named(&text(code)).ok_or(LogError::Protocol)?, text(message));
                     self.fail(match (running.take(), trying) {
                         (Some(item), _) => item.fault(code, message),
                         (None, Some((name, input))) if wire::is_codec_fault(code) => {
                             let message = format!("on {} {message}", text(input));
-                            Fault { code, key: Key::from_bytes(name, None).ok(), location: text(location), message }
+                            Fault {
+                                code,
+                                key: Key::from_bytes(name, None).ok(),
+                                location: text(location),
+                                message,
+                            }
                         }
                         _ => Fault { code, key: None, location: text(location), message },
                     });
                 }
                 (EventKind::NestedSpot, &[code, message, &[tier], nested]) => {
-                    let (code, tier) = Code::named(&text(code)).zip(Tier::from_byte(tier)).ok_or(LogError::Protocol)?;
-                    let fault = Fault { code, key: None, location: text(location), message: text(message) };
+                    let (code, tier) = Code::named(&text(code))
+                        .zip(Tier::from_byte(tier))
+                        .ok_or(LogError::Protocol)?;
+                    let fault =
+                        Fault { code, key: None, location: text(location), message: text(message) };
                     self.nested_spots.extend(passes.is_empty().then(|| NestedSpot {
                         fault,
                         tier,
                         nested: text(nested),
                     }));
                 }
-                (EventKind::CorpusResults, &[table]) if pass.table.is_none() => pass.table = Some(table),
+                (EventKind::CorpusResults, &[table]) if pass.table.is_none() => {
+                    pass.table = Some(table)
+                }
                 (EventKind::CorpusResults, [_]) => {
                     let message = "a crate has one matrix, and so one corpus".to_string();
-                    self.fail(Fault { code: Code::DuplicateKey, key: None, location: text(location), message });
+                    self.fail(Fault {
+                        code: Code::DuplicateKey,
+                        key: None,
+                        location: text(location),
+                        message,
+                    });
                 }
                 (EventKind::Pass, []) => {
                     pass.items.sort_unstable();
@@ -218,31 +263,46 @@ impl Observed {
         let key = match Key::new(&name, scenario.as_deref()) {
             Ok(key) => key,
             Err(error) => {
-                let message =
-                    format!("{name:?}{}: {error}", scenario.map(|s| format!(" :: {s:?}")).unwrap_or_default());
+                let message = format!(
+                    "{name:?}{}: {error}",
+                    scenario.map(|s| format!(" :: {s:?}")).unwrap_or_default()
+                );
                 return self.fail(Fault { key: None, ..item.fault(Code::BadKey, message) });
             }
         };
-        let condition = (!item.condition.is_empty()).then(|| text(item.condition).parse::<Condition>());
+        let condition =
+            (!item.condition.is_empty()).then(|| text(item.condition).parse::<Condition>());
         let condition = match condition.transpose() {
             Ok(condition) => condition,
             Err(error) => return self.fail(item.fault(Code::BadKey, error.to_string())),
         };
-        let state = State { tier: item.tier, fingerprint: conformance_hemera::hash(hash, item.output), condition };
+        let state = State {
+            tier: item.tier,
+            fingerprint: conformance_hemera::hash(hash, item.output),
+            condition,
+        };
         let seen = Seen { state, bytes: item.output.to_vec(), location: text(item.location) };
         if let Some(first) = self.entries.insert(key, seen) {
-            self.fail(item.fault(Code::DuplicateKey, format!("is registered twice, here and at {}", first.location)));
+            self.fail(item.fault(
+                Code::DuplicateKey,
+                format!("is registered twice, here and at {}", first.location),
+            ));
         }
     }
 
     fn require_same(&mut self, first: &Pass<'_>, later: &Pass<'_>) {
         for (one, other) in [(first, later), (later, first)] {
             for item in &one.items {
-                let found = other.items.binary_search_by_key(&(item.name, item.scenario), |it| (it.name, it.scenario));
+                let found = other
+                    .items
+                    .binary_search_by_key(&(item.name, item.scenario), |it| (it.name, it.scenario));
                 let message = match found.map(|at| &other.items[at]) {
                     Ok(twin) if twin == item => continue,
                     Ok(twin) => {
-                        format!("differs between two runs, from byte {}", first_difference(item.output, twin.output))
+                        format!(
+                            "differs between two runs, from byte {}",
+                            first_difference(item.output, twin.output)
+                        )
                     }
                     Err(_) => "is not there in every run".to_string(),
                 };

@@ -19,9 +19,20 @@ impl Observed {
         self.wire.get(str::from_utf8(key.name()).ok()?)
     }
 
-    pub(super) fn add_wire_type(&mut self, replay: &Replay, location: &[u8], condition: &[u8], hash: HashVersion) {
+    pub(super) fn add_wire_type(
+        &mut self,
+        replay: &Replay,
+        location: &[u8],
+        condition: &[u8],
+        hash: HashVersion,
+    ) {
         let Replay { name, tier, .. } = replay;
-        let fault = |code: Code, message: String| Fault { code, key: None, location: text(location), message };
+        let fault = |code: Code, message: String| Fault {
+            code,
+            key: None,
+            location: text(location),
+            message,
+        };
         if let Err(error) = Key::encoding(name) {
             return self.fail(fault(Code::BadKey, format!("{name:?}: {error}")));
         }
@@ -31,18 +42,33 @@ impl Observed {
         }
         let wire = WireType::judge(replay, text(location));
         for part in wire.unreached.iter().filter(|part| !part.is_uncarried) {
-            self.fail(fault(Code::Unreached, format!("{name} has no sample for `{}`: {}", part.path, part.reason)));
+            self.fail(fault(
+                Code::Unreached,
+                format!("{name} has no sample for `{}`: {}", part.path, part.reason),
+            ));
         }
         for (label, vector) in &wire.vectors {
             let (name, scenario) = (name.as_bytes(), Some(label.as_bytes()));
-            self.add(&LoggedEntry { name, scenario, location, condition, tier: *tier, output: &vector.bytes }, hash);
+            self.add(
+                &LoggedEntry {
+                    name,
+                    scenario,
+                    location,
+                    condition,
+                    tier: *tier,
+                    output: &vector.bytes,
+                },
+                hash,
+            );
         }
         self.wire.insert(name.clone(), wire);
     }
 
-    /// Takes in the types of a later build, made with `options`, and reports each that the builds judge differently.
+    /// Takes in the types of a later build, made with `options`, and reports each that the builds
+    /// judge differently.
     ///
-    /// A type has one file, so the first build that has it decides, and its later entries are dropped from `entries`.
+    /// A type has one file, so the first build that has it decides, and its later entries are
+    /// dropped from `entries`.
     pub fn merge_wire_types(
         &mut self,
         later: BTreeMap<String, WireType>,
@@ -56,21 +82,31 @@ impl Observed {
                 self.wire.insert(name, wire);
                 continue;
             };
-            let is_lost = |label: &String| !wire.vectors.contains_key(label) || wire.renamed.contains(label);
-            let (severity, problem) = if first.vectors.keys().filter(|it| !first.renamed.contains(*it)).any(is_lost) {
-                (first.tier.into(), "reads or writes its vectors otherwise")
-            } else if wire.vectors.keys().any(|label| !first.vectors.contains_key(label)) {
-                (Severity::Warning.min(first.tier.into()), "has further values, which are unguarded,")
-            } else {
-                continue;
-            };
-            let help = "register the type once for each case, each with its own name and `cfg(...)`";
+            let is_lost =
+                |label: &String| !wire.vectors.contains_key(label) || wire.renamed.contains(label);
+            let (severity, problem) =
+                if first.vectors.keys().filter(|it| !first.renamed.contains(*it)).any(is_lost) {
+                    (first.tier.into(), "reads or writes its vectors otherwise")
+                } else if wire.vectors.keys().any(|label| !first.vectors.contains_key(label)) {
+                    (
+                        Severity::Warning.min(first.tier.into()),
+                        "has further values, which are unguarded,",
+                    )
+                } else {
+                    continue;
+                };
+            let help =
+                "register the type once for each case, each with its own name and `cfg(...)`";
             findings.push(Finding {
                 key: Key::encoding(&name).ok(),
                 source: Some(wire.location),
                 notes: wire.explanation,
                 help: Some(help.into()),
-                ..Finding::new(Code::FeaturesDiffer, severity, format!("{name} {problem} with {options}"))
+                ..Finding::new(
+                    Code::FeaturesDiffer,
+                    severity,
+                    format!("{name} {problem} with {options}"),
+                )
             });
         }
         findings

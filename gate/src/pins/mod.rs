@@ -1,6 +1,8 @@
-//! Pins: the enforced entries of a dependency that a crate relies on, so that it notices when an update moves one.
+//! Pins: the enforced entries of a dependency that a crate relies on, so that it notices when an
+//! update moves one.
 //!
-//! They are taken from the snapshots that the dependency's package ships, and are no part of the crate's own root.
+//! They are taken from the snapshots that the dependency's package ships, and are no part of the
+//! crate's own root.
 
 mod file;
 
@@ -41,7 +43,9 @@ pub enum PinError {
     #[error("its package ships no conformance/*.snap; ask its authors to include that folder")]
     NoSnapshots,
     /// Nothing that was asked for is enforced.
-    #[error("no enforced entry matches `{0}`; an alpha or beta entry promises nothing, and cannot be pinned")]
+    #[error(
+        "no enforced entry matches `{0}`; an alpha or beta entry promises nothing, and cannot be pinned"
+    )]
     NothingEnforced(String),
     /// Nothing that was to be removed is pinned.
     #[error("no pin matches `{0}`")]
@@ -67,28 +71,40 @@ fn or_everything(filters: &[Query]) -> Vec<Query> {
 
 impl PinFile {
     /// Makes the pins that `filters` match those enforced entries of `dependency` that they match.
-    pub fn pin(&mut self, dependency: &Dependency, filters: &[Query]) -> Result<PinChanges, PinError> {
+    pub fn pin(
+        &mut self,
+        dependency: &Dependency,
+        filters: &[Query],
+    ) -> Result<PinChanges, PinError> {
         if !dependency.has_entries() {
             return Err(PinError::NoSnapshots);
         }
         let filters = or_everything(filters);
         let is_chosen = |key: &Key| filters.iter().any(|filter| filter.matches(key));
-        let chosen = dependency.records.entries().filter(|(key, it)| it.state.tier.is_enforced() && is_chosen(key));
+        let chosen = dependency
+            .records
+            .entries()
+            .filter(|(key, it)| it.state.tier.is_enforced() && is_chosen(key));
         let chosen: Vec<_> = chosen.filter_map(|(key, _)| dependency.entry(key)).collect();
         let known = || chosen.iter().map(|entry| &entry.key).chain(self.pins.keys());
-        if let Some(filter) = filters.iter().find(|filter| !known().any(|key| filter.matches(key))) {
+        if let Some(filter) = filters.iter().find(|filter| !known().any(|key| filter.matches(key)))
+        {
             return Err(PinError::NothingEnforced(filter.to_string()));
         }
 
         let mut before: BTreeMap<_, _>;
-        (before, self.pins) = std::mem::take(&mut self.pins).into_iter().partition(|(key, _)| is_chosen(key));
+        (before, self.pins) =
+            std::mem::take(&mut self.pins).into_iter().partition(|(key, _)| is_chosen(key));
         let mut changes = PinChanges::default();
         for entry in chosen {
             match before.remove(&entry.key) {
                 None => changes.added += 1,
                 Some(pin) => changes.changed += usize::from(!entry.keeps(&pin.entry)),
             }
-            self.pins.insert(entry.key.clone(), Pin { entry, version: dependency.version.clone(), line: 0 });
+            self.pins.insert(
+                entry.key.clone(),
+                Pin { entry, version: dependency.version.clone(), line: 0 },
+            );
         }
         changes.removed = before.len();
         Ok(changes)
@@ -97,7 +113,9 @@ impl PinFile {
     /// Removes the pins that `filters` match.
     pub fn unpin(&mut self, filters: &[Query]) -> Result<PinChanges, PinError> {
         let (filters, before) = (or_everything(filters), self.pins.len());
-        if let Some(filter) = filters.iter().find(|filter| !self.pins.keys().any(|key| filter.matches(key))) {
+        if let Some(filter) =
+            filters.iter().find(|filter| !self.pins.keys().any(|key| filter.matches(key)))
+        {
             return Err(PinError::NothingPinned(filter.to_string()));
         }
         self.pins.retain(|key, _| !filters.iter().any(|filter| filter.matches(key)));
@@ -112,18 +130,26 @@ impl PinFile {
             ..self.finding(Code::StalePin, package, message)
         };
         if resolved.is_empty() {
-            return vec![unpin(format!("{package} has pins on {name}, and no longer depends on it"))];
+            return vec![unpin(format!(
+                "{package} has pins on {name}, and no longer depends on it"
+            ))];
         }
         let mut findings = Vec::new();
         for dependency in resolved {
             if !dependency.has_entries() {
-                findings.push(unpin(format!("{name} {} ships no snapshots, so it keeps no pin", dependency.version)));
+                findings.push(unpin(format!(
+                    "{name} {} ships no snapshots, so it keeps no pin",
+                    dependency.version
+                )));
                 continue;
             }
-            let is_kept = |pin: &Pin| dependency.entry(&pin.entry.key).is_some_and(|entry| entry.keeps(&pin.entry));
+            let is_kept = |pin: &Pin| {
+                dependency.entry(&pin.entry.key).is_some_and(|entry| entry.keeps(&pin.entry))
+            };
             let broken: Vec<_> = self.pins.values().filter(|pin| !is_kept(pin)).collect();
             // A wire type has many entries, and one edit moves them together.
-            let by_name = broken.chunk_by(|one, other| one.entry.key.name() == other.entry.key.name());
+            let by_name =
+                broken.chunk_by(|one, other| one.entry.key.name() == other.entry.key.name());
             findings.extend(by_name.map(|pins| self.describe_break(package, dependency, pins)));
         }
         findings
@@ -139,20 +165,37 @@ impl PinFile {
             Some(_) => "changed",
         };
         let (name, key, tier) = (&self.dependency, pinned.key.text(), pinned.tier);
-        let more = if others > 0 { format!(", and broke {others} more of that name") } else { String::new() };
-        let message =
-            format!("{name} {} {what} {key} ({tier}), which was pinned at {version}{more}", dependency.version);
-        // A vector that breaks is replaced by others of its name, which must be pinned in its place.
+        let more = if others > 0 {
+            format!(", and broke {others} more of that name")
+        } else {
+            String::new()
+        };
+        let message = format!(
+            "{name} {} {what} {key} ({tier}), which was pinned at {version}{more}",
+            dependency.version
+        );
+        // A vector that breaks is replaced by others of its name, which must be pinned in its
+        // place.
         let takes_whole_name = others > 0 || is_vector(&pinned.key);
         let whole_name = Key::from_bytes(pinned.key.name(), None).ok().filter(|_| takes_whole_name);
-        let state = |entry: &Entry| State { tier: entry.tier, fingerprint: entry.fingerprint, condition: None };
+        let state = |entry: &Entry| State {
+            tier: entry.tier,
+            fingerprint: entry.fingerprint,
+            condition: None,
+        };
         Finding {
             key: Some(pinned.key.clone()),
             line: Some(*line),
             old: Some(state(pinned)),
             new: now.as_ref().map(state),
-            help: Some(format!("go back to {name} {version}, or make sure that you can do with the change")),
-            fix: Some(self.fix(package, &[], Some(whole_name.unwrap_or_else(|| pinned.key.clone())))),
+            help: Some(format!(
+                "go back to {name} {version}, or make sure that you can do with the change"
+            )),
+            fix: Some(self.fix(
+                package,
+                &[],
+                Some(whole_name.unwrap_or_else(|| pinned.key.clone())),
+            )),
             ..self.finding(Code::BrokenPin, package, message)
         }
     }
@@ -163,7 +206,10 @@ impl PinFile {
     }
 
     fn fix(&self, package: &str, options: &[&str], key: Option<Key>) -> Fix {
-        let words = ["-p", package].into_iter().chain(options.iter().copied()).chain([self.dependency.as_str()]);
+        let words = ["-p", package]
+            .into_iter()
+            .chain(options.iter().copied())
+            .chain([self.dependency.as_str()]);
         Fix { subcommand: Subcommand::Pin, options: words.map(String::from).collect(), key }
     }
 }

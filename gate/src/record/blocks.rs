@@ -1,9 +1,10 @@
 //! The layout of the files that `bless` writes, which lets git merge changes to different entries.
 //!
-//! Git refuses to merge two changes unless an untouched line stands between them. So all that a file says about one
-//! key is kept together in a block, which starts with a line of its own that never changes and ends with a blank one.
-//! The first line must differ from block to block: if it did not, git would see a new block as starting one line
-//! later, and so as touching the entry after it.
+//! Git refuses to merge two changes unless an untouched line stands between them. So all that a
+//! file says about one key is kept together in a block, which starts with a line of its own that
+//! never changes and ends with a blank one. The first line must differ from block to block: if it
+//! did not, git would see a new block as starting one line later, and so as touching the entry
+//! after it.
 
 use std::collections::BTreeMap;
 

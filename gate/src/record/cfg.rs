@@ -71,7 +71,8 @@ impl fmt::Display for Cfg {
 
 impl fmt::Display for CfgExpr {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |parts: &[Self]| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
+        let list =
+            |parts: &[Self]| parts.iter().map(Self::to_string).collect::<Vec<_>>().join(", ");
         match self {
             Self::Not(inner) => write!(f, "not({inner})"),
             Self::All(parts) => write!(f, "all({})", list(parts)),

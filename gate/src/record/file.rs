@@ -1,12 +1,16 @@
-//! One snapshot file with the gate's annotations: conditions, approvals, confirmations and signatures.
+//! One snapshot file with the gate's annotations: conditions, approvals, confirmations and
+//! signatures.
 //!
-//! Each annotation is a comment that names its key, so the root and the order of lines are untouched by it.
+//! Each annotation is a comment that names its key, so the root and the order of lines are
+//! untouched by it.
 
 use std::collections::btree_map::Entry as Slot;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use conformance_manifest::snapshot::{Line, LineError, Marker, hash_header, lines, read_hash_header};
+use conformance_manifest::snapshot::{
+    Line, LineError, Marker, hash_header, lines, read_hash_header,
+};
 use conformance_manifest::{Entry, HashVersion, Key, Kind};
 
 use super::blocks::{Blocks, SPACER};
@@ -43,16 +47,19 @@ pub struct RecordFile {
     pub remarks: Vec<String>,
     /// The first conflict marker or repeated key. `bless` repairs these.
     pub damage: Option<RecordError>,
-    /// Whether it has a `# blessed:` header, over which any two branches that bless the file would conflict.
+    /// Whether it has a `# blessed:` header, over which any two branches that bless the file would
+    /// conflict.
     pub has_dated_header: bool,
 }
 
-/// What `bless` leaves for a marked commit to carry, when the commit that made a delta change lacked the marker.
+/// What `bless` leaves for a marked commit to carry, when the commit that made a delta change
+/// lacked the marker.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Confirmation {
     /// The [`approval`](super::approval) of the state that is confirmed.
     pub mark: String,
-    /// The commit that it was written on. It makes each confirmation new, so that one can be made again.
+    /// The commit that it was written on. It makes each confirmation new, so that one can be made
+    /// again.
     pub after: String,
 }
 
@@ -77,13 +84,16 @@ impl RecordFile {
                     read.add(key, State { tier, fingerprint, condition: None }, number);
                     Ok(())
                 }
-                Ok(Line::Comment(text)) if text.starts_with("cfg(") => {
-                    condition(&text).map(|(key, condition)| conditions.push((number, key, condition)))
-                }
+                Ok(Line::Comment(text)) if text.starts_with("cfg(") => condition(&text)
+                    .map(|(key, condition)| conditions.push((number, key, condition))),
                 Ok(Line::Comment(text)) => read.comment(&text),
                 Err(error) => Err(error.into()),
             };
-            step.map_err(|problem| RecordError { path: read.path.clone(), line: Some(number), problem })?;
+            step.map_err(|problem| RecordError {
+                path: read.path.clone(),
+                line: Some(number),
+                problem,
+            })?;
         }
         for (number, key, condition) in conditions {
             read.add_condition(number, &key, condition);
@@ -92,7 +102,11 @@ impl RecordFile {
     }
 
     fn note_damage(&mut self, line: usize, problem: RecordProblem) {
-        self.damage.get_or_insert_with(|| RecordError { path: self.path.clone(), line: Some(line), problem });
+        self.damage.get_or_insert_with(|| RecordError {
+            path: self.path.clone(),
+            line: Some(line),
+            problem,
+        });
     }
 
     fn add(&mut self, key: Key, mut state: State, line: usize) {
@@ -122,7 +136,9 @@ impl RecordFile {
             }
             Some(first) if *first == condition => {}
             Some(_) => {
-                recorded.rivals.push(State { condition: Some(condition), ..recorded.state.clone() });
+                recorded
+                    .rivals
+                    .push(State { condition: Some(condition), ..recorded.state.clone() });
                 self.note_damage(line, RecordProblem::TwoConditions(key.clone()));
             }
         }
@@ -133,11 +149,15 @@ impl RecordFile {
             let differs = self.hash.replace(hash).is_some_and(|first| first != hash);
             return if differs { Err(RecordProblem::TwoHashes) } else { Ok(()) };
         }
-        let (label, rest) = text.split_once(':').map_or((text, ""), |(label, rest)| (label, rest.trim_ascii()));
+        let (label, rest) =
+            text.split_once(':').map_or((text, ""), |(label, rest)| (label, rest.trim_ascii()));
         match label.to_ascii_lowercase().split_ascii_whitespace().collect::<Vec<_>>()[..] {
             ["signed"] => self.signatures.push(rest.parse()?),
             ["approved", mark] if mark.len() == 16 => {
-                self.approvals.entry(Key::from_text(rest).map_err(LineError::from)?).or_default().push(mark.into());
+                self.approvals
+                    .entry(Key::from_text(rest).map_err(LineError::from)?)
+                    .or_default()
+                    .push(mark.into());
             }
             ["confirmed", mark, "after", commit] if mark.len() == 16 => {
                 let confirmation = Confirmation { mark: mark.into(), after: commit.into() };
@@ -164,18 +184,21 @@ impl RecordFile {
 
     /// The file's text. `package` is the crate that it belongs to, if any.
     pub fn render(&self, package: Option<&str>) -> String {
-        let mut header =
-            vec![format!("# generated; do not edit by hand. The #{SPACER} lines keep git's merges clean.")];
+        let mut header = vec![format!(
+            "# generated; do not edit by hand. The #{SPACER} lines keep git's merges clean."
+        )];
         header.extend(package.map(|package| format!("# crate: {package}")));
         header.extend(self.hash.map(hash_header));
-        header.extend(self.remarks.iter().map(|remark| format!("# {remark}").trim_end().to_string()));
+        header
+            .extend(self.remarks.iter().map(|remark| format!("# {remark}").trim_end().to_string()));
 
         let mut blocks = Blocks::default();
         for (key, Recorded { state, .. }) in &self.entries {
             if let Some(condition) = &state.condition {
                 blocks.push(Some(key), format!("# {condition}: {}", key.text()));
             }
-            let entry = Entry { key: key.clone(), tier: state.tier, fingerprint: state.fingerprint };
+            let entry =
+                Entry { key: key.clone(), tier: state.tier, fingerprint: state.fingerprint };
             blocks.push(Some(key), entry.line());
         }
         for (key, marks) in &self.approvals {
@@ -202,7 +225,8 @@ impl RecordFile {
 /// Reads `cfg(CONDITION): KEY`. Both sides may hold `):` inside quotes.
 fn condition(text: &str) -> Result<(Key, Condition), RecordProblem> {
     let inside = &text["cfg(".len()..];
-    let outside_quotes = |&(at, _): &(usize, &str)| inside[..at].matches('"').count().is_multiple_of(2);
+    let outside_quotes =
+        |&(at, _): &(usize, &str)| inside[..at].matches('"').count().is_multiple_of(2);
     let (at, _) = inside.match_indices("):").take(64).find(outside_quotes).ok_or(ConditionError)?;
     Ok((Key::from_text(&inside[at + 2..]).map_err(LineError::from)?, inside[..at].parse()?))
 }

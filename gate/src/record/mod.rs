@@ -29,7 +29,8 @@ pub const FOLDER: &str = "conformance";
 /// The most that one snapshot or approvals file may hold.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
 
-/// The lines of a `.gitattributes` that let git merge two branches which added entries at the same place.
+/// The lines of a `.gitattributes` that let git merge two branches which added entries at the same
+/// place.
 pub const MERGE_ATTRIBUTES: &str = "\
 # Two branches may add entries at one place. `cargo conformance check` refuses a key that a merge leaves twice.
 /*.snap merge=union
@@ -77,7 +78,9 @@ pub enum RecordProblem {
     #[error(transparent)]
     Matrix(#[from] MatrixError),
     /// A key has two lines.
-    #[error("{key} occurs twice, here and at {other}; if a merge left it so, run `cargo conformance bless`")]
+    #[error(
+        "{key} occurs twice, here and at {other}; if a merge left it so, run `cargo conformance bless`"
+    )]
     Twice {
         /// The key.
         key: Key,
@@ -93,7 +96,9 @@ pub enum RecordProblem {
         first_line: usize,
     },
     /// A file of pins has a merge conflict.
-    #[error("unresolved merge conflict; keep either side, and `cargo conformance check` says what to pin again")]
+    #[error(
+        "unresolved merge conflict; keep either side, and `cargo conformance check` says what to pin again"
+    )]
     ConflictInPins,
     /// A key has two conditions.
     #[error("{0} has two conditions")]
@@ -106,9 +111,11 @@ pub enum RecordProblem {
 /// Refuses a file that is over `limit`, without reading it.
 fn require_within(path: &Path, limit: usize) -> Result<(), RecordError> {
     match fs::metadata(path) {
-        Ok(metadata) if metadata.len() > limit as u64 => {
-            Err(RecordError { path: path.into(), line: None, problem: RecordProblem::TooLarge(limit) })
-        }
+        Ok(metadata) if metadata.len() > limit as u64 => Err(RecordError {
+            path: path.into(),
+            line: None,
+            problem: RecordProblem::TooLarge(limit),
+        }),
         _ => Ok(()),
     }
 }
@@ -118,7 +125,9 @@ pub fn read_file(path: &Path, limit: usize) -> Result<Vec<u8>, RecordError> {
     require_within(path, limit)?;
     let mut bytes = Vec::new();
     // A link to a device or a pipe has no size to check beforehand.
-    let problem = match File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
+    let problem = match File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+    {
         Ok(length) if length > limit => RecordProblem::TooLarge(limit),
         Ok(_) => return Ok(bytes),
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(bytes),
@@ -143,8 +152,8 @@ pub struct Records(pub [RecordFile; 2]);
 impl Records {
     /// Reads the snapshots of the crate in `folder`.
     pub fn read(folder: &Path) -> Result<Self, RecordError> {
-        let [encodings, mechanisms] =
-            Kind::ALL.map(|kind| RecordFile::read(folder.join(FOLDER).join(kind.file_name()), Some(kind)));
+        let [encodings, mechanisms] = Kind::ALL
+            .map(|kind| RecordFile::read(folder.join(FOLDER).join(kind.file_name()), Some(kind)));
         Ok(Self([encodings?, mechanisms?]))
     }
 

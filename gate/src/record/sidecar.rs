@@ -1,4 +1,5 @@
-//! The bytes behind each fingerprint, kept beside a snapshot file so that a report can show what changed.
+//! The bytes behind each fingerprint, kept beside a snapshot file so that a report can show what
+//! changed.
 //!
 //! A sidecar is outside the root and decides nothing, so a line that cannot be read is skipped.
 

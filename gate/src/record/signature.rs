@@ -25,7 +25,8 @@ pub struct Amendment {
     pub new: Option<State>,
     /// The [`Signature::id`] of the key's previous signature.
     pub previous: Option<Digest>,
-    /// When it was signed. It makes each signing distinct, so that one found in history can be refused.
+    /// When it was signed. It makes each signing distinct, so that one found in history can be
+    /// refused.
     pub time: String,
 }
 
@@ -44,7 +45,9 @@ impl Amendment {
     }
 
     fn from_message(message: &str) -> Result<Self, JsonError> {
-        let fields = Json::parse(message)?.fields()?.only(&["project", "key", "old", "new", "previous", "time"])?;
+        let fields = Json::parse(message)?
+            .fields()?
+            .only(&["project", "key", "old", "new", "previous", "time"])?;
         Ok(Self {
             project: fields.required("project")?.string()?,
             key: fields.required("key")?.string()?,
@@ -79,8 +82,10 @@ pub enum SignatureError {
 impl Signature {
     /// Joins an amendment with what `ssh-keygen -Y sign` printed for its message.
     pub fn from_armored(amendment: Amendment, armored: &str) -> Result<Self, SignatureError> {
-        let base64: String = armored.lines().filter(|line| !line.starts_with("-----")).map(str::trim).collect();
-        let valid = !base64.is_empty() && base64.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c));
+        let base64: String =
+            armored.lines().filter(|line| !line.starts_with("-----")).map(str::trim).collect();
+        let valid = !base64.is_empty()
+            && base64.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c));
         valid.then_some(Self { amendment, base64 }).ok_or(SignatureError::Base64)
     }
 
@@ -105,8 +110,10 @@ impl FromStr for Signature {
     type Err = SignatureError;
 
     fn from_str(text: &str) -> Result<Self, SignatureError> {
-        let (message, base64) = text.trim().rsplit_once([' ', '\t']).ok_or(SignatureError::Base64)?;
-        let amendment = Amendment::from_message(message).map_err(|error| SignatureError::Message(error.message))?;
+        let (message, base64) =
+            text.trim().rsplit_once([' ', '\t']).ok_or(SignatureError::Base64)?;
+        let amendment = Amendment::from_message(message)
+            .map_err(|error| SignatureError::Message(error.message))?;
         Self::from_armored(amendment, base64)
     }
 }
@@ -116,16 +123,20 @@ impl FromStr for Signature {
 pub struct SignatureChain(pub BTreeMap<Digest, Signature>);
 
 impl SignatureChain {
-    /// What a next signature may name as its previous: none at first, and several only after a merge.
+    /// What a next signature may name as its previous: none at first, and several only after a
+    /// merge.
     pub fn tips(&self) -> Vec<Option<Digest>> {
-        let named: BTreeSet<_> = self.0.values().filter_map(|signature| signature.amendment.previous).collect();
-        let tips: Vec<_> = self.0.keys().filter(|id| !named.contains(id)).copied().map(Some).collect();
+        let named: BTreeSet<_> =
+            self.0.values().filter_map(|signature| signature.amendment.previous).collect();
+        let tips: Vec<_> =
+            self.0.keys().filter(|id| !named.contains(id)).copied().map(Some).collect();
         if tips.is_empty() { vec![None] } else { tips }
     }
 
     /// The signatures that directly follow `previous`.
     pub fn after(&self, previous: Option<Digest>) -> impl Iterator<Item = (Digest, &Signature)> {
-        let follows = move |(_, signature): &(Digest, &Signature)| signature.amendment.previous == previous;
+        let follows =
+            move |(_, signature): &(Digest, &Signature)| signature.amendment.previous == previous;
         self.0.iter().map(|(id, signature)| (*id, signature)).filter(follows)
     }
 }

@@ -31,7 +31,8 @@ impl Condition {
 
     /// Whether the condition explains why a build with these `cfgs` lacks an entry.
     ///
-    /// One that names a feature which the crate no longer has does not, or dropping the feature would end the checks.
+    /// One that names a feature which the crate no longer has does not, or dropping the feature
+    /// would end the checks.
     pub fn excuses(&self, cfgs: &[Cfg]) -> bool {
         !self.0.matches(cfgs) && features_exist(&self.0, cfgs)
     }
@@ -86,8 +87,12 @@ pub struct State {
 impl State {
     /// The state as a signed message has it.
     pub(crate) fn to_json(&self) -> Value {
-        let mut fields = vec![("tier", Value::string(self.tier)), ("fingerprint", Value::string(self.fingerprint))];
-        fields.extend(self.condition.as_ref().map(|condition| ("cfg", Value::string(&condition.0))));
+        let mut fields = vec![
+            ("tier", Value::string(self.tier)),
+            ("fingerprint", Value::string(self.fingerprint)),
+        ];
+        fields
+            .extend(self.condition.as_ref().map(|condition| ("cfg", Value::string(&condition.0))));
         Value::object(fields)
     }
 
@@ -104,19 +109,23 @@ impl State {
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "tier={}  {}", self.tier, self.fingerprint)?;
-        self.condition.as_ref().map_or(Ok(()), |cfg| write!(f, "  {}", Escaped(cfg.to_string().as_bytes())))
+        self.condition
+            .as_ref()
+            .map_or(Ok(()), |cfg| write!(f, "  {}", Escaped(cfg.to_string().as_bytes())))
     }
 }
 
 /// The tier whose ceremony it takes to go from `old` to `new`. An addition or a promotion has none.
 pub fn ceremony(old: Option<&State>, new: Option<&State>) -> Option<Tier> {
     let old = old?;
-    let kept =
-        |new: &State| new.fingerprint == old.fingerprint && new.condition == old.condition && new.tier >= old.tier;
+    let kept = |new: &State| {
+        new.fingerprint == old.fingerprint && new.condition == old.condition && new.tier >= old.tier
+    };
     (!new.is_some_and(kept)).then_some(old.tier)
 }
 
-/// The mark that `bless --tier` leaves when it moves a key to `state`, by which a hand edit is told from it.
+/// The mark that `bless --tier` leaves when it moves a key to `state`, by which a hand edit is told
+/// from it.
 ///
 /// It is no secret: it shows intent, not authority.
 pub fn approval(key: &Key, state: Option<&State>) -> String {

@@ -12,7 +12,8 @@ pub struct Held<'a> {
     pub bytes: &'a [u8],
 }
 
-/// What storing a file does to one repository. A greater change outranks a lesser in a report on several.
+/// What storing a file does to one repository. A greater change outranks a lesser in a report on
+/// several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum StoreEffect {
@@ -46,7 +47,9 @@ impl StoreEffect {
 
 /// A tag has a proof that attaching would replace.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{place} already holds another proof; give the options that it was made with, or pass --force to replace it")]
+#[error(
+    "{place} already holds another proof; give the options that it was made with, or pass --force to replace it"
+)]
 pub struct RivalProof {
     /// Where it is.
     pub place: String,
@@ -54,14 +57,15 @@ pub struct RivalProof {
 
 /// The first held proof that `reuse` accepts. If there is none, a new one is to be made.
 ///
-/// Clients may have stored any proof that was published, so no other is replaced without `force`. A manifest needs no
-/// such rule: whatever else is under its root is not that root's manifest.
+/// Clients may have stored any proof that was published, so no other is replaced without `force`. A
+/// manifest needs no such rule: whatever else is under its root is not that root's manifest.
 pub fn proof_to_keep<Proof>(
     held: &[Held<'_>],
     reuse: impl Fn(&[u8]) -> Option<Proof>,
     force: bool,
 ) -> Result<Option<Proof>, RivalProof> {
-    let (kept_bytes, kept) = held.iter().find_map(|held| Some((held.bytes, reuse(held.bytes)?))).unzip();
+    let (kept_bytes, kept) =
+        held.iter().find_map(|held| Some((held.bytes, reuse(held.bytes)?))).unzip();
     match held.iter().find(|held| Some(held.bytes) != kept_bytes) {
         Some(rival) if !force => Err(RivalProof { place: rival.place.into() }),
         _ => Ok(kept),
@@ -70,7 +74,9 @@ pub fn proof_to_keep<Proof>(
 
 /// Why a release's proof says nothing of stability, although that was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{breaks} enforced entries broke, and the proof has room to list {room}; the manifests answer for stability")]
+#[error(
+    "{breaks} enforced entries broke, and the proof has room to list {room}; the manifests answer for stability"
+)]
 pub struct TooManyBreaks {
     /// How many entries broke.
     pub breaks: usize,
@@ -78,7 +84,8 @@ pub struct TooManyBreaks {
     pub room: usize,
 }
 
-/// Requires that a proof which lists at most `most_listed` entries can list every break since `earlier`.
+/// Requires that a proof which lists at most `most_listed` entries can list every break since
+/// `earlier`.
 ///
 /// If not, the release is still attached, with a proof of its root.
 pub fn require_room_for_breaks(

@@ -9,12 +9,14 @@ pub enum ReleaseFile {
     Proof(String),
     /// The exported manifest with this root.
     ///
-    /// It is kept under its root, so a client that knows only a root can find it, and no two jobs can disagree on it.
+    /// It is kept under its root, so a client that knows only a root can find it, and no two jobs
+    /// can disagree on it.
     Manifest(Digest),
 }
 
 impl ReleaseFile {
-    /// What the ref of every manifest starts with. It is outside `refs/conformance/`, where any name may be a tag's.
+    /// What the ref of every manifest starts with. It is outside `refs/conformance/`, where any
+    /// name may be a tag's.
     pub const MANIFEST_REFS: &str = "refs/conformance-manifests/";
     /// The name of a proof, in its commit and as an asset.
     pub const PROOF_NAME: &str = "conformance.proof";

@@ -41,9 +41,11 @@ impl Label<'_> {
         let found = found.unwrap_or_default();
         match found.split_once(' ') {
             Some((tag, proved)) if tag == self.tag && proved == self.commit => Ok(()),
-            Some((tag, proved)) if tag == self.tag => {
-                Err(WrongLabel::Moved { tag: tag.into(), proved: proved.into(), commit: self.commit.into() })
-            }
+            Some((tag, proved)) if tag == self.tag => Err(WrongLabel::Moved {
+                tag: tag.into(),
+                proved: proved.into(),
+                commit: self.commit.into(),
+            }),
             _ => Err(WrongLabel::Other { expected: self.to_string(), found: found.into() }),
         }
     }

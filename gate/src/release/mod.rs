@@ -1,4 +1,5 @@
-//! Releases on git tags: what a tag states and who may state it, what is stored for it, and which file answers.
+//! Releases on git tags: what a tag states and who may state it, what is stored for it, and which
+//! file answers.
 
 mod attach;
 mod file;
@@ -7,7 +8,9 @@ mod signer;
 mod source;
 mod trailer;
 
-pub use self::attach::{Held, RivalProof, StoreEffect, TooManyBreaks, proof_to_keep, require_room_for_breaks};
+pub use self::attach::{
+    Held, RivalProof, StoreEffect, TooManyBreaks, proof_to_keep, require_room_for_breaks,
+};
 pub use self::file::ReleaseFile;
 pub use self::label::{Label, WrongLabel};
 pub use self::signer::{ChosenKeys, SignatureKind, TagSignature, Untrusted};

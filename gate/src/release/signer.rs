@@ -1,7 +1,8 @@
 //! Whose signature on a tag counts.
 //!
-//! Git picks the verifying program from the signature itself, so whoever signs picks the list of keys that is consulted.
-//! It accepts any OpenPGP key in the keyring, and with gitsign any identity. Only a key that the client chose counts.
+//! Git picks the verifying program from the signature itself, so whoever signs picks the list of
+//! keys that is consulted. It accepts any OpenPGP key in the keyring, and with gitsign any
+//! identity. Only a key that the client chose counts.
 
 /// The kinds of signature that git verifies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,9 +24,11 @@ impl SignatureKind {
         ("-----BEGIN SIGNED MESSAGE-----", Self::X509),
     ];
 
-    /// The kind of a tag object's signature. As in git, the last line that opens one is where it starts.
+    /// The kind of a tag object's signature. As in git, the last line that opens one is where it
+    /// starts.
     pub fn of(object: &str) -> Option<Self> {
-        let opened_by = |line: &str| Self::OPENINGS.into_iter().find(|(opening, _)| line.starts_with(opening));
+        let opened_by =
+            |line: &str| Self::OPENINGS.into_iter().find(|(opening, _)| line.starts_with(opening));
         object.rsplit('\n').find_map(opened_by).map(|(_, kind)| kind)
     }
 }
@@ -76,9 +79,11 @@ impl TagSignature {
     }
 }
 
-/// The principal and the fingerprint in `Good "git" signature for PRINCIPAL with TYPE key FINGERPRINT`.
+/// The principal and the fingerprint in
+/// `Good "git" signature for PRINCIPAL with TYPE key FINGERPRINT`.
 fn ssh_names(line: &str) -> Option<[String; 2]> {
-    let (principal, key) = line.strip_prefix("Good \"git\" signature for ")?.rsplit_once(" with ")?;
+    let (principal, key) =
+        line.strip_prefix("Good \"git\" signature for ")?.rsplit_once(" with ")?;
     let (_, fingerprint) = key.split_once(" key ")?;
     Some([principal.into(), fingerprint.trim().into()])
 }
@@ -86,9 +91,11 @@ fn ssh_names(line: &str) -> Option<[String; 2]> {
 /// The keys that a client chose.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ChosenKeys<'a> {
-    /// If there are any, one of these must have signed: an SSH principal, or a key's whole fingerprint.
+    /// If there are any, one of these must have signed: an SSH principal, or a key's whole
+    /// fingerprint.
     pub signers: &'a [String],
-    /// Whether the client gave git a file of allowed SSH signers, which is then the whole of its choice.
+    /// Whether the client gave git a file of allowed SSH signers, which is then the whole of its
+    /// choice.
     pub lists_ssh_signers: bool,
 }
 

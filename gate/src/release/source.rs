@@ -1,4 +1,5 @@
-//! Which file answers a client: the proof where it settles the question, and otherwise the manifests.
+//! Which file answers a client: the proof where it settles the question, and otherwise the
+//! manifests.
 
 use std::fmt;
 
@@ -23,7 +24,8 @@ pub enum Unsettled {
     NoStability,
     /// The proof starts from this root, and the client from another.
     OtherStart(Digest),
-    /// The proof lists breaks. A prover can list an entry that was kept, so only two manifests establish one.
+    /// The proof lists breaks. A prover can list an entry that was kept, so only two manifests
+    /// establish one.
     ListsBreaks,
     /// The proof does not disclose a key that was asked about.
     Undisclosed,
@@ -54,8 +56,12 @@ impl fmt::Display for Unsettled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NoStability => f.write_str("the proof says nothing about stability"),
-            Self::OtherStart(root) => write!(f, "the proof starts from another release, with the root {root}"),
-            Self::ListsBreaks => f.write_str("the proof lists breaks, which only the manifests can establish"),
+            Self::OtherStart(root) => {
+                write!(f, "the proof starts from another release, with the root {root}")
+            }
+            Self::ListsBreaks => {
+                f.write_str("the proof lists breaks, which only the manifests can establish")
+            }
             Self::Undisclosed => f.write_str("the proof does not disclose all that was asked"),
         }
     }

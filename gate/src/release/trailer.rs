@@ -8,7 +8,8 @@ use crate::error::Cause;
 
 const KEY: &str = "Conformance-Root";
 
-/// A root as a tag states it. It displays as the line, which names the hash so that the signature covers the choice.
+/// A root as a tag states it. It displays as the line, which names the hash so that the signature
+/// covers the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Trailer(pub Root);
 
@@ -46,7 +47,8 @@ impl Trailer {
             if !key.trim_start_matches('\u{feff}').eq_ignore_ascii_case(KEY) {
                 continue;
             }
-            let trailer = Self::read(value).map_err(|cause| TrailerError::Unreadable { line: line.into(), cause })?;
+            let trailer = Self::read(value)
+                .map_err(|cause| TrailerError::Unreadable { line: line.into(), cause })?;
             if let Some(first) = found.replace(trailer).filter(|first| *first != trailer) {
                 return Err(TrailerError::Conflict(first, trailer));
             }
@@ -64,7 +66,8 @@ impl Trailer {
         Self::find(signed)?.ok_or(TrailerError::Missing)
     }
 
-    /// Reads what follows the colon. A line with no hash means hemera 0.4, so nobody can choose a weaker one later.
+    /// Reads what follows the colon. A line with no hash means hemera 0.4, so nobody can choose a
+    /// weaker one later.
     fn read(value: &str) -> Result<Self, Cause> {
         let (digest, hash) = match value.trim().split_once(char::is_whitespace) {
             Some((digest, hash)) => (digest, hash.trim().parse()?),

@@ -74,11 +74,17 @@ impl<'a> Coverage<'a> {
     /// The numbers that have another range in `today`, as when their type has changed.
     pub fn changed_ranges(&self, today: &Self) -> impl Iterator<Item = ChangedRange<'a>> {
         let ends = |covered: &Covered<'a>| [covered.least.text, covered.greatest.text];
-        self.0.iter().filter(|((_, kind), _)| *kind == MeasureKind::Number).filter_map(move |(place, covered)| {
-            let (old, new) = (ends(covered), ends(today.0.get(place)?));
-            let path = place.0.iter().flat_map(|name| [".", name]).collect();
-            (old != new && old[0] != old[1] && new[0] != new[1]).then_some(ChangedRange { path, old, new })
-        })
+        self.0.iter().filter(|((_, kind), _)| *kind == MeasureKind::Number).filter_map(
+            move |(place, covered)| {
+                let (old, new) = (ends(covered), ends(today.0.get(place)?));
+                let path = place.0.iter().flat_map(|name| [".", name]).collect();
+                (old != new && old[0] != old[1] && new[0] != new[1]).then_some(ChangedRange {
+                    path,
+                    old,
+                    new,
+                })
+            },
+        )
     }
 }
 

@@ -48,7 +48,9 @@ fn shortened(text: &str) -> String {
 pub fn explain(replay: &Replay, recorded: &VectorFile, breaks: &[Break<'_>]) -> Vec<String> {
     // A short vector is the easiest to read, but one of zeros shows little.
     let mut breaks: Vec<_> = breaks.iter().collect();
-    breaks.sort_by_key(|broken| (broken.vector.meaning.value.contains(":0"), broken.vector.bytes.len()));
+    breaks.sort_by_key(|broken| {
+        (broken.vector.meaning.value.contains(":0"), broken.vector.bytes.len())
+    });
     let before: Vec<_> = recorded.vectors.values().map(|vector| &vector.meaning).collect();
     let samples = replay.candidates.iter().filter_map(|sample| replay.reading(&sample.bytes));
     let today: Vec<_> = samples.map(|reading| &reading.meaning).collect();
@@ -58,18 +60,30 @@ pub fn explain(replay: &Replay, recorded: &VectorFile, breaks: &[Break<'_>]) -> 
         lines.extend(changed_shape(replay, &before, &today));
         lines.extend(breaks.iter().find_map(|broken| changed_order(replay, broken.vector)));
     }
-    let errors: Vec<_> = breaks.iter().filter_map(|it| replay.readings.get(&it.vector.bytes)?.as_ref().err()).collect();
+    let errors: Vec<_> = breaks
+        .iter()
+        .filter_map(|it| replay.readings.get(&it.vector.bytes)?.as_ref().err())
+        .collect();
     lines.push(match errors.first().map(|error| shortened(error)) {
         None => "the old bytes still decode".into(),
-        Some(error) if errors.len() == breaks.len() => format!("the old bytes no longer decode: {error}"),
-        Some(error) => format!("the old bytes of {} of them no longer decode: {error}", errors.len()),
+        Some(error) if errors.len() == breaks.len() => {
+            format!("the old bytes no longer decode: {error}")
+        }
+        Some(error) => {
+            format!("the old bytes of {} of them no longer decode: {error}", errors.len())
+        }
     });
-    lines.extend(breaks.iter().find_map(|broken| rewriting(replay, broken.vector)).unwrap_or_else(|| {
-        let example = breaks[0].vector;
-        let Meaning { value, debug } = &example.meaning;
-        let shown = [debug, value].into_iter().find(|view| !view.is_empty()).cloned();
-        vec![format!("for example: {}", shortened(&shown.unwrap_or_else(|| hex::encode(&example.bytes))))]
-    }));
+    lines.extend(breaks.iter().find_map(|broken| rewriting(replay, broken.vector)).unwrap_or_else(
+        || {
+            let example = breaks[0].vector;
+            let Meaning { value, debug } = &example.meaning;
+            let shown = [debug, value].into_iter().find(|view| !view.is_empty()).cloned();
+            vec![format!(
+                "for example: {}",
+                shortened(&shown.unwrap_or_else(|| hex::encode(&example.bytes)))
+            )]
+        },
+    ));
     lines
 }
 
@@ -82,18 +96,26 @@ fn changed_values(replay: &Replay, breaks: &[&Break<'_>], today: &[&Meaning]) ->
     let (mut fields, mut lines) = (BTreeSet::new(), Vec::new());
     let mut note = |path: &str, was: &str, outcome: &str| {
         if fields.insert(path.replace(|c: char| c.is_ascii_digit(), "")) {
-            lines.push(format!("{} was written as {} and {outcome}", replay.place(path), shortened(was)));
+            lines.push(format!(
+                "{} was written as {} and {outcome}",
+                replay.place(path),
+                shortened(was)
+            ));
         }
     };
     let moves: Vec<_> = breaks.iter().filter_map(|broken| broken.moved.as_ref()).collect();
     let has_plain_move = moves.iter().any(|moved| moved.is_one_field);
-    for Move { path, was, now, .. } in moves.into_iter().filter(|moved| moved.is_one_field || !has_plain_move) {
+    for Move { path, was, now, .. } in
+        moves.into_iter().filter(|moved| moved.is_one_field || !has_plain_move)
+    {
         note(path, was, &format!("now reads as {}", shortened(now)));
     }
     let covered = coverage(today);
-    let undecodable =
-        breaks.iter().filter(|broken| !today.is_empty() && replay.reading(&broken.vector.bytes).is_none());
-    for leaf in undecodable.filter_map(|broken| covered.first_beyond(&broken.vector.meaning.value)) {
+    let undecodable = breaks
+        .iter()
+        .filter(|broken| !today.is_empty() && replay.reading(&broken.vector.bytes).is_none());
+    for leaf in undecodable.filter_map(|broken| covered.first_beyond(&broken.vector.meaning.value))
+    {
         let was = leaf.length.map_or(leaf.text.into(), |length| format!("a list of {length}"));
         note(&leaf.path, &was, "no longer decodes");
     }
@@ -108,26 +130,48 @@ fn changed_shape(replay: &Replay, before: &[&Meaning], today: &[&Meaning]) -> Ve
     let added = new.missing_from(&old).map(|path| replay.place(&path) + " is new");
     let (old, new) = (coverage(before), coverage(today));
     let ranges = old.changed_ranges(&new).map(|ChangedRange { path, old, new }| {
-        format!("{} ran from {} to {}, and now runs from {} to {}", replay.place(&path), old[0], old[1], new[0], new[1])
+        format!(
+            "{} ran from {} to {}, and now runs from {} to {}",
+            replay.place(&path),
+            old[0],
+            old[1],
+            new[0],
+            new[1]
+        )
     });
     gone.take(MAX_LINES).chain(added.take(MAX_LINES)).chain(ranges.take(MAX_LINES)).collect()
 }
 
 /// Two fields of a vector that today's sample has in the other order.
 fn changed_order(replay: &Replay, vector: &Vector) -> Option<String> {
-    let (old, new) = (parts(&vector.meaning.value), parts(&replay.reading(replay.namesake(vector)?)?.meaning.value));
+    let (old, new) = (
+        parts(&vector.meaning.value),
+        parts(&replay.reading(replay.namesake(vector)?)?.meaning.value),
+    );
     let (was, now) = old.iter().zip(&new).find(|(was, now)| was.path != now.path)?;
-    let are_both_kept = new.iter().any(|leaf| leaf.path == was.path) && old.iter().any(|leaf| leaf.path == now.path);
-    are_both_kept.then(|| format!("{} now comes before {}", replay.place(&now.path), replay.place(&was.path)))
+    let are_both_kept = new.iter().any(|leaf| leaf.path == was.path)
+        && old.iter().any(|leaf| leaf.path == now.path);
+    are_both_kept.then(|| {
+        format!("{} now comes before {}", replay.place(&now.path), replay.place(&was.path))
+    })
 }
 
-/// How a vector's value is written today, if that is otherwise: encoded again, or as the sample with its title.
+/// How a vector's value is written today, if that is otherwise: encoded again, or as the sample
+/// with its title.
 fn rewriting(replay: &Replay, vector: &Vector) -> Option<Vec<String>> {
     let title = vector.title();
     let (heading, today) = match replay.reading(&vector.bytes).map(|reading| &reading.rewritten) {
-        Some(Ok(bytes)) => (format!("\"{title}\", as recorded and once it is decoded and encoded again:"), &bytes[..]),
-        Some(Err(error)) => return Some(vec![format!("\"{title}\" no longer encodes: {}", shortened(error))]),
-        None => (format!("\"{title}\", as recorded and as today's sample has it:"), replay.namesake(vector)?),
+        Some(Ok(bytes)) => (
+            format!("\"{title}\", as recorded and once it is decoded and encoded again:"),
+            &bytes[..],
+        ),
+        Some(Err(error)) => {
+            return Some(vec![format!("\"{title}\" no longer encodes: {}", shortened(error))]);
+        }
+        None => (
+            format!("\"{title}\", as recorded and as today's sample has it:"),
+            replay.namesake(vector)?,
+        ),
     };
     if today == vector.bytes {
         return None;
@@ -135,7 +179,12 @@ fn rewriting(replay: &Replay, vector: &Vector) -> Option<Vec<String>> {
     let mut lines = vec![heading];
     match (str::from_utf8(&vector.bytes), str::from_utf8(today)) {
         (Ok(old), Ok(new)) if vector.is_text => lines.extend(text_diff(old, new)),
-        _ => lines.extend(ByteDiff::new(&StoredBytes::of(&vector.bytes), today).to_string().lines().map(String::from)),
+        _ => lines.extend(
+            ByteDiff::new(&StoredBytes::of(&vector.bytes), today)
+                .to_string()
+                .lines()
+                .map(String::from),
+        ),
     }
     Some(lines)
 }

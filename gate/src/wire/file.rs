@@ -15,7 +15,8 @@ pub const EXTENSION: &str = "vectors";
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
 const FORMAT: &str = "1";
-const HEADER: &str = "# generated; do not edit by hand. Each block is one value on the wire, and what it means.";
+const HEADER: &str =
+    "# generated; do not edit by hand. Each block is one value on the wire, and what it means.";
 
 /// A label ends with this mark and a seal: that many bytes of a hash, in hex.
 const SEAL_MARK: &str = " #";
@@ -28,7 +29,9 @@ pub fn folder(snapshots: &Path) -> PathBuf {
 
 /// The name of a type's file. The hash keeps apart names that differ only in case or punctuation.
 pub fn file_name(name: &str) -> String {
-    let words = name.split(|c: char| !(c.is_ascii_alphanumeric() || c == '_')).filter(|word| !word.is_empty());
+    let words = name
+        .split(|c: char| !(c.is_ascii_alphanumeric() || c == '_'))
+        .filter(|word| !word.is_empty());
     let readable = words.collect::<Vec<_>>().join("-");
     format!("{readable:.80}-{}.{EXTENSION}", short_hash(name.as_bytes(), 4))
 }
@@ -41,7 +44,9 @@ fn short_hash(bytes: &[u8], length: usize) -> String {
 pub fn is_vector(key: &Key) -> bool {
     let label = key.scenario().and_then(|label| str::from_utf8(label).ok());
     let seal = label.and_then(|label| label.rsplit_once(SEAL_MARK)).map(|(_, seal)| seal);
-    seal.is_some_and(|seal| seal.len() == 2 * SEAL_BYTES && seal.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    seal.is_some_and(|seal| {
+        seal.len() == 2 * SEAL_BYTES && seal.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
 }
 
 /// Some bytes that were once written, and what they meant.
@@ -106,7 +111,9 @@ impl Vector {
         out.push('\n');
         line(out, "label", &Value::string(&self.label).to_string());
         match str::from_utf8(&self.bytes).ok().filter(|_| self.is_text) {
-            Some(text) if text.trim() == text && !text.contains(char::is_control) => line(out, "text", text),
+            Some(text) if text.trim() == text && !text.contains(char::is_control) => {
+                line(out, "text", text)
+            }
             Some(text) => line(out, "quoted", &Value::string(text).to_string()),
             None => line(out, "hex", &hex::encode(&self.bytes)),
         }
@@ -124,7 +131,10 @@ impl Vector {
 
 /// Neither part of a meaning holds a line break, so no two vectors give the same input.
 fn seal(bytes: &[u8], meaning: &Meaning) -> String {
-    short_hash(&[meaning.value.as_bytes(), meaning.debug.as_bytes(), bytes].join(&b'\n'), SEAL_BYTES)
+    short_hash(
+        &[meaning.value.as_bytes(), meaning.debug.as_bytes(), bytes].join(&b'\n'),
+        SEAL_BYTES,
+    )
 }
 
 fn line(out: &mut String, field: &str, text: &str) {
@@ -170,8 +180,11 @@ impl VectorFile {
             line: 1 + file[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count(),
             problem: "the file is not UTF-8".into(),
         })?;
-        let (mut read, mut vectors, mut has_format) = (Self::default(), Vec::<Vector>::new(), false);
-        for (index, line) in text.trim_start_matches('\u{feff}').lines().map(str::trim_ascii).enumerate() {
+        let (mut read, mut vectors, mut has_format) =
+            (Self::default(), Vec::<Vector>::new(), false);
+        for (index, line) in
+            text.trim_start_matches('\u{feff}').lines().map(str::trim_ascii).enumerate()
+        {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
@@ -179,17 +192,21 @@ impl VectorFile {
             if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
                 return Err(bad("a merge left a conflict here".into()));
             }
-            let (field, text) = line.split_once('=').ok_or_else(|| bad("expected `field = text`".into()))?;
+            let (field, text) =
+                line.split_once('=').ok_or_else(|| bad("expected `field = text`".into()))?;
             match (field.trim_ascii(), text.trim_ascii(), vectors.last_mut()) {
                 ("format", FORMAT, None) => has_format = true,
                 ("format", other, None) => {
-                    return Err(other.parse().map_or_else(|_| bad("bad format".into()), VectorFileError::LaterFormat));
+                    return Err(other
+                        .parse()
+                        .map_or_else(|_| bad("bad format".into()), VectorFileError::LaterFormat));
                 }
                 _ if !has_format => return Err(bad(format!("expected `format = {FORMAT}`"))),
                 ("type", name, None) => read.name = unquote(name).map_err(bad)?,
                 ("uncarried", path, None) => _ = read.uncarried.insert(unquote(path).map_err(bad)?),
                 ("label", label, _) => {
-                    vectors.push(Vector { label: unquote(label).map_err(bad)?, ..Vector::default() });
+                    vectors
+                        .push(Vector { label: unquote(label).map_err(bad)?, ..Vector::default() });
                 }
                 (field, text, Some(vector)) => vector.set(field, text).map_err(bad)?,
                 (_, _, None) => return Err(bad("expected `label`".into())),
@@ -203,7 +220,9 @@ impl VectorFile {
     pub fn render(&self) -> String {
         let mut out = format!("{HEADER}\nformat = {FORMAT}\n");
         line(&mut out, "type", &Value::string(&self.name).to_string());
-        self.uncarried.iter().for_each(|path| line(&mut out, "uncarried", &Value::string(path).to_string()));
+        self.uncarried
+            .iter()
+            .for_each(|path| line(&mut out, "uncarried", &Value::string(path).to_string()));
         self.vectors.values().for_each(|vector| vector.render(&mut out));
         out
     }

@@ -1,4 +1,5 @@
-//! Judges one type's replay: which vectors hold, which are renamed or broken, and which samples are new.
+//! Judges one type's replay: which vectors hold, which are renamed or broken, and which samples are
+//! new.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,7 +13,8 @@ use super::{Candidate, Meaning, Replay, Unreached, Vector, VectorFile, VectorFil
 
 /// What marks the title of a sample in which a narrow newtype holds a power of two.
 ///
-/// Wrapping a field in a newtype brings such samples and changes nothing on the wire, so they alone are not new.
+/// Wrapping a field in a newtype brings such samples and changes nothing on the wire, so they alone
+/// are not new.
 pub const POWER_OF_TWO: &str = "2^";
 
 /// One registered type, judged against its file.
@@ -73,14 +75,19 @@ impl WireType {
         let reads_as = |vector: &Vector, meaning: &Meaning| {
             replay.reading(&vector.bytes).is_some_and(|reading| reading.meaning == *meaning)
         };
-        // Vectors were recorded at different times. Only those that read otherwise today speak of the names of old.
+        // Vectors were recorded at different times. Only those that read otherwise today speak of
+        // the names of old.
         let vocabulary = |view: fn(&Vector) -> &Meaning| {
             Vocabulary::of(recorded.vectors.values().filter(|it| !reads_as(it, view(it))).map(view))
         };
         let last_blessed = LazyCell::new(|| vocabulary(|vector| &vector.meaning));
         let first_recorded = LazyCell::new(|| vocabulary(Vector::sealed_meaning));
-        let all_blessed = LazyCell::new(|| Vocabulary::of(recorded.vectors.values().map(|vector| &vector.meaning)));
-        let today = LazyCell::new(|| Vocabulary::of(replay.readings.values().flatten().map(|it| &it.meaning)));
+        let all_blessed = LazyCell::new(|| {
+            Vocabulary::of(recorded.vectors.values().map(|vector| &vector.meaning))
+        });
+        let today = LazyCell::new(|| {
+            Vocabulary::of(replay.readings.values().flatten().map(|it| &it.meaning))
+        });
 
         let mut breaks = Vec::new();
         for vector in recorded.vectors.values() {
@@ -92,10 +99,15 @@ impl WireType {
             let mut change = MeaningChange::Restated;
             if !is_same {
                 // An untagged variant may swallow another, whose own vectors read as they did.
-                let before = if reading.meaning.value == vector.meaning.value { &*all_blessed } else { &*last_blessed };
+                let before = if reading.meaning.value == vector.meaning.value {
+                    &*all_blessed
+                } else {
+                    &*last_blessed
+                };
                 change = vector.meaning.change_to(&reading.meaning, before, &today);
             }
-            // Only the first meaning is sealed, so a later one counts only if the rules would have accepted it.
+            // Only the first meaning is sealed, so a later one counts only if the rules would have
+            // accepted it.
             if let Some(first) = &vector.first_meaning {
                 let since_first = first.change_to(&reading.meaning, &first_recorded, &today);
                 if matches!(since_first, MeaningChange::Moved(_)) {
@@ -104,7 +116,9 @@ impl WireType {
             }
             match change {
                 MeaningChange::Moved(moved) => breaks.push(Break { vector, moved: Some(moved) }),
-                _ if replay.round_trip(&vector.bytes).is_none() => breaks.push(Break { vector, moved: None }),
+                _ if replay.round_trip(&vector.bytes).is_none() => {
+                    breaks.push(Break { vector, moved: None })
+                }
                 _ if is_same => _ = self.vectors.insert(vector.label.clone(), vector.clone()),
                 change => self.keep_restated(replay, vector, &reading.meaning, change),
             }
@@ -112,14 +126,25 @@ impl WireType {
         breaks
     }
 
-    fn keep_restated(&mut self, replay: &Replay, vector: &Vector, meaning: &Meaning, change: MeaningChange) {
+    fn keep_restated(
+        &mut self,
+        replay: &Replay,
+        vector: &Vector,
+        meaning: &Meaning,
+        change: MeaningChange,
+    ) {
         let was = &vector.meaning;
         if let MeaningChange::Renamed(renames) = change {
-            let line = |(old, new): &(String, String)| format!("{} is now {}", replay.place(old), replay.place(new));
+            let line = |(old, new): &(String, String)| {
+                format!("{} is now {}", replay.place(old), replay.place(new))
+            };
             self.renames.extend(renames.iter().map(line));
             self.renamed.insert(vector.label.clone());
-        } else if meaning.value.is_empty() && meaning.debug.is_empty() && *was != Meaning::default() {
-            self.renames.insert("it has lost `Debug` and `Serialize`, so only its bytes can be checked".into());
+        } else if meaning.value.is_empty() && meaning.debug.is_empty() && *was != Meaning::default()
+        {
+            self.renames.insert(
+                "it has lost `Debug` and `Serialize`, so only its bytes can be checked".into(),
+            );
             self.renamed.insert(vector.label.clone());
         }
         self.vectors.insert(vector.label.clone(), vector.restated(meaning));
@@ -128,20 +153,30 @@ impl WireType {
     /// Records each sample that covers something which the vectors that hold do not.
     fn add_new_samples(&mut self, replay: &Replay, breaks: &[Break<'_>]) {
         let holding: Vec<_> = self.vectors.values().collect();
-        let mut known_bytes: BTreeSet<&[u8]> = holding.iter().map(|vector| &*vector.bytes).collect();
+        let mut known_bytes: BTreeSet<&[u8]> =
+            holding.iter().map(|vector| &*vector.bytes).collect();
         let known_titles: BTreeSet<_> = holding.iter().map(|vector| vector.title()).collect();
-        let broken_titles: BTreeSet<_> = breaks.iter().map(|broken| broken.vector.title()).collect();
-        let titles_today: BTreeSet<_> = replay.candidates.iter().map(|sample| &*sample.title).collect();
+        let broken_titles: BTreeSet<_> =
+            breaks.iter().map(|broken| broken.vector.title()).collect();
+        let titles_today: BTreeSet<_> =
+            replay.candidates.iter().map(|sample| &*sample.title).collect();
         // After a refactor, a title may be new and stand for nothing new.
         let has_only_grown = known_titles.is_subset(&titles_today);
-        let coverage = LazyCell::new(|| Coverage::of(holding.iter().map(|vector| &*vector.meaning.value)));
-        let vocabulary = LazyCell::new(|| Vocabulary::of(holding.iter().map(|vector| &vector.meaning)));
+        let coverage =
+            LazyCell::new(|| Coverage::of(holding.iter().map(|vector| &*vector.meaning.value)));
+        let vocabulary =
+            LazyCell::new(|| Vocabulary::of(holding.iter().map(|vector| &vector.meaning)));
 
         let mut added = Vec::new();
         for Candidate { title, bytes, is_example } in &replay.candidates {
-            let Some(reading) = replay.round_trip(bytes).filter(|_| !known_bytes.contains(&**bytes)) else { continue };
+            let Some(reading) =
+                replay.round_trip(bytes).filter(|_| !known_bytes.contains(&**bytes))
+            else {
+                continue;
+            };
             let Meaning { value, debug } = &reading.meaning;
-            let is_new_kind = has_only_grown && !known_titles.contains(&**title) && !title.contains(POWER_OF_TWO);
+            let is_new_kind =
+                has_only_grown && !known_titles.contains(&**title) && !title.contains(POWER_OF_TWO);
             let is_new = *is_example
                 || holding.is_empty()
                 || broken_titles.contains(&**title)

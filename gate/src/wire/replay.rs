@@ -69,7 +69,10 @@ impl Replay {
             numbers.iter().for_each(|&number| out.varint(number as u64));
             fields.iter().for_each(|field| out.bytes(field));
         };
-        put(&[self.tier as usize, self.is_text.into()], &[self.name.as_bytes(), self.type_name.as_bytes(), &self.file]);
+        put(
+            &[self.tier as usize, self.is_text.into()],
+            &[self.name.as_bytes(), self.type_name.as_bytes(), &self.file],
+        );
         put(&[self.candidates.len(), self.unreached.len(), self.readings.len()], &[]);
         for Candidate { title, bytes, is_example } in &self.candidates {
             put(&[usize::from(*is_example)], &[title.as_bytes(), bytes]);
@@ -82,8 +85,18 @@ impl Replay {
             match reading {
                 Err(error) => put(&[], &[error.as_bytes()]),
                 Ok(Reading { meaning, second_debug, rewritten }) => {
-                    put(&[], &[meaning.value.as_bytes(), meaning.debug.as_bytes(), second_debug.as_bytes()]);
-                    put(&[rewritten.is_ok().into()], &[rewritten.as_deref().unwrap_or_else(String::as_bytes)]);
+                    put(
+                        &[],
+                        &[
+                            meaning.value.as_bytes(),
+                            meaning.debug.as_bytes(),
+                            second_debug.as_bytes(),
+                        ],
+                    );
+                    put(
+                        &[rewritten.is_ok().into()],
+                        &[rewritten.as_deref().unwrap_or_else(String::as_bytes)],
+                    );
                 }
             }
         }
@@ -147,7 +160,8 @@ impl ReplayedBytes<'_> {
         if !does_decode {
             return Some((bytes, Err(self.text()?)));
         }
-        let (meaning, second_debug) = (Meaning { value: self.text()?, debug: self.text()? }, self.text()?);
+        let (meaning, second_debug) =
+            (Meaning { value: self.text()?, debug: self.text()? }, self.text()?);
         let meaning = meaning.settled(&second_debug);
         let rewritten = if self.flag()? { Ok(self.bytes()?) } else { Err(self.text()?) };
         Some((bytes, Ok(Reading { meaning, second_debug, rewritten })))

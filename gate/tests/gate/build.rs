@@ -6,9 +6,11 @@ use conformance_gate::build::shipped::{FeatureAudit, parse};
 use conformance_manifest::Tier;
 
 fn options_for(condition: &str) -> Vec<String> {
-    let rows = [("default", "std fast"), ("std", ""), ("fast", ""), ("full", "std dep:x"), ("extra", "")];
+    let rows =
+        [("default", "std fast"), ("std", ""), ("fast", ""), ("full", "std dep:x"), ("extra", "")];
     let implied = |list: &str| list.split_whitespace().map(String::from).collect();
-    let table: FeatureTable = rows.into_iter().map(|(name, list)| (name.into(), implied(list))).collect();
+    let table: FeatureTable =
+        rows.into_iter().map(|(name, list)| (name.into(), implied(list))).collect();
     let found = choices(&condition.parse().unwrap(), &table, &["unix".parse().unwrap()]);
     found.iter().map(|choice| choice.options().join(" ")).collect()
 }
@@ -16,7 +18,10 @@ fn options_for(condition: &str) -> Vec<String> {
 #[test]
 fn the_build_nearest_to_the_default_one_comes_first() {
     assert_eq!(options_for(r#"any(windows, feature = "extra")"#)[0], "--features=extra");
-    assert_eq!(options_for(r#"all(unix, feature = "extra", feature = "full")"#)[0], "--features=extra,full");
+    assert_eq!(
+        options_for(r#"all(unix, feature = "extra", feature = "full")"#)[0],
+        "--features=extra,full"
+    );
     let without_std = ["--no-default-features --features=fast", "--no-default-features"];
     assert_eq!(options_for(r#"not(feature = "std")"#), without_std);
 }
@@ -48,7 +53,11 @@ fn only_a_doubtful_test_only_feature_fails() {
         ("macros v1.0.0 (proc-macro) (/macros)", "mock", 1),
         ("conformance-encoding v1.0.0 (/encoding)", "serde", 0),
     ] {
-        assert_eq!(review(dependency, "", feature).findings("a", Tier::Gamma).len(), findings, "{dependency}");
+        assert_eq!(
+            review(dependency, "", feature).findings("a", Tier::Gamma).len(),
+            findings,
+            "{dependency}"
+        );
     }
 }
 
@@ -73,5 +82,8 @@ fn a_macros_copy_of_a_crate_does_not_count_as_shipped() {
         )
     };
     let shipped = Resolved::parse_shipped(&tree("")).unwrap();
-    assert_eq!(shipped.added(&shipped, &Resolved::parse(&tree("preserve_order")).unwrap()).len(), 1);
+    assert_eq!(
+        shipped.added(&shipped, &Resolved::parse(&tree("preserve_order")).unwrap()).len(),
+        1
+    );
 }

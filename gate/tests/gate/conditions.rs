@@ -1,4 +1,5 @@
-//! Conditions read and print as they did when `cargo-platform` parsed them, since signatures cover their text.
+//! Conditions read and print as they did when `cargo-platform` parsed them, since signatures cover
+//! their text.
 
 use conformance_gate::record::{Cfg, CfgExpr};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -36,10 +37,14 @@ fn random_conditions_agree_with_cargo() {
     let theirs = active.map(|cfg| cfg.parse::<cargo_platform::Cfg>().unwrap());
     let (mut rng, mut accepted) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
     for _ in 0..100_000 {
-        let text: String = (0..rng.random_range(1..8)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
+        let text: String =
+            (0..rng.random_range(1..8)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
         let Ok(expected) = text.parse::<cargo_platform::CfgExpr>() else {
             // The compiler, unlike cargo, allows a comma after the argument of `not`.
-            assert!(text.parse::<CfgExpr>().is_err() || text.contains("not(") && text.contains(','), "{text}");
+            assert!(
+                text.parse::<CfgExpr>().is_err() || text.contains("not(") && text.contains(','),
+                "{text}"
+            );
             continue;
         };
         let found: CfgExpr = text.parse().expect(&text);

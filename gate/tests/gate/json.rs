@@ -1,4 +1,5 @@
-//! The JSON of code that is linked into users' tests, against `serde_json`, which wrote the files of release 0.1.
+//! The JSON of code that is linked into users' tests, against `serde_json`, which wrote the files
+//! of release 0.1.
 
 use std::collections::BTreeMap;
 
@@ -13,12 +14,14 @@ use rand::{RngExt, SeedableRng};
 #[test]
 fn random_text_is_accepted_exactly_when_serde_json_accepts_it() {
     let pieces = [
-        "[", "]", "{", "}", "{\"a\":", ",", ":", " ", "\n", "\"", "\"", "\"b\"", "\\", "\\n", "\\/", "\\u00e9",
-        "\\ud83d", "\\ude00", "\\u+123", "é", "0", "1", "-", ".5", "e+1", "null", "true", "\u{1}",
+        "[", "]", "{", "}", "{\"a\":", ",", ":", " ", "\n", "\"", "\"", "\"b\"", "\\", "\\n",
+        "\\/", "\\u00e9", "\\ud83d", "\\ude00", "\\u+123", "é", "0", "1", "-", ".5", "e+1", "null",
+        "true", "\u{1}",
     ];
     let (mut rng, mut strings) = (Rng::seed_from_u64(1), 0);
     for round in 0..100_000 {
-        let text: String = (0..rng.random_range(0..6)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
+        let text: String =
+            (0..rng.random_range(0..6)).map(|_| *pieces.choose(&mut rng).unwrap()).collect();
         let text = [format!("\"{text}\""), format!("[{text}]"), text][round % 3].clone();
         let (ours, theirs) = (Json::parse(&text), serde_json::from_str::<serde_json::Value>(&text));
         if theirs.as_ref().is_err_and(|error| error.to_string().contains("out of range")) {
@@ -43,7 +46,13 @@ fn random_text_is_accepted_exactly_when_serde_json_accepts_it() {
 #[test]
 fn values_are_written_as_serde_json_writes_them() {
     let text: String = ('\0'..'\u{300}').chain(['\u{2028}', '\u{feff}', '😀']).collect();
-    let items = [Value::Null, Value::Integer(-7), Value::array([]), Value::Object(Vec::new()), Value::string(&text)];
+    let items = [
+        Value::Null,
+        Value::Integer(-7),
+        Value::array([]),
+        Value::Object(Vec::new()),
+        Value::string(&text),
+    ];
     let ours = Value::object([(&text, Value::array(items))]);
     let theirs = serde_json::json!({ text.clone(): [null, -7, [], {}, text] });
     assert_eq!(format!("{ours}"), format!("{theirs}"));
@@ -70,8 +79,13 @@ fn a_signed_message_keeps_its_bytes() {
 #[test]
 fn a_table_survives_the_log_and_its_matrix_survives_the_file() {
     let refusal = Refusal::new("E1", "\"x\"").kind("k").detail("line\nbreak");
-    let refused = Cell::new(Outcome::Refused(vec![refusal.clone(), Refusal::new("E2", "y")]), &[]).unwrap();
-    let allowance = Allowance { surface: "a".into(), fingerprint: refusal.fingerprint().clone(), reason: "r".into() };
+    let refused =
+        Cell::new(Outcome::Refused(vec![refusal.clone(), Refusal::new("E2", "y")]), &[]).unwrap();
+    let allowance = Allowance {
+        surface: "a".into(),
+        fingerprint: refusal.fingerprint().clone(),
+        reason: "r".into(),
+    };
     let table = CorpusResults {
         name: "c@v1".into(),
         tier: Tier::Gamma,
@@ -92,6 +106,7 @@ fn a_table_survives_the_log_and_its_matrix_survives_the_file() {
     let text = Matrix::updated(None, &table, |_| true).render();
     let matrix = Matrix::parse(text.as_bytes()).unwrap();
     assert_eq!(matrix.render(), text);
-    let lines: Vec<_> = matrix.rows["v"].cells[0].1.refusals.iter().map(|record| record.line).collect();
+    let lines: Vec<_> =
+        matrix.rows["v"].cells[0].1.refusals.iter().map(|record| record.line).collect();
     assert_eq!(lines, [Some(9), Some(10)]);
 }

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use conformance_gate::corpus::{Matrix, MatrixError};
 use conformance_gate::finding::{ByteDiff, Fix};
-use conformance_gate::record::{Amendment, MAX_KEPT_BYTES, RecordFile, RecordProblem, Signature, State, StoredBytes};
+use conformance_gate::record::{
+    Amendment, MAX_KEPT_BYTES, RecordFile, RecordProblem, Signature, State, StoredBytes,
+};
 use conformance_manifest::{Digest, Key, Kind, Tier};
 
 fn parse(text: &str) -> RecordFile {
@@ -14,9 +16,19 @@ fn parse(text: &str) -> RecordFile {
 #[test]
 fn annotations_survive_awkward_keys_and_any_line_order() {
     let (key, digest) = (r#"a::b@v1 :: "é "x"): :: # tier=alpha""#, Digest([7; 32]));
-    let old = State { tier: Tier::Epsilon, fingerprint: digest, condition: Some("windows".parse().unwrap()) };
-    let amendment =
-        Amendment { project: "p".into(), key: key.into(), old, new: None, previous: Some(digest), time: "t".into() };
+    let old = State {
+        tier: Tier::Epsilon,
+        fingerprint: digest,
+        condition: Some("windows".parse().unwrap()),
+    };
+    let amendment = Amendment {
+        project: "p".into(),
+        key: key.into(),
+        old,
+        new: None,
+        previous: Some(digest),
+        time: "t".into(),
+    };
     let signature = Signature::from_armored(amendment, "U1NI").unwrap();
     let text = format!(
         "# hash: hemera-0.4\n# a remark\n# cfg(feature = \"x):y\"): {key}\n{key}  tier=gamma  {digest}\n\
@@ -35,7 +47,8 @@ fn annotations_survive_awkward_keys_and_any_line_order() {
 fn a_malformed_annotation_is_an_error_at_its_line() {
     let deep = format!("# cfg({}a{}): a::b :: \"c\"", "not(".repeat(100_000), ")".repeat(100_000));
     for line in ["# signed: {} U1NI", "# signed:", "# cfg(a b): a::b :: \"c\"", "# cfg(a)", &deep] {
-        let file = RecordFile::parse("f".into(), format!("\n{line}").as_bytes(), Some(Kind::Mechanism));
+        let file =
+            RecordFile::parse("f".into(), format!("\n{line}").as_bytes(), Some(Kind::Mechanism));
         assert_eq!(file.unwrap_err().line, Some(2));
     }
 }
@@ -59,10 +72,15 @@ fn a_printed_command_quotes_its_key_for_the_shell() {
 #[test]
 fn an_error_keeps_its_cause() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let RecordProblem::Unreadable(cause) = Matrix::read(folder).unwrap_err().problem else { panic!() };
+    let RecordProblem::Unreadable(cause) = Matrix::read(folder).unwrap_err().problem else {
+        panic!()
+    };
     assert!(cause.raw_os_error().is_some(), "{cause}");
 
     let error = Matrix::read(&folder.join("Cargo.toml")).unwrap_err();
-    assert!(matches!(error.problem, RecordProblem::Matrix(MatrixError::Schema { line: 1, .. })), "{error}");
+    assert!(
+        matches!(error.problem, RecordProblem::Matrix(MatrixError::Schema { line: 1, .. })),
+        "{error}"
+    );
     assert_eq!(error.line, Some(1));
 }

@@ -30,7 +30,9 @@ fn a_line_names_its_hash_and_reads_back_however_it_is_typed() {
 fn a_quoted_line_is_no_root_and_an_unclear_one_is_an_error() {
     let [one, two] = [[1; 32], [2; 32]].map(|digest| Trailer(digest.into()).to_string());
     assert_eq!(trailer_in(&format!("> {one}\n")).unwrap(), None);
-    for message in [format!("{one}\n{two}\n"), one[..40].to_string(), one.replace("hemera-0.4", "sha-256")] {
+    for message in
+        [format!("{one}\n{two}\n"), one[..40].to_string(), one.replace("hemera-0.4", "sha-256")]
+    {
         assert!(trailer_in(&message).is_err(), "{message}");
     }
 }
@@ -45,13 +47,18 @@ fn gpg_signature(kind: SignatureKind, trust: &str) -> TagSignature {
 
 #[test]
 fn only_a_key_that_the_client_chose_counts() {
-    let ssh = TagSignature::read(SignatureKind::Ssh, "Good \"git\" signature for a@b.org with ED25519 key SHA256:xY\n");
-    let [stranger, certified] = ["UNDEFINED", "FULLY"].map(|trust| gpg_signature(SignatureKind::OpenPgp, trust));
+    let ssh = TagSignature::read(
+        SignatureKind::Ssh,
+        "Good \"git\" signature for a@b.org with ED25519 key SHA256:xY\n",
+    );
+    let [stranger, certified] =
+        ["UNDEFINED", "FULLY"].map(|trust| gpg_signature(SignatureKind::OpenPgp, trust));
     let certificate = gpg_signature(SignatureKind::X509, "FULLY");
     let counts = |signers: &[&str], lists_ssh_signers| {
         let signers: Vec<_> = signers.iter().map(|signer| signer.to_string()).collect();
         let trust = ChosenKeys { signers: &signers, lists_ssh_signers };
-        [&ssh, &stranger, &certified, &certificate].map(|signature| trust.require(signature).is_ok())
+        [&ssh, &stranger, &certified, &certificate]
+            .map(|signature| trust.require(signature).is_ok())
     };
     assert_eq!(counts(&[], true), [true, false, false, false]);
     assert_eq!(counts(&[], false), [true, false, true, false]);
@@ -67,8 +74,7 @@ fn only_a_key_that_the_client_chose_counts() {
 
 #[test]
 fn a_message_cannot_disguise_the_kind_of_its_signature() {
-    let object =
-        "tag v1\n\n-----BEGIN SSH SIGNATURE-----\n-----BEGIN PGP SIGNATURE-----\n -----BEGIN SSH SIGNATURE-----";
+    let object = "tag v1\n\n-----BEGIN SSH SIGNATURE-----\n-----BEGIN PGP SIGNATURE-----\n -----BEGIN SSH SIGNATURE-----";
     assert_eq!(SignatureKind::of(object), Some(SignatureKind::OpenPgp));
     assert_eq!(SignatureKind::of("tag v1\n\nunsigned\n"), None);
 }
@@ -76,7 +82,8 @@ fn a_message_cannot_disguise_the_kind_of_its_signature() {
 #[test]
 fn a_proof_is_kept_if_it_serves_and_no_other_is_replaced_without_force() {
     let keep = |there: &str, here: &str, force| {
-        let held = [("there", there), ("here", here)].map(|(place, text)| Held { place, bytes: text.as_bytes() });
+        let held = [("there", there), ("here", here)]
+            .map(|(place, text)| Held { place, bytes: text.as_bytes() });
         let reuse = |bytes: &[u8]| bytes.starts_with(b"good").then_some(bytes.len());
         proof_to_keep(&held, reuse, force).map_err(|rival| rival.place)
     };
@@ -96,7 +103,10 @@ fn breaks_share_a_proof_s_room_with_what_it_discloses() {
     };
     let (old, new, all) = (manifest("01"), manifest("02"), ["*".parse().unwrap()]);
     assert_eq!(require_room_for_breaks(&old, &new, &[], 2), Ok(()));
-    assert_eq!(require_room_for_breaks(&old, &new, &all, 3), Err(TooManyBreaks { breaks: 2, room: 1 }));
+    assert_eq!(
+        require_room_for_breaks(&old, &new, &all, 3),
+        Err(TooManyBreaks { breaks: 2, room: 1 })
+    );
 }
 
 #[test]
@@ -109,7 +119,11 @@ fn a_proof_settles_only_what_it_shows() {
         (kept.gap(Some(two)), Unsettled::OtherStart(one), false),
         (ProofShows { since: None, ..kept }.gap(Some(one)), Unsettled::NoStability, false),
         (broke.gap(Some(one)), Unsettled::ListsBreaks, true),
-        (ProofShows { answers_lookups: false, ..kept }.gap(Some(one)), Unsettled::Undisclosed, true),
+        (
+            ProofShows { answers_lookups: false, ..kept }.gap(Some(one)),
+            Unsettled::Undisclosed,
+            true,
+        ),
     ] {
         assert_eq!((gap, expected.leaves_a_verdict()), (Some(expected), leaves_a_verdict));
     }

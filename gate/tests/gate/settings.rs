@@ -40,5 +40,10 @@ fn a_choice_outranks_headers_which_must_otherwise_agree() {
     assert_eq!(settle_hash(Some(V0_3), mixed), Ok(Some(V0_3)));
     assert_eq!(settle_hash(None, mixed[2..].to_vec()), Ok(Some(V0_3)));
     assert_eq!(settle_hash(None, mixed[..0].to_vec()), Ok(None));
-    assert!(settle_hash(None, mixed).unwrap_err().to_string().starts_with("c: this header says hemera-0.3, but a"));
+    assert!(
+        settle_hash(None, mixed)
+            .unwrap_err()
+            .to_string()
+            .starts_with("c: this header says hemera-0.3, but a")
+    );
 }

@@ -8,7 +8,9 @@ mod scenario;
 mod vm;
 
 pub use noun::{MAX_DEPTH, Node, Noun, NounError};
-pub use scenario::{ERROR_KINDS, Expectation, MAX_FILE_BYTES, Scenario, ScenarioError, ScenarioProblem};
+pub use scenario::{
+    ERROR_KINDS, Expectation, MAX_FILE_BYTES, Scenario, ScenarioError, ScenarioProblem,
+};
 #[cfg(feature = "nox")]
 #[doc(hidden)]
 pub use vm::{Execution, RunError, execute};

@@ -73,7 +73,8 @@ impl Noun {
 
 /// Reads a decimal number, in which `_` may separate digits.
 pub(super) fn decimal(word: &str) -> Option<u64> {
-    word.starts_with(|first: char| first.is_ascii_digit()).then(|| word.replace('_', "").parse().ok())?
+    word.starts_with(|first: char| first.is_ascii_digit())
+        .then(|| word.replace('_', "").parse().ok())?
 }
 
 impl FromStr for Noun {
@@ -98,7 +99,9 @@ impl FromStr for Noun {
                 }
                 _ => {
                     let value = decimal(word).filter(|&value| value < P);
-                    steps.push(NounToken::Atom(value.ok_or_else(|| NounError::Atom(word.chars().take(40).collect()))?));
+                    steps.push(NounToken::Atom(
+                        value.ok_or_else(|| NounError::Atom(word.chars().take(40).collect()))?,
+                    ));
                     depths.push(0);
                 }
             }

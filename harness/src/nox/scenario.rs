@@ -6,7 +6,8 @@ use super::noun::{Noun, NounError, decimal};
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// The names of the VM's errors, in the order of their kind bytes.
-pub const ERROR_KINDS: [&str; 6] = ["TypeError", "AxisError", "InvZero", "Unavailable", "Malformed", "CallRejected"];
+pub const ERROR_KINDS: [&str; 6] =
+    ["TypeError", "AxisError", "InvZero", "Unavailable", "Malformed", "CallRejected"];
 
 const DEFAULT_BUDGET: u64 = 1_000_000;
 
@@ -96,7 +97,8 @@ fn once<T>(slot: &mut Option<T>, name: &'static str, value: T) -> Result<(), Sce
 
 impl Parts {
     fn read(&mut self, number: usize, line: &str) -> Result<(), ScenarioProblem> {
-        let (keyword, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
+        let (keyword, rest) =
+            line.split_at(line.find(|c: char| !c.is_alphabetic()).unwrap_or(line.len()));
         let rest = rest.trim();
         let expectation = match keyword.to_ascii_lowercase().as_str() {
             "" => {
@@ -105,11 +107,27 @@ impl Parts {
             }
             "object" => return once(&mut self.object, "object", rest.parse()?),
             "formula" => return once(&mut self.formula, "formula", rest.parse()?),
-            "budget" => return once(&mut self.budget, "budget", decimal(rest).ok_or(ScenarioProblem::Number)?),
-            "cost" => return once(&mut self.cost, "cost", (number, decimal(rest).ok_or(ScenarioProblem::Number)?)),
+            "budget" => {
+                return once(
+                    &mut self.budget,
+                    "budget",
+                    decimal(rest).ok_or(ScenarioProblem::Number)?,
+                );
+            }
+            "cost" => {
+                return once(
+                    &mut self.cost,
+                    "cost",
+                    (number, decimal(rest).ok_or(ScenarioProblem::Number)?),
+                );
+            }
             "result" => match rest.split_once("cost") {
                 Some((noun, cost)) => {
-                    once(&mut self.cost, "cost", (number, decimal(cost.trim()).ok_or(ScenarioProblem::Number)?))?;
+                    once(
+                        &mut self.cost,
+                        "cost",
+                        (number, decimal(cost.trim()).ok_or(ScenarioProblem::Number)?),
+                    )?;
                     Expectation::Result(noun.parse()?, None)
                 }
                 None => Expectation::Result(rest.parse()?, None),
@@ -138,26 +156,35 @@ impl Scenario {
         let text = String::from_utf8_lossy(file).replace("\r\n", "\n");
         let mut parts = Parts::default();
         for (line, number) in text.trim_start_matches('\u{feff}').split(['\n', '\r']).zip(1..) {
-            let starts_comment =
-                |&(index, _): &(usize, &str)| index == 0 || line[..index].ends_with(char::is_whitespace);
-            let line =
-                line[..line.match_indices('#').find(starts_comment).map_or(line.len(), |(index, _)| index)].trim();
+            let starts_comment = |&(index, _): &(usize, &str)| {
+                index == 0 || line[..index].ends_with(char::is_whitespace)
+            };
+            let line = line[..line
+                .match_indices('#')
+                .find(starts_comment)
+                .map_or(line.len(), |(index, _)| index)]
+                .trim();
             if !line.is_empty() {
                 parts.read(number, line).map_err(|problem| at(number, problem))?;
             }
         }
         let formula = match (parts.formula, parts.bare) {
             (Some(formula), None) => formula,
-            (None, Some((line, text))) => text.parse().map_err(|error| at(line, ScenarioProblem::Noun(error)))?,
+            (None, Some((line, text))) => {
+                text.parse().map_err(|error| at(line, ScenarioProblem::Noun(error)))?
+            }
             (Some(_), Some((line, _))) => return Err(at(line, ScenarioProblem::Keyword)),
             (None, None) => return Err(at(1, ScenarioProblem::NoFormula)),
         };
         let expectation = match (parts.expectation, parts.cost) {
-            (Some(Expectation::Result(noun, _)), Some((_, cost))) => Some(Expectation::Result(noun, Some(cost))),
+            (Some(Expectation::Result(noun, _)), Some((_, cost))) => {
+                Some(Expectation::Result(noun, Some(cost)))
+            }
             (_, Some((line, _))) => return Err(at(line, ScenarioProblem::CostAlone)),
             (expectation, None) => expectation,
         };
-        let (object, budget) = (parts.object.unwrap_or_else(Noun::zero), parts.budget.unwrap_or(DEFAULT_BUDGET));
+        let (object, budget) =
+            (parts.object.unwrap_or_else(Noun::zero), parts.budget.unwrap_or(DEFAULT_BUDGET));
         Ok(Self { object, formula, budget, expectation })
     }
 }

@@ -1,4 +1,5 @@
-//! Runs a scenario on a nox VM: the published `cyber-nox`, or the one that the crate under test builds.
+//! Runs a scenario on a nox VM: the published `cyber-nox`, or the one that the crate under test
+//! builds.
 
 use super::Scenario;
 
@@ -41,10 +42,14 @@ pub fn execute(scenario: &Scenario) -> Result<Execution, RunError> {
 macro_rules! nox_executor {
     ($vm:path, $field:path) => {{
         use ::core::result::Result;
-        use chosen_vm::{JetRegistry, NullCalls, Order, Outcome, VecTrace, encode_tree, particle_id};
+        use chosen_vm::{
+            JetRegistry, NullCalls, Order, Outcome, VecTrace, encode_tree, particle_id,
+        };
         use $crate::Encoder;
         use $crate::nox::std::{format, string::String, string::ToString, vec::Vec};
-        use $crate::nox::{ARENA_NODES, ERROR_KINDS, Execution, Expectation, Node, Noun, RunError, Scenario};
+        use $crate::nox::{
+            ARENA_NODES, ERROR_KINDS, Execution, Expectation, Node, Noun, RunError, Scenario,
+        };
         use $vm as chosen_vm;
 
         type Arena = chosen_vm::Reduction<ARENA_NODES>;
@@ -62,20 +67,29 @@ macro_rules! nox_executor {
             match (arena.atom_value(noun), arena.head(noun).zip(arena.tail(noun))) {
                 (Some(value), _) => value.as_u64().to_string(),
                 (None, Some((head, tail))) if depth > 0 => {
-                    format!("[{} {}]", describe(arena, head, depth - 1), describe(arena, tail, depth - 1))
+                    format!(
+                        "[{} {}]",
+                        describe(arena, head, depth - 1),
+                        describe(arena, tail, depth - 1)
+                    )
                 }
                 _ => "...".into(),
             }
         }
 
-        fn check_expectation(arena: &mut Arena, scenario: &Scenario, outcome: &Outcome) -> Result<(), RunError> {
+        fn check_expectation(
+            arena: &mut Arena,
+            scenario: &Scenario,
+            outcome: &Outcome,
+        ) -> Result<(), RunError> {
             let budget = scenario.budget;
             let met = match (&scenario.expectation, outcome) {
                 (None, _) | (Some(Expectation::Halt), Outcome::Halt(_)) => true,
                 (Some(Expectation::Error(kind)), Outcome::Error(error)) => *kind == *error as u8,
                 // The arena shares equal nouns, so an equal result is the same node.
                 (Some(Expectation::Result(noun, cost)), &Outcome::Ok(result, left)) => {
-                    build(arena, noun) == Ok(result) && cost.is_none_or(|cost| cost == budget - left)
+                    build(arena, noun) == Ok(result)
+                        && cost.is_none_or(|cost| cost == budget - left)
                 }
                 _ => false,
             };
@@ -83,13 +97,20 @@ macro_rules! nox_executor {
                 return Ok(());
             }
             Err(RunError::Unexpected(match *outcome {
-                Outcome::Ok(result, left) => format!("result {} cost {}", describe(arena, result, 5), budget - left),
+                Outcome::Ok(result, left) => {
+                    format!("result {} cost {}", describe(arena, result, 5), budget - left)
+                }
                 Outcome::Halt(_) => "halt".into(),
                 Outcome::Error(error) => format!("error {}", ERROR_KINDS[error as usize]),
             }))
         }
 
-        fn reduce_bytes(arena: &Arena, inputs: [Order; 2], budget: u64, outcome: &Outcome) -> Option<Vec<u8>> {
+        fn reduce_bytes(
+            arena: &Arena,
+            inputs: [Order; 2],
+            budget: u64,
+            outcome: &Outcome,
+        ) -> Option<Vec<u8>> {
             let mut out = Encoder::new();
             for input in inputs {
                 out.raw(&particle_id(arena, input)?);
@@ -123,10 +144,13 @@ macro_rules! nox_executor {
             let mut arena = Arena::new();
             let object = build(&mut arena, &scenario.object)?;
             let formula = build(&mut arena, &scenario.formula)?;
-            let (budget, jets, mut rows) = (scenario.budget, JetRegistry::genesis(), VecTrace::default());
-            let outcome =
-                chosen_vm::reduce_with_registry(&mut arena, object, formula, budget, &NullCalls, &mut rows, &jets);
-            let reduce = reduce_bytes(&arena, [formula, object], budget, &outcome).ok_or(RunError::ArenaFull)?;
+            let (budget, jets, mut rows) =
+                (scenario.budget, JetRegistry::genesis(), VecTrace::default());
+            let outcome = chosen_vm::reduce_with_registry(
+                &mut arena, object, formula, budget, &NullCalls, &mut rows, &jets,
+            );
+            let reduce = reduce_bytes(&arena, [formula, object], budget, &outcome)
+                .ok_or(RunError::ArenaFull)?;
             check_expectation(&mut arena, scenario, &outcome)?;
 
             let mut trace = Encoder::new();

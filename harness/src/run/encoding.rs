@@ -49,7 +49,12 @@ impl Recorder<'_> {
             match nested_entry {
                 None => self.fault(code, &message),
                 Some(nested) => {
-                    let fields = [code.name().as_bytes(), message.as_bytes(), &[tier as u8], nested.as_bytes()];
+                    let fields = [
+                        code.name().as_bytes(),
+                        message.as_bytes(),
+                        &[tier as u8],
+                        nested.as_bytes(),
+                    ];
                     self.channel.queue(EventKind::NestedSpot, &fields);
                 }
             }

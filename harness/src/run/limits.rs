@@ -17,24 +17,31 @@ pub const MAX_CODEC_MEMORY_BYTES: usize = 1 << 30;
 
 pub fn too_much_memory() -> String {
     let limit = MAX_CODEC_MEMORY_BYTES >> 20;
-    format!("took more than {limit} MiB of memory: bound what the decoder allocates for a length that it reads")
+    format!(
+        "took more than {limit} MiB of memory: bound what the decoder allocates for a length that it reads"
+    )
 }
 
 /// The memory that this process has in use, where the system says.
 pub fn resident_bytes() -> Option<usize> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"))?;
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"))?;
     kibibytes.trim().parse::<usize>().ok()?.checked_mul(1024)
 }
 
 pub fn too_much_output() -> String {
     let limit = MAX_OUTPUT_BYTES >> 20;
-    format!("takes the crate's entries past the limit of {limit} MiB: return a hash of a large result")
+    format!(
+        "takes the crate's entries past the limit of {limit} MiB: return a hash of a large result"
+    )
 }
 
 pub fn too_much_printed() -> String {
     let limit = MAX_PRINTED_BYTES >> 20;
-    format!("was running when the crate's entries had printed more than the limit of {limit} MiB: print less")
+    format!(
+        "was running when the crate's entries had printed more than the limit of {limit} MiB: print less"
+    )
 }
 
 /// Whether the files beside a worker's log, which take what it prints, have passed the limit.

@@ -41,7 +41,13 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     /// Records one entry. A panic in `produce` is that entry's fault, and the run goes on.
-    pub fn entry(&mut self, name: &str, scenario: Option<&str>, tier: Tier, produce: impl FnOnce() -> Vec<u8>) {
+    pub fn entry(
+        &mut self,
+        name: &str,
+        scenario: Option<&str>,
+        tier: Tier,
+        produce: impl FnOnce() -> Vec<u8>,
+    ) {
         self.try_entry(name, scenario, tier, || Ok(produce()));
     }
 
@@ -94,11 +100,19 @@ impl Recorder<'_> {
             self.fault(Code::BadScenario, &format!("{name} has no scenarios"));
         }
         for (scenario, input) in scenarios {
-            self.entry(name, Some(scenario.as_ref()), tier, || mechanism(input).to_canonical_bytes());
+            self.entry(name, Some(scenario.as_ref()), tier, || {
+                mechanism(input).to_canonical_bytes()
+            });
         }
     }
 
-    pub fn files(&mut self, name: &str, tier: Tier, folder: &str, mechanism: impl Fn(&[u8]) -> Vec<u8>) {
+    pub fn files(
+        &mut self,
+        name: &str,
+        tier: Tier,
+        folder: &str,
+        mechanism: impl Fn(&[u8]) -> Vec<u8>,
+    ) {
         self.each_file(
             folder,
             |_| true,
@@ -109,15 +123,24 @@ impl Recorder<'_> {
     /// Visits each file below `folder` whose path from there is `chosen`, with that path.
     ///
     /// Hidden files and editors' backups are left out.
-    pub fn each_file(&mut self, folder: &str, chosen: fn(&str) -> bool, mut visit: impl FnMut(&mut Self, &str, &[u8])) {
+    pub fn each_file(
+        &mut self,
+        folder: &str,
+        chosen: fn(&str) -> bool,
+        mut visit: impl FnMut(&mut Self, &str, &[u8]),
+    ) {
         let top = self.folder.join(folder);
         let wanted = |found: &walkdir::DirEntry| {
             let name = found.file_name().to_string_lossy();
             found.depth() == 0 || !(name.starts_with('.') || name.ends_with('~'))
         };
         let mut visited = 0;
-        for found in
-            WalkDir::new(&top).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted)
+        for found in WalkDir::new(&top)
+            .min_depth(1)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(wanted)
         {
             let found = match found {
                 Ok(found) => found,
@@ -125,7 +148,10 @@ impl Recorder<'_> {
             };
             let parts = found.path().iter().skip(top.iter().count()).map(|part| part.to_str());
             let Some(path) = parts.collect::<Option<Vec<_>>>().map(|parts| parts.join("/")) else {
-                return self.fault(Code::BadScenario, &format!("{} is not named in UTF-8", found.path().display()));
+                return self.fault(
+                    Code::BadScenario,
+                    &format!("{} is not named in UTF-8", found.path().display()),
+                );
             };
             if !found.file_type().is_file() || !chosen(&path) {
                 continue;

@@ -58,7 +58,8 @@ impl Activity {
         }
     }
 
-    /// Fails the running entry and ends the process, which is the only way to stop code that never returns.
+    /// Fails the running entry and ends the process, which is the only way to stop code that never
+    /// returns.
     fn stop(&mut self, code: Code, message: &str) -> ! {
         self.writer.push(EventKind::Fault, &[code.name().as_bytes(), message.as_bytes()]);
         self.flush();
@@ -120,12 +121,16 @@ pub fn work(gate: &CrateUnderTest, path: &Path, index: usize) -> io::Result<()> 
             if limits::printed_too_much(path) {
                 progress.stop(Code::TooLarge, &limits::too_much_printed());
             }
-            let taken = progress.memory_before_codec.and_then(|before| limits::resident_bytes()?.checked_sub(before));
+            let taken = progress
+                .memory_before_codec
+                .and_then(|before| limits::resident_bytes()?.checked_sub(before));
             if taken.is_some_and(|taken| taken > limits::MAX_CODEC_MEMORY_BYTES) {
                 progress.stop(Code::TooLarge, &limits::too_much_memory());
             }
             if progress.moved.elapsed() > limit {
-                let message = format!("gave no result in {limit:?}; `gate!(timeout = SECONDS)` allows longer");
+                let message = format!(
+                    "gave no result in {limit:?}; `gate!(timeout = SECONDS)` allows longer"
+                );
                 progress.stop(Code::TimedOut, &message);
             }
         }
@@ -137,7 +142,10 @@ fn pass(channel: &Channel, folder: &Path, checks_samples: bool) {
     let mut sources: Vec<&Registration> = inventory::iter::<Registration>().collect();
     sources.sort_by_key(|source| source.location);
     for source in sources {
-        channel.send(EventKind::Registration, &[source.location.as_bytes(), source.condition.as_bytes()]);
+        channel.send(
+            EventKind::Registration,
+            &[source.location.as_bytes(), source.condition.as_bytes()],
+        );
         let mut run = Recorder { channel, folder, checks_samples };
         if panic::catch_unwind(panic::AssertUnwindSafe(|| (source.run)(&mut run))).is_err() {
             run.fault(Code::Panicked, &last_panic());

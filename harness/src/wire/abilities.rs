@@ -1,7 +1,8 @@
 //! What `wire!` finds out about a type and its codec while the crate compiles.
 //!
-//! A type may lack any of the traits that help. So each ability is a method of two traits: one for `&&Abilities<T>`, which
-//! has the bound, and one for `&Abilities<T>`, which does not. Method lookup takes the first that applies.
+//! A type may lack any of the traits that help. So each ability is a method of two traits: one for
+//! `&&Abilities<T>`, which has the bound, and one for `&Abilities<T>`, which does not. Method
+//! lookup takes the first that applies.
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -70,12 +71,17 @@ ability! {
 }
 
 /// Calls a closure, which learns the type of its argument from this.
-pub fn call<Argument, Output>(argument: Argument, function: impl FnOnce(Argument) -> Output) -> Output {
+pub fn call<Argument, Output>(
+    argument: Argument,
+    function: impl FnOnce(Argument) -> Output,
+) -> Output {
     function(argument)
 }
 
 /// What a codec's `encode` may return.
-#[diagnostic::on_unimplemented(message = "`encode` must return bytes or text, or a `Result` of them, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "`encode` must return bytes or text, or a `Result` of them, not `{Self}`"
+)]
 pub trait Encoded {
     fn into_bytes(self) -> Result<Vec<u8>, String>;
 }
@@ -105,7 +111,9 @@ impl<const LENGTH: usize> Encoded for [u8; LENGTH] {
 }
 
 /// What a codec's `decode` may return.
-#[diagnostic::on_unimplemented(message = "`decode` must return a `Result` or an `Option` of `{T}`, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "`decode` must return a `Result` or an `Option` of `{T}`, not `{Self}`"
+)]
 pub trait Decoded<T> {
     fn into_value(self) -> Result<T, String>;
 }

@@ -7,14 +7,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use conformance_encoding::Tier;
 use conformance_gate::finding::Code;
 use conformance_gate::record::{FOLDER, read_file};
-use conformance_gate::wire::{self, Candidate, Meaning, Reading, Replay, Unreached, VectorFile, VectorFileError};
+use conformance_gate::wire::{
+    self, Candidate, Meaning, Reading, Replay, Unreached, VectorFile, VectorFileError,
+};
 
 use super::abilities::Described;
 use super::generate::{Codec, Generated, Sample, UnsampledPart};
 use crate::Recorder;
 use crate::run::worker::last_panic;
 
-/// How often bytes with a hash table in them must come back as they were. Two items do so by chance half the time.
+/// How often bytes with a hash table in them must come back as they were. Two items do so by chance
+/// half the time.
 const ORDER_TRIALS: usize = 40;
 
 /// One line of `wire!`.
@@ -53,7 +56,8 @@ impl<T> WireRegistration<T> {
             true => recorded.vectors.values().any(|vector| vector.is_text),
             false => is_text(&candidates),
         };
-        let old = recorded.vectors.values().map(|vector| ("its vector", &vector.label, &vector.bytes));
+        let old =
+            recorded.vectors.values().map(|vector| ("its vector", &vector.label, &vector.bytes));
         let new = candidates.iter().map(|sample| ("its sample", &sample.title, &sample.bytes));
         let mut readings = BTreeMap::new();
         for (kind, label, bytes) in old.chain(new) {
@@ -64,13 +68,24 @@ impl<T> WireRegistration<T> {
             }
         }
         let (name, type_name) = (self.name.into(), short_name(type_name::<T>()).into());
-        Ok(Replay { name, type_name, tier: self.tier, is_text, file, candidates, unreached, readings })
+        Ok(Replay {
+            name,
+            type_name,
+            tier: self.tier,
+            is_text,
+            file,
+            candidates,
+            unreached,
+            readings,
+        })
     }
 
-    /// The type's file, and its vectors. One that is malformed has none, and is the gate's to report.
+    /// The type's file, and its vectors. One that is malformed has none, and is the gate's to
+    /// report.
     fn read_vectors(&self, run: &Recorder<'_>) -> Result<(Vec<u8>, VectorFile), ReplayFailure> {
         let path = wire::folder(&run.folder.join(FOLDER)).join(wire::file_name(self.name));
-        let file = read_file(&path, wire::MAX_FILE_BYTES).map_err(|error| (Code::BadVectors, error.to_string()))?;
+        let file = read_file(&path, wire::MAX_FILE_BYTES)
+            .map_err(|error| (Code::BadVectors, error.to_string()))?;
         match VectorFile::parse(&file) {
             Err(error @ VectorFileError::LaterFormat(_)) => {
                 Err((Code::BadVectors, format!("{}: {error}", path.display())))
@@ -79,15 +94,24 @@ impl<T> WireRegistration<T> {
         }
     }
 
-    fn samples(&self, run: &Recorder<'_>) -> Result<(Vec<Candidate>, Vec<Unreached>), ReplayFailure> {
+    fn samples(
+        &self,
+        run: &Recorder<'_>,
+    ) -> Result<(Vec<Candidate>, Vec<Unreached>), ReplayFailure> {
         run.trying(self.name, "its examples");
         let examples = (self.examples)();
         let example_bytes = self.encode_examples(&examples)?;
         let generated = match &self.described {
             Some(described) => {
-                let trying = |label: &str| run.trying(self.name, &format!("its sample \"{label}\""));
+                let trying =
+                    |label: &str| run.trying(self.name, &format!("its sample \"{label}\""));
                 (described.generate)(
-                    &Codec { encode: &self.encode, decode: &self.decode, trying: &trying, debug: self.debug },
+                    &Codec {
+                        encode: &self.encode,
+                        decode: &self.decode,
+                        trying: &trying,
+                        debug: self.debug,
+                    },
                     &examples,
                 )
             }
@@ -99,16 +123,28 @@ impl<T> WireRegistration<T> {
 
     fn encode_examples(&self, examples: &[T]) -> Result<Vec<Vec<u8>>, ReplayFailure> {
         let encode = |(index, (example, again)): (usize, (&T, T))| {
-            let fail = |code: Code, problem: &str| (code, format!("example {} of {} {problem}", index + 1, self.name));
+            let fail = |code: Code, problem: &str| {
+                (code, format!("example {} of {} {problem}", index + 1, self.name))
+            };
             let bytes = (self.encode)(example);
             if (self.encode)(&again) != bytes {
-                return Err(fail(Code::Nondeterministic, "gives other bytes each time: give a hash table one item"));
+                return Err(fail(
+                    Code::Nondeterministic,
+                    "gives other bytes each time: give a hash table one item",
+                ));
             }
-            let bytes = bytes.map_err(|error| fail(Code::BadScenario, &format!("does not encode: {error}")))?;
+            let bytes = bytes
+                .map_err(|error| fail(Code::BadScenario, &format!("does not encode: {error}")))?;
             match (self.decode)(&bytes).and_then(|value| (self.encode)(&value)) {
                 Ok(rewritten) if rewritten == bytes => Ok(bytes),
-                Ok(_) => Err(fail(Code::BadScenario, "has other bytes once it is decoded and encoded again")),
-                Err(error) => Err(fail(Code::BadScenario, &format!("does not decode from its own bytes: {error}"))),
+                Ok(_) => Err(fail(
+                    Code::BadScenario,
+                    "has other bytes once it is decoded and encoded again",
+                )),
+                Err(error) => Err(fail(
+                    Code::BadScenario,
+                    &format!("does not decode from its own bytes: {error}"),
+                )),
             }
         };
         examples.iter().zip((self.examples)()).enumerate().map(encode).collect()
@@ -126,7 +162,8 @@ impl<T> WireRegistration<T> {
         let (mut debug, mut second_debug) = (String::new(), String::new());
         if let Some(show) = self.debug {
             // The first value is still alive, so that an address in the text would differ.
-            (debug, second_debug) = (one_line(show(&value)), one_line(show(&(self.decode)(bytes)?)));
+            (debug, second_debug) =
+                (one_line(show(&value)), one_line(show(&(self.decode)(bytes)?)));
         }
         if second_debug == debug {
             second_debug.clear();
@@ -135,16 +172,26 @@ impl<T> WireRegistration<T> {
     }
 }
 
-/// The generated samples with the examples among them, and the gaps with whether each is the codec's fault.
+/// The generated samples with the examples among them, and the gaps with whether each is the
+/// codec's fault.
 fn gather(generated: Generated, examples: &[Vec<u8>]) -> (Vec<Candidate>, Vec<Unreached>) {
-    let candidate = |Sample { label, bytes }| Candidate { title: label, is_example: examples.contains(&bytes), bytes };
+    let candidate = |Sample { label, bytes }| Candidate {
+        title: label,
+        is_example: examples.contains(&bytes),
+        bytes,
+    };
     let mut candidates: Vec<_> = generated.samples.into_iter().map(candidate).collect();
     for (index, bytes) in examples.iter().enumerate() {
         if !candidates.iter().any(|sample| sample.bytes == *bytes) {
-            candidates.push(candidate(Sample { label: format!("example {}", index + 1), bytes: bytes.clone() }));
+            candidates.push(candidate(Sample {
+                label: format!("example {}", index + 1),
+                bytes: bytes.clone(),
+            }));
         }
     }
-    let unreached = |is_uncarried: bool| move |UnsampledPart { path, reason }| Unreached { path, reason, is_uncarried };
+    let unreached = |is_uncarried: bool| {
+        move |UnsampledPart { path, reason }| Unreached { path, reason, is_uncarried }
+    };
     let gaps = generated.gaps.into_iter().map(unreached(false));
     (candidates, gaps.chain(generated.uncarried.into_iter().map(unreached(true))).collect())
 }
@@ -165,7 +212,8 @@ fn no_samples(name: &str) -> String {
 /// Whether the samples are text. Some text formats leave a control character in a string as it is.
 fn is_text(samples: &[Candidate]) -> bool {
     let is_control = |byte: &u8| *byte < b' ' && !byte.is_ascii_whitespace();
-    let is_plain = |sample: &&Candidate| !sample.bytes.is_empty() && !sample.bytes.iter().any(is_control);
+    let is_plain =
+        |sample: &&Candidate| !sample.bytes.is_empty() && !sample.bytes.iter().any(is_control);
     samples.iter().all(|sample| str::from_utf8(&sample.bytes).is_ok())
         && samples.iter().filter(is_plain).count() * 2 > samples.len()
 }

@@ -11,7 +11,8 @@ const MAX_DEPTH: usize = 256;
 
 /// The view of a value. It is empty if the schema does not fit the bytes.
 pub fn of<T: BorshSchema + BorshSerialize>(value: &T) -> View {
-    let (schema, bytes) = (BorshSchemaContainer::for_type::<T>(), borsh::to_vec(value).unwrap_or_default());
+    let (schema, bytes) =
+        (BorshSchemaContainer::for_type::<T>(), borsh::to_vec(value).unwrap_or_default());
     let mut reader = BorshReader { schema: &schema, rest: &bytes };
     let json = reader.value(schema.declaration(), 0).filter(|_| reader.rest.is_empty());
     let mut view = View::default();
@@ -30,22 +31,34 @@ impl BorshReader<'_> {
             return None;
         }
         match self.schema.get_definition(declaration)? {
-            _ if declaration == "String" => Some(Value::string(String::deserialize(&mut self.rest).ok()?).to_string()),
+            _ if declaration == "String" => {
+                Some(Value::string(String::deserialize(&mut self.rest).ok()?).to_string())
+            }
             Definition::Primitive(size) => self.primitive(declaration, *size),
             Definition::Sequence { length_width, length_range, elements } => {
-                let length =
-                    if *length_width == 0 { *length_range.start() } else { self.number(*length_width)? as u64 };
+                let length = if *length_width == 0 {
+                    *length_range.start()
+                } else {
+                    self.number(*length_width)? as u64
+                };
                 self.list((0..length).map(|_| elements), depth)
             }
             Definition::Tuple { elements } => self.list(elements, depth),
             Definition::Enum { tag_width, variants } => {
                 let tag = self.number(*tag_width)?;
-                let (_, name, inner) = variants.iter().find(|(number, ..)| *number as u128 == tag)?;
+                let (_, name, inner) =
+                    variants.iter().find(|(number, ..)| *number as u128 == tag)?;
                 let inner = self.value(inner, depth + 1)?;
-                Some(if declaration.starts_with("Option<") { inner } else { format!("{{{}}}", member(name, &inner)) })
+                Some(if declaration.starts_with("Option<") {
+                    inner
+                } else {
+                    format!("{{{}}}", member(name, &inner))
+                })
             }
             Definition::Struct { fields: Fields::NamedFields(fields) } => {
-                let members = fields.iter().map(|(name, inner)| Some(member(name, &self.value(inner, depth + 1)?)));
+                let members = fields
+                    .iter()
+                    .map(|(name, inner)| Some(member(name, &self.value(inner, depth + 1)?)));
                 Some(format!("{{{}}}", members.collect::<Option<Vec<_>>>()?.join(",")))
             }
             Definition::Struct { fields: Fields::UnnamedFields(fields) } => match &fields[..] {
@@ -56,8 +69,13 @@ impl BorshReader<'_> {
         }
     }
 
-    fn list<'a>(&mut self, items: impl IntoIterator<Item = &'a String>, depth: usize) -> Option<String> {
-        let items: Option<Vec<_>> = items.into_iter().map(|item| self.value(item, depth + 1)).collect();
+    fn list<'a>(
+        &mut self,
+        items: impl IntoIterator<Item = &'a String>,
+        depth: usize,
+    ) -> Option<String> {
+        let items: Option<Vec<_>> =
+            items.into_iter().map(|item| self.value(item, depth + 1)).collect();
         Some(format!("[{}]", items?.join(",")))
     }
 

@@ -19,7 +19,8 @@ pub struct View {
 }
 
 impl View {
-    /// The view that a codec would get, which depends on whether it writes text. It is empty if `Serialize` fails.
+    /// The view that a codec would get, which depends on whether it writes text. It is empty if
+    /// `Serialize` fails.
     pub fn of<T: Serialize>(value: &T, is_text: bool) -> Self {
         let mut view = Self { is_text, ..Self::default() };
         if value.serialize(&mut view).is_ok() { view } else { Self::default() }
@@ -49,7 +50,8 @@ impl View {
     }
 
     fn note_order<I: Iterator, Collection>(&mut self, items: &I) {
-        self.may_be_unordered |= items.size_hint().0 > 1 && type_name::<Collection>().contains("Hash");
+        self.may_be_unordered |=
+            items.size_hint().0 > 1 && type_name::<Collection>().contains("Hash");
     }
 }
 
@@ -88,7 +90,11 @@ impl<'a> Serializer for &'a mut View {
     }
 
     fn serialize_f64(self, value: f64) -> fmt::Result {
-        if value.is_finite() { write!(self.json, "{value:?}") } else { write!(self.json, "\"{value}\"") }
+        if value.is_finite() {
+            write!(self.json, "{value:?}")
+        } else {
+            write!(self.json, "\"{value}\"")
+        }
     }
 
     fn serialize_char(self, value: char) -> fmt::Result {
@@ -124,7 +130,12 @@ impl<'a> Serializer for &'a mut View {
         self.word("null")
     }
 
-    fn serialize_unit_variant(self, name: &'static str, index: u32, variant: &'static str) -> fmt::Result {
+    fn serialize_unit_variant(
+        self,
+        name: &'static str,
+        index: u32,
+        variant: &'static str,
+    ) -> fmt::Result {
         self.serialize_newtype_variant(name, index, variant, &())
     }
 
@@ -132,7 +143,13 @@ impl<'a> Serializer for &'a mut View {
         value.serialize(self)
     }
 
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, name: &str, value: &T) -> fmt::Result {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        name: &str,
+        value: &T,
+    ) -> fmt::Result {
         self.open_variant(name)?;
         value.serialize(&mut *self)?;
         self.word('}')
@@ -150,12 +167,19 @@ impl<'a> Serializer for &'a mut View {
         self.open('[', "]")
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Collection<'a>, fmt::Error> {
         self.open_variant(variant)?;
         self.open('[', "]}")
     }
 
-    /// A map is a list of pairs, unless it may stand for a struct: in text, or with flattened fields and so no length.
+    /// A map is a list of pairs, unless it may stand for a struct: in text, or with flattened
+    /// fields and so no length.
     fn serialize_map(self, length: Option<usize>) -> Result<Collection<'a>, fmt::Error> {
         if self.is_text || length.is_none() { self.open('{', "}") } else { self.open('[', "]") }
     }
@@ -164,7 +188,13 @@ impl<'a> Serializer for &'a mut View {
         self.open('{', "}")
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, variant: &str, _: usize) -> Result<Collection<'a>, fmt::Error> {
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        variant: &str,
+        _: usize,
+    ) -> Result<Collection<'a>, fmt::Error> {
         self.open_variant(variant)?;
         self.open('{', "}}")
     }
@@ -177,11 +207,16 @@ impl<'a> Serializer for &'a mut View {
         list.close()
     }
 
-    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(self, pairs: I) -> fmt::Result {
+    fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
+        self,
+        pairs: I,
+    ) -> fmt::Result {
         let mut pairs = pairs.into_iter();
         self.note_order::<_, I>(&pairs);
         let mut map = self.serialize_map(pairs.size_hint().1)?;
-        pairs.try_for_each(|(key, value)| ser::SerializeMap::serialize_entry(&mut map, &key, &value))?;
+        pairs.try_for_each(|(key, value)| {
+            ser::SerializeMap::serialize_entry(&mut map, &key, &value)
+        })?;
         map.close()
     }
 }

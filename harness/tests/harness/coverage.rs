@@ -11,7 +11,8 @@ use conformance::{Conformant, Encode, Encoder, Tier};
 #[track_caller]
 fn finds<T: Encode>(samples: &[T], expected: &[&str]) {
     let spots = blind_spots(samples, Tier::Gamma, T::encode);
-    let spots: Vec<_> = spots.iter().map(|it| it.spot.to_string().replace("harness::coverage::", "")).collect();
+    let spots: Vec<_> =
+        spots.iter().map(|it| it.spot.to_string().replace("harness::coverage::", "")).collect();
     assert_eq!(spots.len(), expected.len(), "{spots:#?}");
     assert!(spots.iter().zip(expected).all(|(spot, words)| spot.contains(words)), "{spots:#?}");
 }
@@ -46,7 +47,14 @@ fn every_variant_needs_a_sample_however_deep() {
 
 #[test]
 fn fields_whose_swap_changes_no_sample_are_found() {
-    let all = |width| [Shape::Dot, Shape::Line(1), Shape::Box { width: 2, height: 2 }, Shape::Box { width, height: 2 }];
+    let all = |width| {
+        [
+            Shape::Dot,
+            Shape::Line(1),
+            Shape::Box { width: 2, height: 2 },
+            Shape::Box { width, height: 2 },
+        ]
+    };
     finds(&all(2), &["fields `width` and `height` of `Shape::Box`"]);
     finds(&all(3), &[]);
     finds(&[(1u8, 1u8)], &["fields `0` and `1`"]);
@@ -94,7 +102,12 @@ fn the_same_rules_hold_under_encode_with() {
     finds(&[Message::Ping], &["Message::Reading` has no sample"]);
     let weak = Message::Reading { level: 0.0, count: 1, history: vec![], peer: None };
     finds(&[Message::Ping, weak], &[".history` is empty", ".peer` is empty", ".level` is zero"]);
-    let full = Message::Reading { level: 0.5, count: 1, history: vec![1.5], peer: Some(Ipv4Addr::LOCALHOST) };
+    let full = Message::Reading {
+        level: 0.5,
+        count: 1,
+        history: vec![1.5],
+        peer: Some(Ipv4Addr::LOCALHOST),
+    };
     assert_eq!(full.canonical_encoding(), [1]);
     finds(&[Message::Ping, full], &[]);
 }

@@ -13,7 +13,10 @@ fn standard_types_follow_the_five_rules() {
     assert_eq!(hex((1u8, 2u16, -2i32, 3u128)), "010200feffffff03000000000000000000000000000000");
     assert_eq!(hex((true, 'é', (), [7u16; 2])), "01e900000007000700");
     assert_eq!(hex(("é", vec![1u16], VecDeque::from([2u8]))), "02c3a90101000102");
-    assert_eq!(hex((None::<u8>, Some(5u8), Ok::<u8, u16>(1), Err::<u8, u16>(1))), "0001050001010100");
+    assert_eq!(
+        hex((None::<u8>, Some(5u8), Ok::<u8, u16>(1), Err::<u8, u16>(1))),
+        "0001050001010100"
+    );
     assert!(hex(vec![0u8; 300]).starts_with("ac0200"));
     assert_ne!(hex("a\r\n"), hex("a\n"));
 }
@@ -75,10 +78,16 @@ impl Conformant for Wire {
 
 #[test]
 fn derived_types_are_their_fields_in_order_after_the_variant_index() {
-    assert_eq!(hex([Shape::Dot, Shape::Line(7), Shape::Box { width: 1, height: 2 }]), "000107020102");
+    assert_eq!(
+        hex([Shape::Dot, Shape::Line(7), Shape::Box { width: 1, height: 2 }]),
+        "000107020102"
+    );
     assert_eq!(hex((Pair(Wire, Wire), None::<Never>)), hex::encode("wirewire\0"));
     let order = Order::snapshot_instance();
     assert_eq!((Order::NAME, Order::TIER), ("test::Order@v2", Tier::Gamma));
     assert_eq!(hex::encode(order.canonical_encoding()), "010000000002016e");
-    assert_eq!(order.fingerprint(), conformance_hemera::hash(HashVersion::V0_4, &order.canonical_encoding()));
+    assert_eq!(
+        order.fingerprint(),
+        conformance_hemera::hash(HashVersion::V0_4, &order.canonical_encoding())
+    );
 }

@@ -45,7 +45,10 @@ fn values<T: Serialize + DeserializeOwned>() -> Vec<T> {
 pub fn assert_covers(generated: &Generated, pieces: &[&str]) {
     assert_eq!(generated.gaps, []);
     for piece in pieces {
-        let has_piece = generated.samples.iter().any(|sample| String::from_utf8_lossy(&sample.bytes).contains(piece));
+        let has_piece = generated
+            .samples
+            .iter()
+            .any(|sample| String::from_utf8_lossy(&sample.bytes).contains(piece));
         assert!(has_piece, "no sample has {piece}");
     }
 }
@@ -83,7 +86,14 @@ enum Message {
 #[test]
 fn variants_options_and_extremes_are_covered() {
     let generated = json::<Message>(&[]);
-    let extremes = ["\"from\":18446744073709551615", "\"to\":0", "-32768", "32767", "\"memo\":null", "\"memo\":\"\""];
+    let extremes = [
+        "\"from\":18446744073709551615",
+        "\"to\":0",
+        "-32768",
+        "32767",
+        "\"memo\":null",
+        "\"memo\":\"\"",
+    ];
     assert_covers(&generated, &extremes);
     assert_covers(&generated, &["Ping", "[]", "[null]", "\"Ok\":255", "\"Err\""]);
     assert!(generated.samples.iter().all(|sample| !sample.label.contains("Hello")));
@@ -106,7 +116,8 @@ fn a_type_that_grows_keeps_its_samples() {
         Put { key: Key, body: Box<str> },
     }
     let (before, after) = (json::<Before>(&[]).samples, json::<After>(&[]).samples);
-    let kept: Vec<_> = after.into_iter().filter(|sample| !sample.label.starts_with("Stats")).collect();
+    let kept: Vec<_> =
+        after.into_iter().filter(|sample| !sample.label.starts_with("Stats")).collect();
     assert_eq!(before, kept);
 }
 
@@ -114,7 +125,9 @@ fn a_type_that_grows_keeps_its_samples() {
 fn well_known_types_need_no_example() {
     type Known = (Duration, SystemTime, uuid::Uuid, SocketAddr, NonZeroU32, usize, f64, u128);
     let all = values::<Known>();
-    assert!(all.iter().any(|value| value.0 == Duration::MAX && value.5 == u32::MAX as usize && value.7 == u128::MAX));
+    assert!(all.iter().any(|value| value.0 == Duration::MAX
+        && value.5 == u32::MAX as usize
+        && value.7 == u128::MAX));
     assert!(all.iter().any(|value| value.3.is_ipv6()) && all.iter().any(|value| value.3.is_ipv4()));
     assert!(all.iter().any(|value| value.4.get() == 1) && all.iter().any(|value| value.6.is_nan()));
     assert_covers(&json::<Known>(&[]), &["ffffffff-ffff", "255.255.255.255:65535"]);
@@ -124,7 +137,9 @@ fn well_known_types_need_no_example() {
 fn collections_descend_and_grow_unless_their_order_is_random() {
     let lists = values::<Vec<u32>>();
     assert!(lists.iter().any(|list| list.len() > 127) && lists.iter().any(Vec::is_empty));
-    assert!(lists.iter().any(|list| matches!(list[..], [high, low, same] if high > low && low == same)));
+    assert!(
+        lists.iter().any(|list| matches!(list[..], [high, low, same] if high > low && low == same))
+    );
     assert!(values::<BTreeSet<String>>().iter().any(|set| set.len() > 127));
     assert_eq!(values::<HashMap<u8, u8>>().iter().map(HashMap::len).max(), Some(1));
 }
@@ -132,7 +147,9 @@ fn collections_descend_and_grow_unless_their_order_is_random() {
 #[test]
 fn any_two_flags_differ_in_some_sample() {
     let all = values::<[bool; 5]>();
-    assert!((0..5).all(|one| (0..one).all(|other| all.iter().any(|flags| flags[one] != flags[other]))));
+    assert!(
+        (0..5).all(|one| (0..one).all(|other| all.iter().any(|flags| flags[one] != flags[other])))
+    );
 }
 
 #[test]
@@ -152,7 +169,11 @@ fn the_edges_of_checks_are_found() {
     assert!([1000, 5000].iter().all(|edge| all.iter().any(|value| value.0.0 == *edge)));
     assert!([8, 1000].iter().all(|edge| all.iter().any(|value| value.1.0.len() == *edge)));
     assert!(all.iter().any(|value| value.2.0.len() == 500));
-    assert!([Code::Ok, Code::Gone, Code::Odd].iter().all(|code| all.iter().any(|value| value.4 == *code)));
+    assert!(
+        [Code::Ok, Code::Gone, Code::Odd]
+            .iter()
+            .all(|code| all.iter().any(|value| value.4 == *code))
+    );
 }
 
 #[test]
@@ -173,7 +194,10 @@ fn recursive_types_end() {
     #[serde(transparent)]
     struct Rose(Vec<Rose>);
     assert_covers(&json::<Rose>(&[]), &["[[[]]]"]);
-    assert_covers(&json::<Expr>(&[]), &["Neg", "Div", "\"children\":[{", "{\"Lit\":9223372036854775807}"]);
+    assert_covers(
+        &json::<Expr>(&[]),
+        &["Neg", "Div", "\"children\":[{", "{\"Lit\":9223372036854775807}"],
+    );
 }
 
 #[test]

@@ -7,7 +7,9 @@ use std::num::NonZeroU16;
 use borsh::{BorshDeserialize, BorshSchema, BorshSerialize};
 use conformance::wire::generate::{Codec, UnsampledPart, from_borsh};
 
-fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(examples: &[T]) -> (Vec<T>, Vec<UnsampledPart>) {
+fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(
+    examples: &[T],
+) -> (Vec<T>, Vec<UnsampledPart>) {
     let codec = Codec {
         encode: &|value| borsh::to_vec(value).map_err(|error| error.to_string()),
         decode: &|bytes| borsh::from_slice(bytes).map_err(|error| error.to_string()),
@@ -15,7 +17,10 @@ fn generate<T: BorshSchema + BorshSerialize + BorshDeserialize>(examples: &[T]) 
         debug: None,
     };
     let generated = from_borsh(&codec, examples);
-    (generated.samples.iter().map(|sample| borsh::from_slice(&sample.bytes).unwrap()).collect(), generated.gaps)
+    (
+        generated.samples.iter().map(|sample| borsh::from_slice(&sample.bytes).unwrap()).collect(),
+        generated.gaps,
+    )
 }
 
 #[test]
@@ -34,7 +39,9 @@ fn variants_collections_and_extremes_are_covered() {
     assert!(has(|call| matches!(call, Call::Pay { fee: i64::MIN, .. })));
     assert!(has(|call| matches!(call, Call::Pay { memo: None, .. })));
     assert!(has(|call| matches!(call, Call::Scores(scores) if scores.len() > 2)));
-    assert!(has(|call| matches!(call, Call::Scores(scores) if scores.contains_key(&NonZeroU16::MIN))));
+    assert!(has(
+        |call| matches!(call, Call::Scores(scores) if scores.contains_key(&NonZeroU16::MIN))
+    ));
 }
 
 #[test]

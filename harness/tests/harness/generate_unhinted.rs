@@ -42,7 +42,10 @@ fn an_internally_tagged_enum_is_learnt() {
         Leave,
     }
     let generated = json::<Vec<Event>>(&[]);
-    assert_covers(&generated, &["\"id\":65535", "\"id\":4294967295", "\"tags\":[]", "Red", "[255,127]", "Leave"]);
+    assert_covers(
+        &generated,
+        &["\"id\":65535", "\"id\":4294967295", "\"tags\":[]", "Red", "[255,127]", "Leave"],
+    );
     assert_covers(&generated, &["\"note\":-32768", "\"Say\",\"scores\":{}", "\"events\":[{"]);
 }
 
@@ -56,7 +59,10 @@ fn an_adjacently_tagged_enum_is_learnt() {
         Pair(u16, bool),
         Move { x: i8, y: Option<u32> },
     }
-    assert_covers(&json::<Frame>(&[]), &["Ack", "[255]", "[65535,true]", "-128", "4294967295", "\"y\":null"]);
+    assert_covers(
+        &json::<Frame>(&[]),
+        &["Ack", "[255]", "[65535,true]", "-128", "4294967295", "\"y\":null"],
+    );
 }
 
 #[test]
@@ -76,7 +82,15 @@ fn a_flattened_struct_is_learnt() {
         #[serde(flatten)]
         body: Body,
     }
-    let pieces = ["-2147483648", "\"by\":-128", "\"by\":null", "65535", "Mix", "\"size\":255", "18446744073709551615"];
+    let pieces = [
+        "-2147483648",
+        "\"by\":-128",
+        "\"by\":null",
+        "65535",
+        "Mix",
+        "\"size\":255",
+        "18446744073709551615",
+    ];
     assert_covers(&json::<Outer>(&[]), &pieces);
 }
 
@@ -91,8 +105,14 @@ fn an_untagged_enum_and_a_json_value_are_learnt() {
         Name(String),
         Many(Vec<Loose>),
     }
-    assert_covers(&json::<Loose>(&[]), &["255", "18446744073709551615", "{\"x\":-128,\"y\":-32768}", "\"\"", "[]"]);
-    assert_covers(&json::<serde_json::Value>(&[]), &["null", "true", "-9223372036854775808", "[]", "{}"]);
+    assert_covers(
+        &json::<Loose>(&[]),
+        &["255", "18446744073709551615", "{\"x\":-128,\"y\":-32768}", "\"\"", "[]"],
+    );
+    assert_covers(
+        &json::<serde_json::Value>(&[]),
+        &["null", "true", "-9223372036854775808", "[]", "{}"],
+    );
 }
 
 #[test]
@@ -179,5 +199,8 @@ fn a_flattened_option_and_a_flattened_adjacent_tag_are_learnt() {
         #[serde(flatten)]
         size: Option<Size>,
     }
-    assert_covers(&json::<Outer>(&[]), &["4294967295", "\"width\":65535,\"height\":127", "{\"t\":\"Ack\"}"]);
+    assert_covers(
+        &json::<Outer>(&[]),
+        &["4294967295", "\"width\":65535,\"height\":127", "{\"t\":\"Ack\"}"],
+    );
 }

@@ -13,16 +13,22 @@ fn nouns_nest_to_the_right_within_limits() {
     let list = |depth| format!("[{}0]", "1 ".repeat(depth)).parse::<Noun>();
     let heads = |depth| format!("{}0{}", "[".repeat(depth), " 1]".repeat(depth)).parse::<Noun>();
     assert!(list(MAX_DEPTH).is_ok() && heads(MAX_DEPTH).is_ok());
-    assert_eq!((list(MAX_DEPTH + 1), heads(1_000_000)), (Err(NounError::TooDeep), Err(NounError::TooDeep)));
+    assert_eq!(
+        (list(MAX_DEPTH + 1), heads(1_000_000)),
+        (Err(NounError::TooDeep), Err(NounError::TooDeep))
+    );
     assert!("18446744069414584320".parse::<Noun>().is_ok());
-    for bad in ["18446744069414584321", "-1", "+1", "_", "0x1", "[1]", "[]", "[1 2", "1 2]", "1 2", ""] {
+    for bad in
+        ["18446744069414584321", "-1", "+1", "_", "0x1", "[1]", "[]", "[1 2", "1 2]", "1 2", ""]
+    {
         assert!(bad.parse::<Noun>().is_err(), "{bad}");
     }
 }
 
 #[test]
 fn a_scenario_reads_the_same_however_it_was_saved() {
-    let clean = Scenario::parse(b"object [1 2]\nformula [0 2]\nbudget 1000\nresult 1\ncost 1\n").unwrap();
+    let clean =
+        Scenario::parse(b"object [1 2]\nformula [0 2]\nbudget 1000\nresult 1\ncost 1\n").unwrap();
     assert_eq!(clean.expectation, Some(Expectation::Result(noun("1"), Some(1))));
     let saved = "\u{feff}# note\r\n\r\nObject\t[1 2] # pair\r\n[0\r\n  2]\t# axis\r\nbudget 1_000\r\nresult 1 cost 1";
     assert_eq!(Scenario::parse(saved.as_bytes()).unwrap(), clean);

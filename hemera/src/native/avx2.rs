@@ -68,7 +68,8 @@ impl Integers {
         Self(unsafe { _mm256_blend_epi32::<0xaa>(self.0, _mm256_slli_epi64::<32>(top.0)) })
     }
 
-    /// Flips the top bits. AVX2 compares only signed integers, and this gives them the unsigned order.
+    /// Flips the top bits. AVX2 compares only signed integers, and this gives them the unsigned
+    /// order.
     #[inline(always)]
     fn flipped(self) -> Self {
         Self(unsafe { _mm256_xor_si256(self.0, Self::repeat(1 << 63).0) })
@@ -130,7 +131,8 @@ fn mul(a: Integers, b: Integers) -> Integers {
 /// Returns `low + high * 2^32`, for halves below 2^40.
 #[inline(always)]
 fn join_halves(low: Integers, high: Integers) -> Integers {
-    // With t = 2^32, each t^2 that overflows is t - 1. The second fold carries at most one, and leaves a small top.
+    // With t = 2^32, each t^2 that overflows is t - 1. The second fold carries at most one, and
+    // leaves a small top.
     let wrap = Integers::repeat(WRAP);
     let small = low + high.high_halves().times_low(wrap);
     let top = high.low_halves() + small.high_halves();
@@ -194,11 +196,14 @@ impl Lanes for Vectors {
     #[inline(always)]
     fn external(mut self, profile: &Profile, constants: &Words) -> Self {
         // Sums of 32-bit halves fit in a word, so nothing carries until the end.
-        let ([low, high], [low_constants, high_constants]) = (self.halves(), Self::load(constants).halves());
+        let ([low, high], [low_constants, high_constants]) =
+            (self.halves(), Self::load(constants).halves());
         let (low, high) = (profile.block.apply(low), profile.block.apply(high));
         for (k, vector) in self.0.iter_mut().enumerate() {
-            *vector =
-                join_halves(low[k] + low_constants[k] + low[k].total(), high[k] + high_constants[k] + high[k].total());
+            *vector = join_halves(
+                low[k] + low_constants[k] + low[k].total(),
+                high[k] + high_constants[k] + high[k].total(),
+            );
         }
         self
     }

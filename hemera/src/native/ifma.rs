@@ -40,22 +40,40 @@ struct Half {
 impl Half {
     #[inline(always)]
     fn split(words: __m512i) -> Self {
-        unsafe { Self { low: _mm512_and_si512(words, _mm512_set1_epi64(T - 1)), high: _mm512_srli_epi64::<32>(words) } }
+        unsafe {
+            Self {
+                low: _mm512_and_si512(words, _mm512_set1_epi64(T - 1)),
+                high: _mm512_srli_epi64::<32>(words),
+            }
+        }
     }
 
     #[inline(always)]
     fn join(self) -> __m512i {
         unsafe {
             let excess = _mm512_srli_epi64::<32>(self.high);
-            let small = _mm512_add_epi64(_mm512_sub_epi64(self.low, excess), _mm512_slli_epi64::<32>(excess));
+            let small = _mm512_add_epi64(
+                _mm512_sub_epi64(self.low, excess),
+                _mm512_slli_epi64::<32>(excess),
+            );
             let sum = _mm512_add_epi64(small, _mm512_slli_epi64::<32>(self.high));
-            _mm512_mask_add_epi64(sum, _mm512_cmplt_epu64_mask(sum, small), sum, _mm512_set1_epi64(T - 1))
+            _mm512_mask_add_epi64(
+                sum,
+                _mm512_cmplt_epu64_mask(sum, small),
+                sum,
+                _mm512_set1_epi64(T - 1),
+            )
         }
     }
 
     #[inline(always)]
     fn plus(self, other: Self) -> Self {
-        unsafe { Self { low: _mm512_add_epi64(self.low, other.low), high: _mm512_add_epi64(self.high, other.high) } }
+        unsafe {
+            Self {
+                low: _mm512_add_epi64(self.low, other.low),
+                high: _mm512_add_epi64(self.high, other.high),
+            }
+        }
     }
 
     /// With l, h and s the products of the low limbs, the high limbs and the limbs' sums, the
@@ -64,11 +82,13 @@ impl Half {
     fn times(self, other: Self) -> Self {
         unsafe {
             let zero = _mm512_setzero_si512();
-            let sums = (_mm512_add_epi64(self.low, self.high), _mm512_add_epi64(other.low, other.high));
+            let sums =
+                (_mm512_add_epi64(self.low, self.high), _mm512_add_epi64(other.low, other.high));
             let l_bottom = _mm512_madd52lo_epu64(zero, self.low, other.low);
             let l_top = _mm512_madd52hi_epu64(zero, self.low, other.low);
             // Starting at 2t - 1 = t + t^2 cancels the t that each limb gains below.
-            let h_bottom = _mm512_madd52lo_epu64(_mm512_set1_epi64(2 * T - 1), self.high, other.high);
+            let h_bottom =
+                _mm512_madd52lo_epu64(_mm512_set1_epi64(2 * T - 1), self.high, other.high);
             let h_top = _mm512_madd52hi_epu64(zero, self.high, other.high);
             let s_bottom = _mm512_madd52lo_epu64(zero, sums.0, sums.1);
             let s_top = _mm512_madd52hi_epu64(zero, sums.0, sums.1);
@@ -79,7 +99,8 @@ impl Half {
 
             // One round of signed carries. The added t keeps both limbs positive.
             let kept = |limb: __m512i| _mm512_mask_blend_epi32(0xaaaa, limb, _mm512_set1_epi64(T));
-            let (low_carry, high_carry) = (_mm512_srai_epi64::<32>(low), _mm512_srai_epi64::<32>(high));
+            let (low_carry, high_carry) =
+                (_mm512_srai_epi64::<32>(low), _mm512_srai_epi64::<32>(high));
             Self {
                 low: _mm512_sub_epi64(kept(low), high_carry),
                 high: _mm512_add_epi64(_mm512_add_epi64(kept(high), low_carry), high_carry),
@@ -94,7 +115,8 @@ impl Half {
     }
 }
 
-/// The external layer on one limb of all sixteen lanes. `columns` are those of the block, twice over.
+/// The external layer on one limb of all sixteen lanes. `columns` are those of the block, twice
+/// over.
 #[inline(always)]
 fn external([front, back]: [__m512i; 2], columns: &[__m512i; 4]) -> [__m512i; 2] {
     #[inline(always)]
@@ -153,8 +175,10 @@ impl Lanes for Limbs {
             let entries = profile.block.apply(from_fn(|row| u64::from(row == column)));
             unsafe { transmute::<[[u64; 4]; 2], __m512i>([entries; 2]) }
         });
-        let (low, high) =
-            (external([self.0.low, self.1.low], &columns), external([self.0.high, self.1.high], &columns));
+        let (low, high) = (
+            external([self.0.low, self.1.low], &columns),
+            external([self.0.high, self.1.high], &columns),
+        );
         let constants = Self::load(constants);
         Self(
             Half { low: low[0], high: high[0] }.plus(constants.0),
@@ -166,9 +190,16 @@ impl Lanes for Limbs {
     fn sum(self) -> u128 {
         let Half { low, high } = self.0.plus(self.1);
         let [low, high] = unsafe {
-            // Low limbs in the even slots and high limbs in the odd ones, so that both fold together.
-            let eight = _mm512_add_epi64(_mm512_unpacklo_epi64(low, high), _mm512_unpackhi_epi64(low, high));
-            let four = _mm256_add_epi64(_mm512_castsi512_si256(eight), _mm512_extracti64x4_epi64::<1>(eight));
+            // Low limbs in the even slots and high limbs in the odd ones, so that both fold
+            // together.
+            let eight = _mm512_add_epi64(
+                _mm512_unpacklo_epi64(low, high),
+                _mm512_unpackhi_epi64(low, high),
+            );
+            let four = _mm256_add_epi64(
+                _mm512_castsi512_si256(eight),
+                _mm512_extracti64x4_epi64::<1>(eight),
+            );
             transmute::<__m128i, [u64; 2]>(_mm_add_epi64(
                 _mm256_castsi256_si128(four),
                 _mm256_extracti128_si256::<1>(four),

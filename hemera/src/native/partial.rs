@@ -43,7 +43,8 @@ pub fn seventh_rounds<L: Lanes>(constants: &[u64], mut lanes: L) -> Words {
         let square = mul(x, x);
         let fourth = mul(square, square);
         let total = mul_add(fourth, mul(square, x), others);
-        // The next input is (d + 1) x^7 + others + its constant. The factor goes in while x is squared.
+        // The next input is (d + 1) x^7 + others + its constant. The factor goes in while x is
+        // squared.
         let next_constant = constants.get(round).copied().unwrap_or(0);
         x = mul_add(fourth, mul(square, mul(x, DIAGONAL[0] + 1)), add(others, next_constant));
         others = reduce_sum(scaled.sum() + product(total, OTHERS));
@@ -52,15 +53,18 @@ pub fn seventh_rounds<L: Lanes>(constants: &[u64], mut lanes: L) -> Words {
     join(x, lanes)
 }
 
-/// Rounds whose S-box is 1/x. The lanes are numerators over one denominator, inverted once at the end.
+/// Rounds whose S-box is 1/x. The lanes are numerators over one denominator, inverted once at the
+/// end.
 #[inline(always)]
 pub fn inverse_rounds<L: Lanes>(constants: &[u64], mut lanes: L) -> Words {
     let diagonal = L::load(&OTHERS_DIAGONAL);
     let (mut first, mut others) = split(lanes);
     let mut denominator = 1;
     for &constant in constants {
-        // The inverse of x / denominator is denominator^2 / (denominator * x), so all is widened by x.
-        let (mut x, mut output) = (mul_add(constant, denominator, first), mul(denominator, denominator));
+        // The inverse of x / denominator is denominator^2 / (denominator * x), so all is widened by
+        // x.
+        let (mut x, mut output) =
+            (mul_add(constant, denominator, first), mul(denominator, denominator));
         if canonical(x) == 0 {
             cold_path();
             (x, output) = (1, 0);

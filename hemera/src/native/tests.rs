@@ -1,4 +1,5 @@
-//! The tuned permutation against the plain definition, on the inputs where its shortcuts could fail.
+//! The tuned permutation against the plain definition, on the inputs where its shortcuts could
+//! fail.
 
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -16,8 +17,20 @@ use crate::{HashVersion, WIDTH, sponge};
 type State = [Goldilocks; WIDTH];
 
 const ORDER: u64 = Goldilocks::ORDER_U64;
-const EDGES: [u64; 12] =
-    [0, 1, 2, (1 << 32) - 1, 1 << 32, 1 << 48, 1 << 63, ORDER - 2, ORDER - 1, ORDER, ORDER + 1, u64::MAX];
+const EDGES: [u64; 12] = [
+    0,
+    1,
+    2,
+    (1 << 32) - 1,
+    1 << 32,
+    1 << 48,
+    1 << 63,
+    ORDER - 2,
+    ORDER - 1,
+    ORDER,
+    ORDER + 1,
+    u64::MAX,
+];
 
 /// The definition. It notes the input of each partial S-box.
 struct Plain(Profile, Vec<Goldilocks>);
@@ -80,7 +93,9 @@ fn assert_agrees(profile: Profile, words: Words) {
 
 /// Half of the words are edge cases.
 fn awkward(rng: &mut SmallRng) -> Words {
-    from_fn(|_| EDGES.get(rng.next_u32() as usize % (2 * EDGES.len())).copied().unwrap_or(rng.next_u64()))
+    from_fn(|_| {
+        EDGES.get(rng.next_u32() as usize % (2 * EDGES.len())).copied().unwrap_or(rng.next_u64())
+    })
 }
 
 #[test]
@@ -91,7 +106,11 @@ fn every_kernel_matches_the_definition() {
         for version in HashVersion::ALL {
             let expected = plain(version.profile(), field(words)).0;
             for (kernel, ..) in available() {
-                assert_eq!(field(kernel.permute(version, &words)), expected, "{kernel:?}: {words:x?}");
+                assert_eq!(
+                    field(kernel.permute(version, &words)),
+                    expected,
+                    "{kernel:?}: {words:x?}"
+                );
             }
         }
     }
@@ -116,7 +135,8 @@ fn zero_may_enter_any_partial_sboxes() {
                 // Choose the round's constant so that it cancels the lane.
                 let mut constants = profile.constants.to_vec();
                 let constant = &mut constants[WIDTH * profile.full_rounds + round];
-                *constant = (Goldilocks::new(*constant) - plain(profile, field(words)).1[round]).as_canonical_u64();
+                *constant = (Goldilocks::new(*constant) - plain(profile, field(words)).1[round])
+                    .as_canonical_u64();
                 profile.constants = constants.leak();
                 assert_eq!(plain(profile, field(words)).1[round], Goldilocks::ZERO);
             }

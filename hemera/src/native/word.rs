@@ -73,7 +73,9 @@ pub fn mul_add(a: u64, b: u64, c: u64) -> u64 {
 /// Returns `1 / x`, as `x` to the power 2^64 - 2^32 - 1.
 pub fn inverse(x: u64) -> u64 {
     // `ones_n` is x^(2^n - 1).
-    let append = |front: u64, bits: u32, back: u64| mul((0..bits).fold(front, |power, _| mul(power, power)), back);
+    let append = |front: u64, bits: u32, back: u64| {
+        mul((0..bits).fold(front, |power, _| mul(power, power)), back)
+    };
     let ones_2 = append(x, 1, x);
     let ones_3 = append(ones_2, 1, x);
     let ones_6 = append(ones_3, 3, ones_3);

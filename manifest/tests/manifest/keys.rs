@@ -56,7 +56,10 @@ fn the_compact_form_accepts_exactly_the_rule_that_a_proof_enforces() {
     }
     for entry in sample::awkward(20, 2) {
         let bytes = bincode::serde::encode_to_vec(&entry, config).unwrap();
-        assert_eq!(bincode::serde::decode_from_slice(&bytes, config).unwrap(), (entry, bytes.len()));
+        assert_eq!(
+            bincode::serde::decode_from_slice(&bytes, config).unwrap(),
+            (entry, bytes.len())
+        );
     }
 }
 
@@ -76,7 +79,10 @@ fn queries_read_as_people_type_them() {
     assert_eq!(read(" vm::run@v1 "), Ok(Query::Name(b"vm::run@v1".into())));
     assert_eq!(read("vm::*"), Ok(Query::Prefix(b"vm::".into())));
     assert_eq!(read("*"), Ok(Query::Prefix(vec![])));
-    assert_eq!(read(r#"vm::run@v1::"2*3""#), Ok(Query::Key(Key::mechanism("vm::run@v1", "2*3").unwrap())));
+    assert_eq!(
+        read(r#"vm::run@v1::"2*3""#),
+        Ok(Query::Key(Key::mechanism("vm::run@v1", "2*3").unwrap()))
+    );
     assert_eq!(read(r#"vm::run@v1 :: "a*"#), Err(KeyError::Mistyped(Typo::StrayQuote)));
     assert_eq!(read("vm"), Err(KeyError::NameLength(2)));
 }

@@ -1,6 +1,7 @@
 use conformance_encoding::varint::VarintError;
 use conformance_manifest::{
-    DecodeError, Entry, HashVersion, Kind, Layout, MAX_ENCODED_BYTES, Manifest, ManifestError, Scheme, Tier, sample,
+    DecodeError, Entry, HashVersion, Kind, Layout, MAX_ENCODED_BYTES, Manifest, ManifestError,
+    Scheme, Tier, sample,
 };
 
 use crate::{entry, manifest};
@@ -10,13 +11,23 @@ fn decode(bytes: &[u8]) -> Result<Manifest, DecodeError> {
 }
 
 fn three() -> [Entry; 3] {
-    [entry("wxyz", Tier::Alpha, 3), entry(r#"abcd :: "s""#, Tier::Epsilon, 2), entry("abcd", Tier::Gamma, 1)]
+    [
+        entry("wxyz", Tier::Alpha, 3),
+        entry(r#"abcd :: "s""#, Tier::Epsilon, 2),
+        entry("abcd", Tier::Gamma, 1),
+    ]
 }
 
 #[test]
 fn the_layouts_have_their_documented_bytes() {
-    let canonical =
-        [&b"\x03\0\x04abcd\x02"[..], &[1; 32], b"\x01\x04abcd\x01s\x04", &[2; 32], b"\0\x04wxyz\0", &[3; 32]];
+    let canonical = [
+        &b"\x03\0\x04abcd\x02"[..],
+        &[1; 32],
+        b"\x01\x04abcd\x01s\x04",
+        &[2; 32],
+        b"\0\x04wxyz\0",
+        &[3; 32],
+    ];
     let soft3 = [&b"abcd\0\x02"[..], &[1; 32], b"wxyz\0\0", &[3; 32], b"abcd\0s\0\x04", &[2; 32]];
     assert_eq!(manifest(Layout::Canonical, &three()).encode(), canonical.concat());
     assert_eq!(manifest(Layout::Soft3, &three()).encode(), soft3.concat());
@@ -26,7 +37,11 @@ fn the_layouts_have_their_documented_bytes() {
 fn every_manifest_decodes_to_itself() {
     for (seed, count) in (0..).zip([1, 1, 1, 2, 31, 32, 127, 128, 129, 16_384]) {
         for layout in Layout::ALL {
-            let entries = if count > 200 { sample::realistic(count, seed) } else { sample::awkward(count, seed) };
+            let entries = if count > 200 {
+                sample::realistic(count, seed)
+            } else {
+                sample::awkward(count, seed)
+            };
             let manifest = manifest(layout, &entries);
             assert_eq!(manifest.encode().len(), manifest.encoded_len());
             assert_eq!(decode(&manifest.encode()).unwrap(), manifest);
@@ -45,7 +60,8 @@ fn whatever_decodes_is_the_one_encoding_of_its_entries() {
                 mutants.push([&bytes[..=at], &[byte], &bytes[at + 1..]].concat());
             }
         }
-        let accepted: Vec<_> = mutants.iter().filter_map(|bytes| Some((decode(bytes).ok()?, bytes))).collect();
+        let accepted: Vec<_> =
+            mutants.iter().filter_map(|bytes| Some((decode(bytes).ok()?, bytes))).collect();
         assert!(accepted.len() > 100 && accepted.len() < mutants.len() / 2);
         for (decoded, bytes) in accepted {
             assert_eq!(&manifest(decoded.scheme().layout, decoded.entries()).encode(), bytes);
@@ -76,11 +92,15 @@ fn a_manifest_has_distinct_keys_and_stays_under_the_limit() {
     let scheme = Scheme { layout: Layout::Soft3, ..Scheme::default() };
     assert_eq!(Manifest::new(scheme, vec![]), Err(ManifestError::Empty));
     let twice = [&three()[..], &[entry("wxyz", Tier::Beta, 9)]].concat();
-    assert_eq!(Manifest::new(scheme, twice), Err(ManifestError::Duplicate("wxyz".parse().unwrap())));
+    assert_eq!(
+        Manifest::new(scheme, twice),
+        Err(ManifestError::Duplicate("wxyz".parse().unwrap()))
+    );
 
     // Entries of 256 bytes fill 14 MiB exactly.
     let count = (14 << 20) / 256;
-    let mut entries: Vec<_> = (0..count).map(|index| entry(&format!("{index:0222}"), Tier::Gamma, 0)).collect();
+    let mut entries: Vec<_> =
+        (0..count).map(|index| entry(&format!("{index:0222}"), Tier::Gamma, 0)).collect();
     assert_eq!(
         Manifest::new(scheme, entries.clone()),
         Err(ManifestError::TooLarge { entries: count, bytes: 14 << 20 })

@@ -1,4 +1,6 @@
-use conformance_manifest::{Entry, Excerpt, Key, Kind, Layout, Lookup, Manifest, Query, Tier, sample};
+use conformance_manifest::{
+    Entry, Excerpt, Key, Kind, Layout, Lookup, Manifest, Query, Tier, sample,
+};
 
 use crate::{entry, manifest};
 
@@ -18,19 +20,29 @@ fn truth<'a>(manifest: &'a Manifest, query: &Query) -> Lookup<Vec<&'a Entry>> {
     if found.is_empty() { Lookup::Absent } else { Lookup::Present(found) }
 }
 
-/// Small manifests, some of one kind only, each with queries for keys that it has and keys that it lacks.
+/// Small manifests, some of one kind only, each with queries for keys that it has and keys that it
+/// lacks.
 fn cases(seeds: u64) -> Vec<(Manifest, Vec<Query>)> {
     let mut cases = Vec::new();
     for seed in 0..seeds {
         let pool = sample::awkward(12, seed);
-        let mut queries = vec![Query::Prefix(vec![]), Query::Name(b"    ".into()), Query::Prefix(vec![0xff])];
+        let mut queries =
+            vec![Query::Prefix(vec![]), Query::Name(b"    ".into()), Query::Prefix(vec![0xff])];
         for Entry { key, .. } in &pool {
             let name = key.name();
-            queries.extend([Query::Key(key.clone()), Query::Key(Key::from_bytes(name, None).unwrap())]);
-            queries.extend([Query::Name(name.into()), Query::Prefix(name.into()), Query::Prefix(name[..3].into())]);
+            queries.extend([
+                Query::Key(key.clone()),
+                Query::Key(Key::from_bytes(name, None).unwrap()),
+            ]);
+            queries.extend([
+                Query::Name(name.into()),
+                Query::Prefix(name.into()),
+                Query::Prefix(name[..3].into()),
+            ]);
         }
         let one_kind = |entry: &&Entry| seed % 3 != 0 || entry.key.kind() == pool[0].key.kind();
-        let entries: Vec<_> = pool.iter().filter(one_kind).take(1 + seed as usize % 7).cloned().collect();
+        let entries: Vec<_> =
+            pool.iter().filter(one_kind).take(1 + seed as usize % 7).cloned().collect();
         cases.extend(Layout::ALL.map(|layout| (manifest(layout, &entries), queries.clone())));
     }
     cases
@@ -60,7 +72,9 @@ fn no_choice_of_entries_gives_a_false_answer() {
             for query in &queries {
                 match excerpt.query(query) {
                     Lookup::Undisclosed => undisclosed += 1,
-                    answer => assert_eq!(answer, truth(&manifest, query), "{query} from {subset:b}"),
+                    answer => {
+                        assert_eq!(answer, truth(&manifest, query), "{query} from {subset:b}")
+                    }
                 }
             }
         }
@@ -75,7 +89,10 @@ fn a_whole_manifest_leaves_nothing_undisclosed() {
         for query in &queries {
             assert_eq!(whole.query(query), truth(&manifest, query));
             if let Query::Key(key) = query {
-                assert_eq!(whole.lookup(key), manifest.get(key).map_or(Lookup::Absent, Lookup::Present));
+                assert_eq!(
+                    whole.lookup(key),
+                    manifest.get(key).map_or(Lookup::Absent, Lookup::Present)
+                );
             }
         }
     }
@@ -94,7 +111,9 @@ fn under_soft3_a_name_must_be_bracketed_in_both_kinds() {
 fn a_disclosure_lists_only_matches_and_their_neighbours() {
     let keys = ["aaaa", "bbb1", "bbb2", "cccc", r#"dddd :: "s""#, "eeee"];
     let manifest = manifest(Layout::Canonical, &keys.map(|key| entry(key, Tier::Gamma, 0)));
-    for (query, positions) in [("bbb*", &[0, 1, 2, 3][..]), (keys[4], &[4]), ("cccd", &[3, 4]), ("zzzz", &[5])] {
+    for (query, positions) in
+        [("bbb*", &[0, 1, 2, 3][..]), (keys[4], &[4]), ("cccd", &[3, 4]), ("zzzz", &[5])]
+    {
         assert_eq!(manifest.disclosure(&[query.parse().unwrap()]), positions, "{query}");
     }
     assert!(manifest.disclosure(&[]).is_empty());

@@ -13,18 +13,26 @@ fn every_key_reads_back_from_its_line() {
         ("a tier=beta b", None),
         ("<<<<<<< HEAD", None),
     ] {
-        entries.push(Entry { key: Key::new(name, scenario).unwrap(), tier: Tier::Delta, fingerprint: PRINT });
+        entries.push(Entry {
+            key: Key::new(name, scenario).unwrap(),
+            tier: Tier::Delta,
+            fingerprint: PRINT,
+        });
     }
     for entry in entries {
         let line = entry.line();
-        assert_eq!(snapshot::lines(line.as_bytes()).collect::<Vec<_>>(), [(1, Ok(Line::Entry(entry)))]);
+        assert_eq!(
+            snapshot::lines(line.as_bytes()).collect::<Vec<_>>(),
+            [(1, Ok(Line::Entry(entry)))]
+        );
     }
 }
 
 #[test]
 fn lines_go_on_past_conflicts_and_errors() {
     let lines: Vec<_> =
-        snapshot::lines(b"<<<<<<< ours\n#  a \x97 \n||||||| base\n=======\n\n?\n>>>>>>> theirs").collect();
+        snapshot::lines(b"<<<<<<< ours\n#  a \x97 \n||||||| base\n=======\n\n?\n>>>>>>> theirs")
+            .collect();
     let marker = |line, marker| (line, Ok(Line::Conflict(marker)));
     let expected = [
         marker(1, Marker::Ours),
@@ -40,8 +48,12 @@ fn lines_go_on_past_conflicts_and_errors() {
 #[test]
 fn a_record_gives_one_root() {
     let read = |text: String| snapshot::recorded_root(text.as_bytes());
-    assert_eq!(read(format!("\u{feff}# root\r\nencodings 2\r\nroot\t {PRINT} ")), Ok(Some((3, PRINT))));
+    assert_eq!(
+        read(format!("\u{feff}# root\r\nencodings 2\r\nroot\t {PRINT} ")),
+        Ok(Some((3, PRINT)))
+    );
     assert_eq!(read("encodings 2".into()), Ok(None));
-    let SnapshotError { line, error, .. } = read(format!("root {PRINT}\nroot {}", Digest::default())).unwrap_err();
+    let SnapshotError { line, error, .. } =
+        read(format!("root {PRINT}\nroot {}", Digest::default())).unwrap_err();
     assert_eq!((line, error), (2, LineError::Contradiction(1)));
 }

@@ -70,7 +70,8 @@ fn reduce_carried(Limbs { low, middle, high }: Limbs) -> Avx512 {
         // The bits of `middle` stand at 2^52, at 2^64 from bit 12, and at 2^96 = -1 from bit 44.
         let first_word = _mm512_or_si512(low, _mm512_slli_epi64::<52>(middle));
         let carries = _mm512_mul_epu32(_mm512_srli_epi64::<12>(middle), splat(CARRY));
-        let negative = _mm512_add_epi64(_mm512_srli_epi64::<44>(middle), _mm512_slli_epi64::<8>(high));
+        let negative =
+            _mm512_add_epi64(_mm512_srli_epi64::<44>(middle), _mm512_slli_epi64::<8>(high));
         Avx512(add_small(sub_small(first_word, negative), carries))
     }
 }

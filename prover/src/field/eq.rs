@@ -77,7 +77,8 @@ impl<V: Vector> SplitEq<V> {
         let outer: Vec<EF> = parallel::map(0..self.blocks(), 256, |block| self.block_weight(block));
         let shift = self.block_len().ilog2();
         let place = self.block_len() - 1;
-        let weight = inlined!(|index: usize| self.inner[index & place] * Ext::splat(outer[index >> shift]));
+        let weight =
+            inlined!(|index: usize| self.inner[index & place] * Ext::splat(outer[index >> shift]));
         tabulate::<V, _>(self.blocks() << shift, weight)
     }
 
@@ -91,10 +92,15 @@ impl<V: Vector> SplitEq<V> {
         fill: impl Fn(&mut S, B, &mut [[Ext<V>; N]]) + Send + Sync,
     ) -> [EF; N] {
         let start = || (scratch(), vec![[Ext::zero(); N]; self.block_len()], [Ext::zero(); N]);
-        let states = parallel::fold(blocks.enumerate(), 1, start, |(scratch, values, sums), (index, block)| {
-            fill(scratch, block, values);
-            self.add_block(index, values.as_flattened(), sums);
-        });
+        let states = parallel::fold(
+            blocks.enumerate(),
+            1,
+            start,
+            |(scratch, values, sums), (index, block)| {
+                fill(scratch, block, values);
+                self.add_block(index, values.as_flattened(), sums);
+            },
+        );
         std::array::from_fn(|index| states.iter().map(|(_, _, sums)| sums[index].sum_lanes()).sum())
     }
 

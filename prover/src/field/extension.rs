@@ -76,7 +76,8 @@ impl<V: Vector> Ext<V> {
 
 /// Packs elements into vectors. Any that do not fill the last are left out.
 pub fn pack<V: Vector>(values: &[EF]) -> Vec<Ext<V>> {
-    let coefficient = |value: &EF, power: usize| -> F { value.as_basis_coefficients_slice()[power] };
+    let coefficient =
+        |value: &EF, power: usize| -> F { value.as_basis_coefficients_slice()[power] };
     let vector = |values: &[EF]| {
         let coefficients = |power: usize| V::from_fn(|lane| coefficient(&values[lane], power));
         Ext([0, 1, 2].map(coefficients))
@@ -184,7 +185,9 @@ pub fn dot<V: Vector, M: Factor<V>>(
 
 /// A vector of either field. Cells are of the base field, and become extension field values when
 /// a sumcheck binds their first variable.
-pub trait Factor<V: Vector>: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub trait Factor<V: Vector>:
+    Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
     /// `sum + value * self`.
     fn add_multiple(self, sum: Sum<V>, value: Ext<V>) -> Sum<V>;
 

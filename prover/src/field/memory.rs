@@ -44,7 +44,10 @@ pub fn zeros<T: Pod + Send>(count: usize) -> Vec<T> {
 }
 
 /// `value(0)`, `value(1)` and so on, computed by all threads with the instructions of `V`.
-pub fn tabulate<V: Vector, T: Pod + Send>(count: usize, value: impl Fn(usize) -> T + Sync) -> Vec<T> {
+pub fn tabulate<V: Vector, T: Pod + Send>(
+    count: usize,
+    value: impl Fn(usize) -> T + Sync,
+) -> Vec<T> {
     let per_task = TASK_BYTES.div_ceil(size_of::<T>());
     let mut values = zeros(count);
     parallel::for_each(values.chunks_mut(per_task).enumerate(), 1, |(task, values)| {

@@ -54,12 +54,20 @@ pub fn fold<I: ExactSizeIterator + Send, S: Send>(
 }
 
 /// [`fold`], with no state.
-pub fn for_each<I: ExactSizeIterator + Send>(items: I, least: usize, visit: impl Fn(I::Item) + Sync) {
+pub fn for_each<I: ExactSizeIterator + Send>(
+    items: I,
+    least: usize,
+    visit: impl Fn(I::Item) + Sync,
+) {
     fold(items, least, || (), |(), item| visit(item));
 }
 
 /// The result for each item, in order.
-pub fn map<I: ExactSizeIterator + Send, T: Send>(items: I, least: usize, each: impl Fn(I::Item) -> T + Sync) -> Vec<T> {
+pub fn map<I: ExactSizeIterator + Send, T: Send>(
+    items: I,
+    least: usize,
+    each: impl Fn(I::Item) -> T + Sync,
+) -> Vec<T> {
     let mut results: Vec<Option<T>> = (0..items.len()).map(|_| None).collect();
     for_each(items.zip(&mut results), least, |(item, result)| *result = Some(each(item)));
     results.into_iter().flatten().collect()

@@ -115,7 +115,10 @@ fn extension_arithmetic_is_plain<V: Vector>(rng: &mut Xoshiro256PlusPlus) {
         let got = [*x + *y, *x - *y, *x * *y, karatsuba, x.square(), x.plus(*y, y.0[1])];
         for lane in 0..V::LANES {
             let (x, y, base) = (x.lane(lane), y.lane(lane), y.0[1].lanes()[lane]);
-            assert_eq!(got.map(|vector| vector.lane(lane)), [x + y, x - y, x * y, x * y, x * x, x + y * base]);
+            assert_eq!(
+                got.map(|vector| vector.lane(lane)),
+                [x + y, x - y, x * y, x * y, x * x, x + y * base]
+            );
         }
     }
     let sum = dot(Ext::zero(), packed_a.len(), |at| (packed_a[at], packed_b[at]));
@@ -139,5 +142,8 @@ fn the_setting_names_a_path_that_the_cpu_has() {
         assert_eq!(Path::named(path.name()), Ok(path));
     }
     let message = Path::named("sse9").unwrap_err().to_string();
-    assert!(message.starts_with("CONFORMANCE_VECTORS is \"sse9\"") && message.contains("scalar"), "{message}");
+    assert!(
+        message.starts_with("CONFORMANCE_VECTORS is \"sse9\"") && message.contains("scalar"),
+        "{message}"
+    );
 }

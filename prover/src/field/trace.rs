@@ -18,12 +18,17 @@ pub struct Trace {
 impl Trace {
     /// Tables of zeros with room for `rows` rows.
     pub fn holding(rows: usize, width: usize) -> Vec<Self> {
-        let zeros = |log_height: usize| Self { log_height, cells: F::zero_vec(width << log_height) };
+        let zeros =
+            |log_height: usize| Self { log_height, cells: F::zero_vec(width << log_height) };
         log_heights(rows).into_iter().map(zeros).collect()
     }
 
     /// Tables whose first `rows` rows are written by `fill`, which gets each as zeros.
-    pub fn from_rows(rows: usize, width: usize, fill: impl Fn(usize, &mut [F]) + Sync) -> Vec<Self> {
+    pub fn from_rows(
+        rows: usize,
+        width: usize,
+        fill: impl Fn(usize, &mut [F]) + Sync,
+    ) -> Vec<Self> {
         let mut traces = Self::holding(rows, width);
         let pieces = Self::pieces(&mut traces).into_iter();
         parallel::for_each(pieces, 1, |(first, mut columns)| {

@@ -16,7 +16,9 @@ pub const CARRY: u64 = 0xffff_ffff;
 pub const MAX_PRODUCTS: usize = 1024;
 
 /// Some field elements side by side, each in a lane. Arithmetic is lane by lane.
-pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub trait Vector:
+    Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
     /// The elements in a vector: a power of two, and at most eight.
     const LANES: usize = size_of::<Self>() / size_of::<F>();
 
@@ -104,7 +106,11 @@ pub trait Vector: Pod + Send + Sync + Add<Output = Self> + Sub<Output = Self> + 
 
 /// [`Vector::butterflies`], from sums and products that are each reduced.
 #[inline(always)]
-pub fn plain_butterflies<V: Vector>([a, b, c, d]: [&mut [V]; 4], twiddles: [V; 3], times_i: impl Fn(V) -> V) {
+pub fn plain_butterflies<V: Vector>(
+    [a, b, c, d]: [&mut [V]; 4],
+    twiddles: [V; 3],
+    times_i: impl Fn(V) -> V,
+) {
     const RUN: usize = 16;
     let first_half = a.chunks_mut(RUN).zip(b.chunks_mut(RUN));
     let second_half = c.chunks_mut(RUN).zip(d.chunks_mut(RUN));

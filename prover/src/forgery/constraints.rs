@@ -23,7 +23,11 @@ fn control(setting: Setting) -> Attempt {
 
 fn assert_accepted(attempt: &Attempt, cut: Option<Cut>, case: &str) {
     let (circuit, traces) = attempt.against(cut);
-    assert!(is_accepted(&circuit, &traces), "{case} is refused, with faults in {:?}", faults(&circuit, &traces));
+    assert!(
+        is_accepted(&circuit, &traces),
+        "{case} is refused, with faults in {:?}",
+        faults(&circuit, &traces)
+    );
 }
 
 fn is_refused(attempt: &Attempt, cut: Option<Cut>) -> bool {
@@ -31,13 +35,17 @@ fn is_refused(attempt: &Attempt, cut: Option<Cut>) -> bool {
     !is_accepted(&circuit, &traces)
 }
 
-/// Each setting and sponge column that a forgery is tried in. A slice has one of them, picked by `seed`.
+/// Each setting and sponge column that a forgery is tried in. A slice has one of them, picked by
+/// `seed`.
 fn places(forgery: &Forgery, seed: usize) -> Vec<(Setting, Column)> {
     let columns = |setting: Setting| -> Vec<Column> {
         let names = Columns::new(setting.scheme.hash).names;
-        forgery.lanes.map_or(vec![0], |lanes| (0..names.len()).filter(|&column| names[column] == lanes).collect())
+        forgery.lanes.map_or(vec![0], |lanes| {
+            (0..names.len()).filter(|&column| names[column] == lanes).collect()
+        })
     };
-    let in_setting = |&setting: &Setting| columns(setting).into_iter().map(move |column| (setting, column));
+    let in_setting =
+        |&setting: &Setting| columns(setting).into_iter().map(move |column| (setting, column));
     let places: Vec<_> = forgery.settings.iter().flat_map(in_setting).collect();
     if is_full_run() { places } else { vec![places[seed * 1009 % places.len()]] }
 }
@@ -50,7 +58,8 @@ fn try_all(forgeries: Vec<Forgery>) {
             let mut draft = Draft::new(setting, column);
             (forgery.lie)(&mut draft);
             for &cut in if cuts.is_empty() { &[None] } else { &cuts[..] } {
-                let case = format!("\"{}\" in {setting:?}, column {column}, with {cut:?}", forgery.what);
+                let case =
+                    format!("\"{}\" in {setting:?}, column {column}, with {cut:?}", forgery.what);
                 let attempt = Attempt::new(&draft, cut);
                 assert!(!attempt.is_true(), "{case} is no lie");
                 assert!(is_refused(&attempt, None), "the whole circuit accepts {case}");
@@ -62,7 +71,10 @@ fn try_all(forgeries: Vec<Forgery>) {
             }
         }
     }
-    println!("{} forgeries: {refused} false traces refused, {passed} accepted after a cut", forgeries.len());
+    println!(
+        "{} forgeries: {refused} false traces refused, {passed} accepted after a cut",
+        forgeries.len()
+    );
 }
 
 #[test]
@@ -103,7 +115,11 @@ fn hidden_breaks_are_refused() {
 fn every_name_in_every_table_stops_a_forgery() {
     let mut cut: Vec<(Role, &str)> = Vec::new();
     for Forgery { cuts, settings, .. } in lies::all() {
-        cut.extend(settings.iter().flat_map(|&setting| cuts.iter().map(move |cut| (cut.part.role(setting), cut.name))));
+        cut.extend(
+            settings.iter().flat_map(|&setting| {
+                cuts.iter().map(move |cut| (cut.part.role(setting), cut.name))
+            }),
+        );
     }
     let mut names: Vec<(Role, &str)> = Vec::new();
     for table in Setting::all().flat_map(|setting| control(setting).against(None).0.tables) {
@@ -115,7 +131,10 @@ fn every_name_in_every_table_stops_a_forgery() {
         }
     }
     for named in &names {
-        assert!(cut.contains(named), "{named:?} needs a forgery. If the others imply it, delete it");
+        assert!(
+            cut.contains(named),
+            "{named:?} needs a forgery. If the others imply it, delete it"
+        );
     }
     println!("{} names, counted once in each table", names.len());
 }
@@ -127,7 +146,10 @@ fn a_lookup_is_freed_only_if_removing_it_refuses_the_truth() {
         for cut in cuts.into_iter().filter(|cut| cut.frees) {
             if !seen.contains(&(cut.part, cut.name)) {
                 seen.push((cut.part, cut.name));
-                assert!(is_refused(&control(settings[0]), Some(Cut { frees: false, ..cut })), "{cut:?}");
+                assert!(
+                    is_refused(&control(settings[0]), Some(Cut { frees: false, ..cut })),
+                    "{cut:?}"
+                );
             }
         }
     }

@@ -22,11 +22,17 @@ fn a_prover_that_skips_any_of_its_grinding_is_refused() {
 
             let (honest, grinds) = prove_skipping_work(&circuit, &traces, None);
             assert_eq!(circuit.verify(honest), Ok(()));
-            assert!(grinds > circuit.whir().n_rounds(), "each round's queries, and the last, follow some grinding");
+            assert!(
+                grinds > circuit.whir().n_rounds(),
+                "each round's queries, and the last, follow some grinding"
+            );
             for skipped in 0..grinds {
                 let (proof, _) = prove_skipping_work(&circuit, &traces, Some(skipped));
                 let reason = circuit.verify(proof).unwrap_err().to_string();
-                assert!(reason.contains("Pow"), "{format}, {entries} entries, skipping {skipped}: {reason}");
+                assert!(
+                    reason.contains("Pow"),
+                    "{format}, {entries} entries, skipping {skipped}: {reason}"
+                );
                 refused += 1;
             }
         }

@@ -1,7 +1,9 @@
-//! Tests that false statements have no proof, and that every constraint and cell has a part in that.
+//! Tests that false statements have no proof, and that every constraint and cell has a part in
+//! that.
 //!
-//! [`lies`] is a table of forgeries, written with the [`kit`]. `cargo test` runs a fixed slice of them. With
-//! `CONFORMANCE_FULL=1` each runs under every scheme, in every statement and in every lane.
+//! [`lies`] is a table of forgeries, written with the [`kit`]. `cargo test` runs a fixed slice of
+//! them. With `CONFORMANCE_FULL=1` each runs under every scheme, in every statement and in every
+//! lane.
 
 mod cells;
 mod constraints;

@@ -50,18 +50,24 @@ fn a_label_cannot_be_changed_or_dropped() {
     }
 }
 
-/// Only one digest in 2^30 has a word small enough for an alias, so this one is made up and no trace reaches it.
+/// Only one digest in 2^30 has a word small enough for an alias, so this one is made up and no
+/// trace reaches it.
 #[test]
 fn a_root_word_above_the_field_has_no_circuit() {
-    let mut statement = statement(&Request::new(&manifest(Scheme::default(), gamma("abcd")))).unwrap();
+    let mut statement =
+        statement(&Request::new(&manifest(Scheme::default(), gamma("abcd")))).unwrap();
     for lane in 0..4 {
         for held in [5, 5 + F::ORDER_U64] {
             let mut chain = SpongeStates::blank(statement.manifest.length as usize);
             chain.ends[0][lane] = F::new(held);
             for (word, expected) in [(5, None), (5 + F::ORDER_U64, Some(Rejected::SpongeStates))] {
                 statement.manifest.root.digest = Default::default();
-                statement.manifest.root.digest.0[8 * lane..][..8].copy_from_slice(&word.to_le_bytes());
-                assert_eq!(Circuit::new(FORMAT, &statement, std::slice::from_ref(&chain)).err(), expected);
+                statement.manifest.root.digest.0[8 * lane..][..8]
+                    .copy_from_slice(&word.to_le_bytes());
+                assert_eq!(
+                    Circuit::new(FORMAT, &statement, std::slice::from_ref(&chain)).err(),
+                    expected
+                );
             }
         }
     }
@@ -82,12 +88,16 @@ fn a_second_sponge_table_starts_where_the_first_ends() {
     let [(first, own), (second, other)] =
         [1, 2].map(|byte| trace::sponge::traces(hash, &vec![byte; length], None, || ()));
     let circuit = |chain: &SpongeStates| {
-        Circuit::sponge(FORMAT, Root { hash, digest: digest(&chain.ends[1]) }, length, chain).unwrap()
+        Circuit::sponge(FORMAT, Root { hash, digest: digest(&chain.ends[1]) }, length, chain)
+            .unwrap()
     };
     assert!(is_accepted(&circuit(&other), &second));
 
     let spliced = [first[0].clone(), second[1].clone()];
     for joint in [own.ends[0], other.ends[0]] {
-        assert!(!is_accepted(&circuit(&SpongeStates { ends: vec![joint, other.ends[1]], ..other.clone() }), &spliced));
+        assert!(!is_accepted(
+            &circuit(&SpongeStates { ends: vec![joint, other.ends[1]], ..other.clone() }),
+            &spliced
+        ));
     }
 }

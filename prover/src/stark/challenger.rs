@@ -81,7 +81,9 @@ impl ByteGrindingChallenger for Grinder {
         accepts: impl Fn([u8; S]) -> bool + Sync,
     ) -> Option<u64> {
         let blank_messages = [self.digest(), vec![0; W]].concat().repeat(BATCH);
-        let passes = |digest: &[u8; DIGEST_BYTES]| accepts(std::array::from_fn(|at| digest[DIGEST_BYTES - 1 - at]));
+        let passes = |digest: &[u8; DIGEST_BYTES]| {
+            accepts(std::array::from_fn(|at| digest[DIGEST_BYTES - 1 - at]))
+        };
         // Batches are taken in order, and each is finished. So none below a witness goes untried.
         let (next, smallest) = (AtomicU64::new(0), AtomicU64::new(candidates));
         parallel::on_threads(usize::MAX, &|| {
@@ -91,7 +93,8 @@ impl ByteGrindingChallenger for Grinder {
                 if first >= smallest.load(Relaxed) {
                     return;
                 }
-                for (message, candidate) in messages.chunks_exact_mut(DIGEST_BYTES + W).zip(first..) {
+                for (message, candidate) in messages.chunks_exact_mut(DIGEST_BYTES + W).zip(first..)
+                {
                     message[DIGEST_BYTES..].copy_from_slice(&encode(candidate));
                 }
                 Blake3.hash_many(&messages, &mut digests);

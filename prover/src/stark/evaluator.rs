@@ -46,7 +46,9 @@ impl<'a> Evaluator<'a> {
         for id in (0..needed.len()).rev() {
             match node(id) {
                 _ if !needed[id] => {}
-                Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) => [needed[a], needed[b]] = [true; 2],
+                Node::Add(a, b) | Node::Sub(a, b) | Node::Mul(a, b) => {
+                    [needed[a], needed[b]] = [true; 2]
+                }
                 Node::Seventh(a) => needed[a] = true,
                 Node::Input(_) => {}
             }
@@ -84,7 +86,9 @@ impl<'a> Evaluator<'a> {
     /// Room for `count` tiles, end to end, with the constants in place.
     pub fn tiles<V: Vector>(&self, count: usize) -> Vec<V> {
         let mut tiles = vec![V::zero(); count * self.len::<V>()];
-        for (values, step) in tiles.chunks_exact_mut(Self::stride::<V>()).zip(self.steps.iter().cycle()) {
+        for (values, step) in
+            tiles.chunks_exact_mut(Self::stride::<V>()).zip(self.steps.iter().cycle())
+        {
             if let Node::Input(Input::Constant(value)) = *step {
                 values.fill(V::splat(value));
             }
@@ -104,8 +108,12 @@ impl<'a> Evaluator<'a> {
                 match *step {
                     Node::Input(Input::Constant(_) | Input::Public(_)) => {}
                     Node::Input(Input::Cell(column)) => load(self.trace.column(column), first, out),
-                    Node::Input(Input::Next(column)) => load(self.trace.column(column), first + 1, out),
-                    Node::Input(Input::Known(column)) => load(&self.table.known[column], first, out),
+                    Node::Input(Input::Next(column)) => {
+                        load(self.trace.column(column), first + 1, out)
+                    }
+                    Node::Input(Input::Known(column)) => {
+                        load(&self.table.known[column], first, out)
+                    }
                     Node::Input(Input::First) => select(0, first, out),
                     Node::Input(Input::Last) => select(last, first, out),
                     Node::Add(a, b) => combine(out, operand(a), operand(b), inlined!(|a, b| a + b)),
@@ -140,7 +148,8 @@ fn load<V: Vector>(column: &[F], first: usize, out: &mut [V]) {
 
 #[cold]
 fn load_past_end<V: Vector>(column: &[F], first: usize, out: &mut [V]) {
-    let cells: [F; TILE_ROWS] = std::array::from_fn(|row| column[(first + row).min(column.len() - 1)]);
+    let cells: [F; TILE_ROWS] =
+        std::array::from_fn(|row| column[(first + row).min(column.len() - 1)]);
     load_all(&cells, out);
 }
 

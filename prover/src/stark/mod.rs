@@ -30,7 +30,11 @@ use crate::field::{Path, Task, Trace, Vector, Workspace};
 use crate::phase::Phase;
 
 /// Proves that the traces satisfy the circuit. If they do not, the proof will not verify.
-pub fn prove(circuit: &Circuit, traces: &[Trace], on_phase: &mut dyn FnMut(Phase)) -> Result<Proof, Unbalanced> {
+pub fn prove(
+    circuit: &Circuit,
+    traces: &[Trace],
+    on_phase: &mut dyn FnMut(Phase),
+) -> Result<Proof, Unbalanced> {
     Path::current().run(Prover { circuit, traces, on_phase })
 }
 
@@ -62,32 +66,45 @@ impl Task for Prover<'_> {
         let mut challenger = Challenger::new(seeded.into());
         let mut transcript = MultiStarkProverTranscript::<_, F>::new(&mut challenger, shape);
         transcript.preprocessed_commitment(None::<Commitment>);
-        transcript.main_commitment(|challenger| observe_commitment::<F, _, _>(challenger, commitment.clone()));
+        transcript.main_commitment(|challenger| {
+            observe_commitment::<F, _, _>(challenger, commitment.clone())
+        });
         transcript.public_values(&tables.iter().map(|table| &table.public[..]).collect::<Vec<_>>());
 
         on_phase(Phase::Lookups);
         let tables = &circuit.tables;
         let lookups = transcript.lookup_argument(|challenger| {
-            let prove = |shape| lookups::prove::<V>(tables, traces, &shape, &mut workspace, challenger);
+            let prove =
+                |shape| lookups::prove::<V>(tables, traces, &shape, &mut workspace, challenger);
             lookup_shape.map(prove).transpose()
         });
         let (lookup, leaves) = lookups.inspect_err(|_| transcript.abort())?.unzip();
 
         on_phase(Phase::Zerocheck);
-        let (sumcheck, point) = transcript
-            .zerocheck(|challenger| zerocheck::prove::<V>(tables, traces, leaves.as_ref(), &mut workspace, challenger));
+        let (sumcheck, point) = transcript.zerocheck(|challenger| {
+            zerocheck::prove::<V>(tables, traces, leaves.as_ref(), &mut workspace, challenger)
+        });
         drop(workspace);
 
         on_phase(Phase::Open);
         let opening = transcript.main_opening(|challenger| committed.open(&point, challenger));
         transcript.finish();
-        Ok(Proof { commitment, lookup, indexed: None, bus: None, sumcheck, opening, preprocessed_opening: None })
+        Ok(Proof {
+            commitment,
+            lookup,
+            indexed: None,
+            bus: None,
+            sumcheck,
+            opening,
+            preprocessed_opening: None,
+        })
     }
 }
 
 /// The bytes of the workspace, which the first three steps use in turn.
 fn workspace_bytes(circuit: &Circuit) -> usize {
-    let sumchecks = lookups::workspace_bytes(&circuit.tables).max(zerocheck::workspace_bytes(&circuit.tables));
+    let sumchecks =
+        lookups::workspace_bytes(&circuit.tables).max(zerocheck::workspace_bytes(&circuit.tables));
     sumchecks.max(whir::Memory::of(circuit).workspace)
 }
 
@@ -95,7 +112,9 @@ fn workspace_bytes(circuit: &Circuit) -> usize {
 ///
 /// The workspace is freed before the opening, but an allocator need not use it again for that.
 pub fn memory(circuit: &Circuit) -> u64 {
-    let tables = size_of::<F>() * circuit.cells() + workspace_bytes(circuit) + whir::Memory::of(circuit).opening;
+    let tables = size_of::<F>() * circuit.cells()
+        + workspace_bytes(circuit)
+        + whir::Memory::of(circuit).opening;
     // Measured: each thread's scratch, and what the allocator's large pages add.
     let scratch = rayon::current_num_threads() * tables.min(4 << 20);
     let rounding = (16 * tables).min(64 << 20) + tables / 32;

@@ -27,7 +27,12 @@ pub struct Record<'a> {
 
 impl<'a> From<&'a Entry> for Record<'a> {
     fn from(Entry { key, tier, fingerprint }: &'a Entry) -> Self {
-        Self { name: key.name(), scenario: key.scenario(), tier: *tier as u8, fingerprint: &fingerprint.0 }
+        Self {
+            name: key.name(),
+            scenario: key.scenario(),
+            tier: *tier as u8,
+            fingerprint: &fingerprint.0,
+        }
     }
 }
 
@@ -62,7 +67,12 @@ impl<'a> Record<'a> {
             None => (false, self.name, depth),
             Some(index) => (true, self.scenario.unwrap_or_default(), index),
         };
-        Chunk { bytes: chunks(part).nth(index).unwrap_or_default(), in_scenario, part, offset: CHUNK_BYTES * index }
+        Chunk {
+            bytes: chunks(part).nth(index).unwrap_or_default(),
+            in_scenario,
+            part,
+            offset: CHUNK_BYTES * index,
+        }
     }
 
     /// What is compared at some depth: the chunk's limbs, and the kind.
@@ -132,15 +142,29 @@ pub struct List<'a> {
 
 impl<'a> List<'a> {
     /// Places and compares the records.
-    pub fn new(layout: Layout, side: WhichManifest, records: impl ExactSizeIterator<Item = Record<'a>>) -> Self {
+    pub fn new(
+        layout: Layout,
+        side: WhichManifest,
+        records: impl ExactSizeIterator<Item = Record<'a>>,
+    ) -> Self {
         let mut list = Self { layout, side, items: Vec::with_capacity(records.len()) };
         let mut position = layout.header_len(records.len());
         for record in records {
-            let same_run = |before: &&Item<'_>| layout == Layout::Canonical || before.record.kind() >= record.kind();
+            let same_run = |before: &&Item<'_>| {
+                layout == Layout::Canonical || before.record.kind() >= record.kind()
+            };
             let leads = list.items.last().filter(same_run).is_none();
             let depth = record.parts().map(|part| chunks(part).len()).sum();
             let difference = Difference { depth, digit: 0, gap: F::ONE };
-            list.items.push(Item { record, position, depth, leads, difference, asked: 0, kept: None });
+            list.items.push(Item {
+                record,
+                position,
+                depth,
+                leads,
+                difference,
+                asked: 0,
+                kept: None,
+            });
             let entry = list.items.len() - 1;
             list.items[entry].difference = list.difference(entry).unwrap_or(difference);
             position = list.tail_position(entry) + TAIL_BYTES;
@@ -196,8 +220,9 @@ impl<'a> List<'a> {
     /// What those tables look up in the alphabet, their spare rows included.
     pub fn letters(&self) -> Letters {
         let mut uses: Letters = [[0; 256]; _];
-        let mut count =
-            |class: Class, values: &[u8]| values.iter().for_each(|&value| uses[class as usize][value as usize] += 1);
+        let mut count = |class: Class, values: &[u8]| {
+            values.iter().for_each(|&value| uses[class as usize][value as usize] += 1)
+        };
         let raises = usize::from(self.side == WhichManifest::Earlier);
         for item in &self.items {
             for (part, short) in item.record.parts().zip([Class::ShortName, Class::ShortScenario]) {
@@ -208,11 +233,15 @@ impl<'a> List<'a> {
             count(Class::Byte, &item.gap_bytes());
             count(Class::Byte, &[item.kept.map_or(0, |kept| kept.raise)][..raises]);
         }
-        let height = |rows: usize| log_heights(rows).into_iter().map(|log_height| 1 << log_height).sum::<usize>();
+        let height = |rows: usize| {
+            log_heights(rows).into_iter().map(|log_height| 1 << log_height).sum::<usize>()
+        };
         let text_cells = CHUNK_BYTES * height(self.items.iter().map(|item| item.depth).sum());
-        uses[Class::Blank as usize][0] = text_cells as u64 - uses[Class::Text as usize].iter().sum::<u64>();
+        uses[Class::Blank as usize][0] =
+            text_cells as u64 - uses[Class::Text as usize].iter().sum::<u64>();
         let spare_tails = height(self.items.len()) - self.items.len();
-        uses[Class::Byte as usize][0] += (spare_tails * (TAIL_BYTES - 1 + WORD_BYTES + raises)) as u64;
+        uses[Class::Byte as usize][0] +=
+            (spare_tails * (TAIL_BYTES - 1 + WORD_BYTES + raises)) as u64;
         uses
     }
 }

@@ -31,13 +31,19 @@ pub struct Witness {
 }
 
 /// Hashes the manifests and fills their tables. `hashed` is called once the later root is known.
-pub fn witness(request: &Request<'_>, statement: &Statement, hashed: impl FnOnce() + Send) -> Witness {
+pub fn witness(
+    request: &Request<'_>,
+    statement: &Statement,
+    hashed: impl FnOnce() + Send,
+) -> Witness {
     let hash = |manifest: &Manifest, side: WhichManifest, hashed: Box<dyn FnOnce() + Send + '_>| {
         sponge::traces(manifest.scheme().hash, &manifest.encode(), Some(side), hashed)
     };
     let sponges = || {
-        let earlier = || request.since.map(|old| hash(old, WhichManifest::Earlier, Box::new(|| ())));
-        let (later, earlier) = rayon::join(|| hash(request.manifest, WhichManifest::Later, Box::new(hashed)), earlier);
+        let earlier =
+            || request.since.map(|old| hash(old, WhichManifest::Earlier, Box::new(|| ())));
+        let (later, earlier) =
+            rayon::join(|| hash(request.manifest, WhichManifest::Later, Box::new(hashed)), earlier);
         once(later).chain(earlier)
     };
     let fill = |list: &List<'_>| rayon::join(|| list.traces(), || list.letters());
@@ -63,7 +69,9 @@ fn lists<'a>(request: &Request<'a>, statement: &Statement) -> Vec<List<'a>> {
         list
     };
     let mut later = list(request.manifest, WhichManifest::Later, &statement.disclosed);
-    let Some((old, since)) = request.since.zip(statement.since.as_ref()) else { return vec![later] };
+    let Some((old, since)) = request.since.zip(statement.since.as_ref()) else {
+        return vec![later];
+    };
     let mut earlier = list(old, WhichManifest::Earlier, &since.broken);
     let targets = counterparts(old, request.manifest);
     for ((item, entry), target) in earlier.items.iter_mut().zip(old.entries()).zip(targets) {
@@ -85,7 +93,8 @@ impl Witness {
             let Role::Public(bus) = table.role else { return private.next() };
             let mut cells = table.known.concat();
             if bus == Bus::Alphabet {
-                let uses = |(class, value): (Class, u8)| self.letters[class as usize][value as usize];
+                let uses =
+                    |(class, value): (Class, u8)| self.letters[class as usize][value as usize];
                 cells.extend(public::letters().map(|letter| -F::new(uses(letter))));
                 cells.resize(table.cells(), F::ZERO);
             }

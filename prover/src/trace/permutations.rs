@@ -47,8 +47,13 @@ impl Permutations<'_, '_> {
             let lane = |lane: usize| Lane::<V, N>::new(inputs.each_ref().map(|input| input[lane]));
             let mut state: [Lane<V, N>; WIDTH] = from_fn(lane);
             let first = ROWS * index;
-            let mut recorder = Recorder { profile: hash.profile(), columns, cells, first, lane: PhantomData };
-            columns.input.iter().zip(&state).for_each(|(&column, lane)| recorder.record(column, lane));
+            let mut recorder =
+                Recorder { profile: hash.profile(), columns, cells, first, lane: PhantomData };
+            columns
+                .input
+                .iter()
+                .zip(&state)
+                .for_each(|(&column, lane)| recorder.record(column, lane));
             kernel!(V, hash.profile().permute(&mut recorder, &mut state));
         }
     }
@@ -80,7 +85,8 @@ impl<V: Vector, const N: usize> Lane<V, N> {
     /// 1 / x, and 0 for 0.
     fn inverse(self) -> Self {
         let values = self.values();
-        let nonzero: [F; ROWS] = from_fn(|row| if values[row].is_zero() { F::ONE } else { values[row] });
+        let nonzero: [F; ROWS] =
+            from_fn(|row| if values[row].is_zero() { F::ONE } else { values[row] });
         let inverses = batch_multiplicative_inverse(&nonzero);
         Self::new(from_fn(|row| if values[row].is_zero() { F::ZERO } else { inverses[row] }))
     }

@@ -36,7 +36,8 @@ pub fn traces(
             cells[columns.done][at] = F::from_bool(row + 1 >= blocks || Some(row) == joint);
             // The bare sponge checks its padding in every row from the last block on.
             let has_words = row < blocks || side.is_none();
-            let words = if has_words { block(message, row.min(blocks - 1)) } else { [F::ZERO; RATE] };
+            let words =
+                if has_words { block(message, row.min(blocks - 1)) } else { [F::ZERO; RATE] };
             columns.words.iter().zip(words).for_each(|(&column, word)| cells[column][at] = word);
         }
         path.run(Permutations { hash, columns, inputs, cells });
@@ -55,7 +56,9 @@ pub fn traces(
             }
             (last, row) = (input, row + 1);
             inputs.push(input);
-            if let Some((first, mut cells)) = pieces.next_if(|(_, cells)| cells[0].len() == inputs.len()) {
+            if let Some((first, mut cells)) =
+                pieces.next_if(|(_, cells)| cells[0].len() == inputs.len())
+            {
                 let inputs = take(&mut inputs);
                 scope.spawn(move |_| fill(first, &inputs, &mut cells));
             }

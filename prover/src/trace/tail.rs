@@ -22,7 +22,8 @@ pub fn traces(list: &List<'_>) -> Vec<Trace> {
         set_bytes(row, &c.fingerprint, item.record.fingerprint);
         set_bytes(row, &c.gap, &item.gap_bytes());
         let Some(fate) = c.fate else { return };
-        row[fate.enforced] = F::from_bool(Tier::from_byte(item.record.tier).is_some_and(Tier::is_enforced));
+        row[fate.enforced] =
+            F::from_bool(Tier::from_byte(item.record.tier).is_some_and(Tier::is_enforced));
         if let Some(kept) = item.kept {
             row[fate.kept] = F::ONE;
             row[fate.target] = F::from_u32(kept.target);

@@ -11,8 +11,9 @@ use super::list::{Chunk, Item, List, is_long, set_bytes, set_ones, set_place};
 
 pub fn traces(list: &List<'_>) -> Vec<Trace> {
     let c = Columns::new(list.layout, list.side);
-    let chunks =
-        (0..).zip(&list.items).flat_map(|(entry, item)| (0..item.depth as u32).map(move |depth| (entry, depth)));
+    let chunks = (0..)
+        .zip(&list.items)
+        .flat_map(|(entry, item)| (0..item.depth as u32).map(move |depth| (entry, depth)));
     let rows: Vec<(u32, u32)> = chunks.collect();
     Trace::from_rows(rows.len(), c.names.len(), |index, row| {
         fill(list, &c, rows[index].0 as usize, rows[index].1 as usize, row)
@@ -52,10 +53,14 @@ fn fill(list: &List<'_>, c: &Columns, entry: usize, depth: usize, row: &mut [F])
     if tied > 0 {
         let [first, second, third] = c.previous;
         let columns = [first, second, third, c.previous_kind];
-        columns.into_iter().zip(list.previous(entry, depth)).for_each(|(column, digit)| row[column] = F::new(digit));
+        columns
+            .into_iter()
+            .zip(list.previous(entry, depth))
+            .for_each(|(column, digit)| row[column] = F::new(digit));
     }
 
-    let compared = list.items.get(entry + 1).is_some_and(|next| !next.leads && depth <= next.difference.depth);
+    let compared =
+        list.items.get(entry + 1).is_some_and(|next| !next.leads && depth <= next.difference.depth);
     row[c.used] = F::from_u8(asked + u8::from(compared));
     if let Some(([flag, target], kept)) = c.kept.zip(*kept) {
         row[flag] = F::ONE;

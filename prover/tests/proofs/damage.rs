@@ -23,7 +23,8 @@ fn a_flipped_bit_in_any_byte_is_refused() {
     let offsets = offsets(proof.len());
     offsets.par_iter().for_each(|&offset| {
         let mut damaged = proof.clone();
-        damaged[offset] ^= 1 << Xoshiro256PlusPlus::seed_from_u64(offset as u64).random_range(0..8u32);
+        damaged[offset] ^=
+            1 << Xoshiro256PlusPlus::seed_from_u64(offset as u64).random_range(0..8u32);
         assert!(!holds(&damaged), "byte {offset}");
     });
     println!("{} flips", offsets.len());
@@ -33,8 +34,13 @@ fn a_flipped_bit_in_any_byte_is_refused() {
 fn a_proof_that_is_cut_or_runs_on_is_refused() {
     let proof = proof_of_everything();
     let offsets = offsets(proof.len());
-    offsets.par_iter().for_each(|&length| assert!(ProofFile::decode(&proof[..length]).is_err(), "{length} bytes"));
-    assert!(matches!(ProofFile::decode(&[&proof[..], &[0]].concat()), Err(FileError::Malformed(_))));
+    offsets.par_iter().for_each(|&length| {
+        assert!(ProofFile::decode(&proof[..length]).is_err(), "{length} bytes")
+    });
+    assert!(matches!(
+        ProofFile::decode(&[&proof[..], &[0]].concat()),
+        Err(FileError::Malformed(_))
+    ));
     println!("{} cuts", offsets.len());
 }
 
@@ -43,7 +49,8 @@ fn a_huge_length_anywhere_is_refused_without_allocating_for_it() {
     let proof = proof_of_everything();
     let number = |at: usize| u64::from_le_bytes(*proof[at..].first_chunk().unwrap());
     // Hashes and field elements are almost never this small, and every length is.
-    let lengths: Vec<usize> = (0..=proof.len() - 8).filter(|&at| (1..2000).contains(&number(at))).collect();
+    let lengths: Vec<usize> =
+        (0..=proof.len() - 8).filter(|&at| (1..2000).contains(&number(at))).collect();
     assert!(lengths.len() > 100);
     lengths.par_iter().for_each(|&at| {
         let mut damaged = proof.clone();
@@ -61,18 +68,24 @@ fn a_field_element_has_one_encoding() {
     file.proof.opening.whir.final_pow_witness += conformance_air::F::new(1);
     let at = before.iter().zip(file.encode()).position(|(&a, b)| a != b).unwrap();
     let witness = u64::from_le_bytes(*before[at..].first_chunk().unwrap());
-    let aliased = [&before[..at], &witness.checked_add(ORDER).unwrap().to_le_bytes(), &before[at + 8..]].concat();
+    let aliased =
+        [&before[..at], &witness.checked_add(ORDER).unwrap().to_le_bytes(), &before[at + 8..]]
+            .concat();
     assert!(matches!(ProofFile::decode(&aliased), Err(FileError::Malformed(_))));
 }
 
 /// The JSON pointer of every value, grouped by the pointer without its indices.
-fn pointers(value: &Value, pointer: String, kind: String, found: &mut BTreeMap<String, Vec<String>>) {
+fn pointers(
+    value: &Value,
+    pointer: String,
+    kind: String,
+    found: &mut BTreeMap<String, Vec<String>>,
+) {
     match value {
         Value::Array(items) => {
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(at, item)| pointers(item, format!("{pointer}/{at}"), format!("{kind}/*"), found));
+            items.iter().enumerate().for_each(|(at, item)| {
+                pointers(item, format!("{pointer}/{at}"), format!("{kind}/*"), found)
+            });
         }
         Value::Object(fields) => {
             fields.iter().for_each(|(name, field)| {
@@ -89,7 +102,12 @@ fn resized(value: &Value) -> Vec<Value> {
     let mut variants = vec![Value::Null];
     if let Value::Array(items) = value {
         let grown = [&items[..], &[items.last().cloned().unwrap_or(0.into())]].concat();
-        let sizes = [grown, [&items[..], items].concat(), items[..items.len().saturating_sub(1)].to_vec(), Vec::new()];
+        let sizes = [
+            grown,
+            [&items[..], items].concat(),
+            items[..items.len().saturating_sub(1)].to_vec(),
+            Vec::new(),
+        ];
         variants.extend(sizes.map(Value::Array));
     }
     variants.dedup();

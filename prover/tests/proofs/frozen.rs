@@ -1,4 +1,5 @@
-//! No format moves. The files in `fixtures/proofs` are never rewritten: a change needs a new format version.
+//! No format moves. The files in `fixtures/proofs` are never rewritten: a change needs a new format
+//! version.
 
 use std::fmt::Write;
 use std::fs;
@@ -14,15 +15,20 @@ use p3_whir::WhirShape;
 
 use crate::{holds, manifest};
 
-/// Compares with the frozen file. `CONFORMANCE_FREEZE=1` writes the files that a new format version lacks.
+/// Compares with the frozen file. `CONFORMANCE_FREEZE=1` writes the files that a new format version
+/// lacks.
 fn assert_frozen(format: ProofFormat, name: &str, bytes: &[u8]) {
     let version = format.version();
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/proofs/{version}/{name}"));
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/proofs/{version}/{name}"));
     if std::env::var_os("CONFORMANCE_FREEZE").is_some() && !path.exists() {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
     }
-    assert!(fs::read(&path).unwrap() == bytes, "this change alters {name}, and so format {version}");
+    assert!(
+        fs::read(&path).unwrap() == bytes,
+        "this change alters {name}, and so format {version}"
+    );
 }
 
 fn entries(release: u8) -> Vec<Entry> {
@@ -52,8 +58,11 @@ fn the_frozen_proofs_verify_and_are_made_again() {
         ];
         for (index, (statement, request)) in requests.into_iter().enumerate() {
             let file = format!("{statement}-{}-{}.proof", scheme.hash, scheme.layout);
-            // Format 1 holds the tables of every scheme. Format 2 shares them, so one scheme for each statement does.
-            let formats = [ProofFormat::Fast].into_iter().chain((index == scheme_index).then_some(ProofFormat::Small));
+            // Format 1 holds the tables of every scheme. Format 2 shares them, so one scheme for
+            // each statement does.
+            let formats = [ProofFormat::Fast]
+                .into_iter()
+                .chain((index == scheme_index).then_some(ProofFormat::Small));
             for format in formats {
                 let proof = prove_as(format, &request, |_| {}).unwrap();
                 assert!(holds(&proof.bytes));
@@ -63,7 +72,8 @@ fn the_frozen_proofs_verify_and_are_made_again() {
     }
 }
 
-/// The proofs above are small. This holds the table heights and the engine's parameters of every larger size.
+/// The proofs above are small. This holds the table heights and the engine's parameters of every
+/// larger size.
 #[test]
 fn the_shapes_of_larger_proofs_are_frozen() {
     for format in ProofFormat::ALL {
@@ -72,7 +82,8 @@ fn the_shapes_of_larger_proofs_are_frozen() {
 }
 
 fn shapes(format: ProofFormat) -> String {
-    let mut shapes = String::from("entries  log heights  cells  transcript after the commitment's parameters\n");
+    let mut shapes =
+        String::from("entries  log heights  cells  transcript after the commitment's parameters\n");
     for entries in (0..36)
         .map(|step| [2, 3][step % 2] << (step / 2))
         .chain([5000, 380_000])
@@ -85,7 +96,8 @@ fn shapes(format: ProofFormat) -> String {
             length: (61 * entries).min((14 << 20) - 1),
             key_rows: 2 * entries,
         };
-        let since = (entries > 90_000 && entries % 3 > 0).then(|| Since { manifest: claim, broken: Vec::new() });
+        let since = (entries > 90_000 && entries % 3 > 0)
+            .then(|| Since { manifest: claim, broken: Vec::new() });
         let statement = Statement { manifest: claim, disclosed: Vec::new(), since, label: None };
         let circuit = Circuit::unhashed(format, &statement).unwrap();
         let mut challenger = Challenger::new(circuit.transcript());
@@ -93,7 +105,8 @@ fn shapes(format: ProofFormat) -> String {
         shape.domain_separator::<F, EF>().seed(&mut challenger);
         let sample: F = challenger.sample();
         let heights: Vec<_> = circuit.tables.iter().map(|table| table.log_height).collect();
-        writeln!(shapes, "{entries}  {heights:?}  2^{}  {sample}", circuit.whir().num_variables()).unwrap();
+        writeln!(shapes, "{entries}  {heights:?}  2^{}  {sample}", circuit.whir().num_variables())
+            .unwrap();
     }
     shapes
 }

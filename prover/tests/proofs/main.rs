@@ -1,4 +1,5 @@
-//! Whole proofs: made, verified, damaged and frozen. `CONFORMANCE_FULL=1` runs every case in place of a sample.
+//! Whole proofs: made, verified, damaged and frozen. `CONFORMANCE_FULL=1` runs every case in place
+//! of a sample.
 
 mod damage;
 mod frozen;
@@ -29,7 +30,8 @@ fn proof_of_everything() -> Vec<u8> {
     let old = manifest(Scheme::ALL[3], entries.clone());
     let new = manifest(Scheme::ALL[0], entries.split_off(1));
     let disclose = [Query::Key(new.entries()[1].key.clone())];
-    let proof = prove(&Request::new(&new).since(&old).disclose(&disclose).label("v1"), |_| {}).unwrap();
+    let proof =
+        prove(&Request::new(&new).since(&old).disclose(&disclose).label("v1"), |_| {}).unwrap();
     assert_eq!(proof.statement.since.unwrap().broken.len(), 1);
     assert!(holds(&proof.bytes));
     proof.bytes

@@ -5,8 +5,12 @@ use std::collections::BTreeSet;
 use conformance_circuits::{
     Circuit, MAX_LABEL_BYTES, MAX_LISTED, ProofFile, StatementError, log_heights, verify_sponge,
 };
-use conformance_manifest::{Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample};
-use conformance_prover::{Phase, ProofFormat, ProveError, Request, memory_needed, prove, prove_sponge, statement};
+use conformance_manifest::{
+    Digest, Entry, HashVersion, Key, Kind, Query, Root, Scheme, Tier, sample,
+};
+use conformance_prover::{
+    Phase, ProofFormat, ProveError, Request, memory_needed, prove, prove_sponge, statement,
+};
 
 use crate::{full, holds, manifest};
 
@@ -20,11 +24,17 @@ fn assert_proved(request: &Request<'_>) {
 }
 
 fn assert_proved_in_all_schemes(entries: &[Entry]) {
-    Scheme::ALL.into_iter().for_each(|scheme| assert_proved(&Request::new(&manifest(scheme, entries.to_vec()))));
+    Scheme::ALL
+        .into_iter()
+        .for_each(|scheme| assert_proved(&Request::new(&manifest(scheme, entries.to_vec()))));
 }
 
 fn entry(name: &[u8], scenario: Option<&[u8]>) -> Entry {
-    Entry { key: Key::from_bytes(name, scenario).unwrap(), tier: Tier::Epsilon, fingerprint: Digest([0xff; 32]) }
+    Entry {
+        key: Key::from_bytes(name, scenario).unwrap(),
+        tier: Tier::Epsilon,
+        fingerprint: Digest([0xff; 32]),
+    }
 }
 
 #[test]
@@ -59,14 +69,19 @@ fn keys_that_are_prefixes_of_each_other() {
 fn lengths_around_127_and_255() {
     for length in [126, 127, 128, 129, 254, 255] {
         let text = vec![b'~'; length];
-        assert_proved_in_all_schemes(&[entry(&text, None), entry(b"name", Some(&text)), entry(&text, Some(&text))]);
+        assert_proved_in_all_schemes(&[
+            entry(&text, None),
+            entry(b"name", Some(&text)),
+            entry(&text, Some(&text)),
+        ]);
     }
 }
 
 #[test]
 fn counts_around_128() {
     for count in [127, 128, 129] {
-        let entries: Vec<_> = (0..count).map(|index| entry(format!("{index:04}").as_bytes(), None)).collect();
+        let entries: Vec<_> =
+            (0..count).map(|index| entry(format!("{index:04}").as_bytes(), None)).collect();
         assert_proved_in_all_schemes(&entries);
     }
 }
@@ -74,9 +89,17 @@ fn counts_around_128() {
 #[test]
 fn every_length_modulo_a_block() {
     for scheme in Scheme::ALL {
-        let manifests: Vec<_> =
-            (4..60).map(|length| manifest(scheme, vec![entry(&vec![b'x'; length], None)])).collect();
-        assert_eq!(manifests.iter().map(|manifest| manifest.encoded_len() % 56).collect::<BTreeSet<_>>().len(), 56);
+        let manifests: Vec<_> = (4..60)
+            .map(|length| manifest(scheme, vec![entry(&vec![b'x'; length], None)]))
+            .collect();
+        assert_eq!(
+            manifests
+                .iter()
+                .map(|manifest| manifest.encoded_len() % 56)
+                .collect::<BTreeSet<_>>()
+                .len(),
+            56
+        );
         manifests.iter().for_each(|manifest| assert_proved(&Request::new(manifest)));
     }
 }
@@ -106,7 +129,12 @@ fn tables_that_are_split_over_two_heights() {
 #[test]
 fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
     let manifest = manifest(Scheme::default(), sample::realistic(10_000, 2));
-    let keys: Vec<_> = manifest.entries().iter().step_by(1000).map(|entry| Query::Key(entry.key.clone())).collect();
+    let keys: Vec<_> = manifest
+        .entries()
+        .iter()
+        .step_by(1000)
+        .map(|entry| Query::Key(entry.key.clone()))
+        .collect();
     let cells = |disclose| {
         let mut statement = statement(&Request::new(&manifest).disclose(disclose)).unwrap();
         statement.manifest.root.digest = Digest::default();
@@ -117,10 +145,13 @@ fn a_few_disclosures_add_under_a_tenth_to_a_large_proofs_cells() {
 
 #[test]
 fn the_bare_sponge_proves_its_own_digest_and_length() {
-    for (hash, other) in [(HashVersion::V0_3, HashVersion::V0_4), (HashVersion::V0_4, HashVersion::V0_3)] {
+    for (hash, other) in
+        [(HashVersion::V0_3, HashVersion::V0_4), (HashVersion::V0_4, HashVersion::V0_3)]
+    {
         for length in [0, 55, 56, 63, 16 * 56 - 1, 16 * 56] {
             let message = vec![0xff; length];
-            let (digest, proof) = prove_sponge(ProofFormat::default(), hash, &message, |_| {}).unwrap();
+            let (digest, proof) =
+                prove_sponge(ProofFormat::default(), hash, &message, |_| {}).unwrap();
             assert_eq!(digest, Root::of(hash, &message).digest);
             assert_eq!(verify_sponge(hash, digest, length, &proof), Ok(()));
             assert!(verify_sponge(hash, digest, length + 1, &proof).is_err());
@@ -146,14 +177,18 @@ fn a_proof_is_the_same_on_any_number_of_threads() {
 fn the_phases_are_reported_in_order() {
     use Phase::*;
     let mut phases = Vec::new();
-    prove(&Request::new(&manifest(Scheme::default(), sample::realistic(1, 1))), |phase| phases.push(phase)).unwrap();
+    prove(&Request::new(&manifest(Scheme::default(), sample::realistic(1, 1))), |phase| {
+        phases.push(phase)
+    })
+    .unwrap();
     assert_eq!(phases, [Hash, Trace, Commit, Lookups, Zerocheck, Open]);
 }
 
 #[test]
 fn a_request_over_a_limit_is_refused_before_anything_is_hashed() {
     let manifest = manifest(Scheme::default(), sample::realistic(MAX_LISTED + 1, 1));
-    let refusal = |request: Request<'_>| prove(&request, |phase| assert_eq!(phase, Phase::Hash)).unwrap_err();
+    let refusal =
+        |request: Request<'_>| prove(&request, |phase| assert_eq!(phase, Phase::Hash)).unwrap_err();
     let (label, all) = ("x".repeat(MAX_LABEL_BYTES + 1), ["*".parse().unwrap()]);
     assert_eq!(
         refusal(Request::new(&manifest).label(label.as_str())),

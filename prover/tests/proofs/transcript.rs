@@ -23,7 +23,12 @@ fn circuit(statement: &Statement) -> Circuit {
         chain.ends[0][..4].copy_from_slice(&digest_lanes(&claim.root.digest).unwrap());
         chain
     };
-    Circuit::new(ProofFormat::default(), statement, &statement.sides().map(chain).collect::<Vec<_>>()).unwrap()
+    Circuit::new(
+        ProofFormat::default(),
+        statement,
+        &statement.sides().map(chain).collect::<Vec<_>>(),
+    )
+    .unwrap()
 }
 
 /// The statement with each field changed in turn.
@@ -38,7 +43,9 @@ fn neighbours(statement: &Statement) -> Vec<Statement> {
     let of_listed: [fn(&mut Listed); 5] = [
         |listed| listed.position = u32::from(listed.position == 0),
         |listed| listed.entry.key = Key::from_bytes(b"other", listed.entry.key.scenario()).unwrap(),
-        |listed| listed.entry.key = Key::from_bytes(listed.entry.key.name(), Some(b"other")).unwrap(),
+        |listed| {
+            listed.entry.key = Key::from_bytes(listed.entry.key.name(), Some(b"other")).unwrap()
+        },
         |listed| listed.entry.tier = Tier::ALL[(listed.entry.tier as usize + 1) % 5],
         |listed| listed.entry.fingerprint.0[31] ^= 1,
     ];
@@ -50,7 +57,9 @@ fn neighbours(statement: &Statement) -> Vec<Statement> {
     type Part = fn(&mut Statement) -> (&mut Claim, &mut Vec<Listed>);
     let parts: [Part; 2] = [
         |statement| (&mut statement.manifest, &mut statement.disclosed),
-        |statement| statement.since.as_mut().map(|since| (&mut since.manifest, &mut since.broken)).unwrap(),
+        |statement| {
+            statement.since.as_mut().map(|since| (&mut since.manifest, &mut since.broken)).unwrap()
+        },
     ];
     for part in parts {
         of_claim.iter().for_each(|change| add(&|statement| change(part(statement).0)));
@@ -60,9 +69,14 @@ fn neighbours(statement: &Statement) -> Vec<Statement> {
     }
     add(&|statement| statement.since = None);
     add(&|statement| {
-        std::mem::swap(&mut statement.manifest.root, &mut statement.since.as_mut().unwrap().manifest.root)
+        std::mem::swap(
+            &mut statement.manifest.root,
+            &mut statement.since.as_mut().unwrap().manifest.root,
+        )
     });
-    [None, Some(""), Some("v2")].iter().for_each(|label| add(&|statement| statement.label = label.map(String::from)));
+    [None, Some(""), Some("v2")]
+        .iter()
+        .for_each(|label| add(&|statement| statement.label = label.map(String::from)));
     all
 }
 
@@ -98,7 +112,8 @@ fn a_proof_of_the_bare_sponge_is_no_proof_of_a_manifest_nor_the_reverse() {
     let (SpongeProof { proof, .. }, _) =
         bincode::serde::decode_from_slice(&bare[MAGIC.len()..], bincode::config::legacy()).unwrap();
     assert!(!holds(&ProofFile { proof, ..whole.clone() }.encode()));
-    let posing = SpongeProof { format: whole.format, chain: whole.chains[0].clone(), proof: whole.proof };
+    let posing =
+        SpongeProof { format: whole.format, chain: whole.chains[0].clone(), proof: whole.proof };
     assert!(verify_sponge(root.hash, root.digest, bytes.len(), &posing.encode()).is_err());
 }
 
@@ -118,6 +133,7 @@ fn neither_format_passes_as_the_other() {
     }
 
     // The version alone tells them apart, before the engine absorbs any parameter.
-    let [small, fast] = files.map(|file| Circuit::new(file.format, &file.statement, &file.chains).unwrap());
+    let [small, fast] =
+        files.map(|file| Circuit::new(file.format, &file.statement, &file.chains).unwrap());
     assert_ne!(challenge(&small), challenge(&fast));
 }

@@ -1,4 +1,5 @@
-//! Writes the JavaScript glue for a module. The generator must match the `wasm-bindgen` crate, as it does here.
+//! Writes the JavaScript glue for a module. The generator must match the `wasm-bindgen` crate, as
+//! it does here.
 
 use std::error::Error;
 
@@ -9,7 +10,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: conformance-bindgen MODULE FOLDER".into());
     };
     let mut bindgen = Bindgen::new();
-    bindgen.input_path(module).out_name("verifier").web(true)?.typescript(true).omit_default_module_path(true);
+    bindgen
+        .input_path(module)
+        .out_name("verifier")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true);
     bindgen.remove_name_section(true).remove_producers_section(true).reset_state_function(true);
     Ok(bindgen.generate(folder)?)
 }

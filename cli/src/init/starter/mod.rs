@@ -29,8 +29,10 @@ impl Starter {
         let top_level = types.top_level();
         let homes = top_level.iter().filter_map(|declared| Some(&declared.home.as_ref()?.0));
         let file = homes.min_by_key(|file| *file != root)?.clone();
-        let lines =
-            top_level.iter().filter_map(|declared| line(member, declared, &file)).unique_by(|line| line.0.clone());
+        let lines = top_level
+            .iter()
+            .filter_map(|declared| line(member, declared, &file))
+            .unique_by(|line| line.0.clone());
 
         let (codec, missing_codec): (_, Option<&[&str]>) = match own_codec(member, harness) {
             Some(codec) => (codec, None),
@@ -43,11 +45,15 @@ impl Starter {
             ),
         };
         let remark = match missing_codec {
-            Some(_) => "// No codec was found among the dependencies. Name the one that these types really travel in.",
+            Some(_) => {
+                "// No codec was found among the dependencies. Name the one that these types really travel in."
+            }
             None => "// The types that are sent or stored, and the codec that they travel in.",
         };
         let lines: String = lines.map(|(_, line)| line).collect();
-        let text = format!("{remark}\n#[cfg(test)]\n{harness}::wire! {{\n    tier = gamma,{codec};\n{lines}}}\n");
+        let text = format!(
+            "{remark}\n#[cfg(test)]\n{harness}::wire! {{\n    tier = gamma,{codec};\n{lines}}}\n"
+        );
         let is_conditional = top_level.iter().any(|declared| !declared.conditions.is_empty());
         Some(Self { file, text, missing_codec, is_conditional })
     }
@@ -71,7 +77,8 @@ fn condition(conditions: &BTreeSet<String>) -> String {
 
 /// The arguments for a codec that the crate always has. One that it ships with comes first.
 fn own_codec(member: &Package, harness: &str) -> Option<String> {
-    let is_always_there = |it: &&Dependency| !it.optional && it.target.is_none() && it.kind != DependencyKind::Build;
+    let is_always_there =
+        |it: &&Dependency| !it.optional && it.target.is_none() && it.kind != DependencyKind::Build;
     // JSON is often there for something else, such as settings.
     let order = |it: &&Dependency| (it.kind != DependencyKind::Normal, it.name == "serde_json");
     let mut dependencies = member.dependencies.iter().filter(is_always_there).sorted_by_key(order);
@@ -82,16 +89,22 @@ fn codec_arguments(dependency: &Dependency, harness: &str) -> Option<String> {
     let name = in_code(dependency);
     let has = |feature: &str| dependency.features.iter().any(|it| it == feature);
     let major = dependency.req.comparators.first().map(|comparator| comparator.major);
-    let closures = |encode: String, decode: String| format!("\n    encode = {encode},\n    decode = {decode}");
+    let closures =
+        |encode: String, decode: String| format!("\n    encode = {encode},\n    decode = {decode}");
     Some(match dependency.name.as_str() {
-        "postcard" if has("alloc") || has("use-std") => call_pair(&name, "to_allocvec", "from_bytes"),
-        "postcard" => {
-            closures(format!("|value| {name}::to_extend(value, {harness}::Vec::new())"), format!("{name}::from_bytes"))
+        "postcard" if has("alloc") || has("use-std") => {
+            call_pair(&name, "to_allocvec", "from_bytes")
         }
+        "postcard" => closures(
+            format!("|value| {name}::to_extend(value, {harness}::Vec::new())"),
+            format!("{name}::from_bytes"),
+        ),
         "bincode" if major == Some(1) => call_pair(&name, "serialize", "deserialize"),
         "bincode" if has("serde") => closures(
             format!("|value| {name}::serde::encode_to_vec(value, {name}::config::standard())"),
-            format!("|bytes| {name}::serde::decode_from_slice(bytes, {name}::config::standard()).map(|read| read.0)"),
+            format!(
+                "|bytes| {name}::serde::decode_from_slice(bytes, {name}::config::standard()).map(|read| read.0)"
+            ),
         ),
         "ciborium" => closures(
             format!(

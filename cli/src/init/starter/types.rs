@@ -29,7 +29,8 @@ pub struct DeclaredType {
     is_generic: bool,
     /// Every word of its declaration.
     words: BTreeSet<String>,
-    /// The words of its fields' types. A variant that only shares a type's name does not hold that type.
+    /// The words of its fields' types. A variant that only shares a type's name does not hold that
+    /// type.
     held: BTreeSet<String>,
 }
 
@@ -54,7 +55,8 @@ struct Module {
 }
 
 impl Types {
-    /// Reads the target whose root is this file. What is missing or malformed is the compiler's to report.
+    /// Reads the target whose root is this file. What is missing or malformed is the compiler's to
+    /// report.
     pub fn read(root: &Path) -> Self {
         let mut types = Self { root: root.into(), all: Vec::new(), hand_written: BTreeSet::new() };
         types.read_file(&Module {
@@ -71,10 +73,13 @@ impl Types {
     /// The outermost types that have both of serde's traits and should need no example.
     pub fn top_level(&self) -> Vec<&DeclaredType> {
         let checked = self.names_that_check();
-        let is_usable = |it: &&DeclaredType| it.derives_serde && !it.is_generic && it.home.is_some();
-        let usable: Vec<_> = self.all.iter().filter(is_usable).filter(|it| !checked.contains(&it.name)).collect();
-        let is_inside =
-            |inner: &DeclaredType| usable.iter().any(|it| it.name != inner.name && it.held.contains(&inner.name));
+        let is_usable =
+            |it: &&DeclaredType| it.derives_serde && !it.is_generic && it.home.is_some();
+        let usable: Vec<_> =
+            self.all.iter().filter(is_usable).filter(|it| !checked.contains(&it.name)).collect();
+        let is_inside = |inner: &DeclaredType| {
+            usable.iter().any(|it| it.name != inner.name && it.held.contains(&inner.name))
+        };
         let outermost: Vec<_> = usable.iter().copied().filter(|it| !is_inside(it)).collect();
         if outermost.is_empty() { usable } else { outermost }
     }
@@ -88,7 +93,9 @@ impl Types {
     fn names_that_check(&self) -> BTreeSet<String> {
         let mut names = self.hand_written.clone();
         loop {
-            let checks = |it: &&DeclaredType| it.has_serde_attribute(&CHECKS) || !it.held.is_disjoint(&names);
+            let checks = |it: &&DeclaredType| {
+                it.has_serde_attribute(&CHECKS) || !it.held.is_disjoint(&names)
+            };
             let mut found = self.all.iter().filter(|it| !names.contains(&it.name)).filter(checks);
             let Some(next) = found.next() else { return names };
             names.insert(next.name.clone());
@@ -96,7 +103,9 @@ impl Types {
     }
 
     fn read_file(&mut self, module: &Module) {
-        if let Some(file) = fs::read_to_string(&module.file).ok().and_then(|text| syn::parse_file(&text).ok()) {
+        if let Some(file) =
+            fs::read_to_string(&module.file).ok().and_then(|text| syn::parse_file(&text).ok())
+        {
             let mut module = module.clone();
             module.conditions.extend(conditions(&file.attrs));
             self.read_items(&file.items, &module);
@@ -106,12 +115,23 @@ impl Types {
     fn read_items(&mut self, items: &[Item], module: &Module) {
         for item in items {
             match item {
-                Item::Struct(it) => self.add(item, &it.ident, &it.vis, &it.generics, &it.attrs, module),
-                Item::Enum(it) => self.add(item, &it.ident, &it.vis, &it.generics, &it.attrs, module),
-                Item::Impl(it) if it.trait_.as_ref().is_some_and(|it| words(&it.0).contains("Deserialize")) => {
+                Item::Struct(it) => {
+                    self.add(item, &it.ident, &it.vis, &it.generics, &it.attrs, module)
+                }
+                Item::Enum(it) => {
+                    self.add(item, &it.ident, &it.vis, &it.generics, &it.attrs, module)
+                }
+                Item::Impl(it)
+                    if it
+                        .trait_
+                        .as_ref()
+                        .is_some_and(|it| words(&it.0).contains("Deserialize")) =>
+                {
                     self.hand_written.extend(words(&it.self_ty));
                 }
-                Item::Mod(it) if module.names.len() < MAX_MODULE_DEPTH => self.read_module(it, module),
+                Item::Mod(it) if module.names.len() < MAX_MODULE_DEPTH => {
+                    self.read_module(it, module)
+                }
                 _ => {}
             }
         }
@@ -124,7 +144,9 @@ impl Types {
         module.is_whole_file = item.content.is_none();
         module.names.push(name);
         module.conditions.extend(conditions(&item.attrs));
-        if module.conditions.contains("test") || item.attrs.iter().any(|it| it.path().is_ident("path")) {
+        if module.conditions.contains("test")
+            || item.attrs.iter().any(|it| it.path().is_ident("path"))
+        {
             return;
         }
         if let Some((_, items)) = &item.content {
@@ -146,14 +168,21 @@ impl Types {
     ) {
         let name = name.to_string();
         let home = match module.shows(vis) {
-            true => Some((self.root.clone(), [&module.names[..], std::slice::from_ref(&name)].concat().join("::"))),
+            true => Some((
+                self.root.clone(),
+                [&module.names[..], std::slice::from_ref(&name)].concat().join("::"),
+            )),
             false => module.is_whole_file.then(|| (module.file.clone(), name.clone())),
         };
-        let mut conditions: BTreeSet<_> = conditions(attrs).chain(module.conditions.iter().cloned()).collect();
+        let mut conditions: BTreeSet<_> =
+            conditions(attrs).chain(module.conditions.iter().cloned()).collect();
         let mut derived = BTreeSet::new();
-        for attribute in attrs.iter().filter(|it| it.path().is_ident("derive") || it.path().is_ident("cfg_attr")) {
+        for attribute in
+            attrs.iter().filter(|it| it.path().is_ident("derive") || it.path().is_ident("cfg_attr"))
+        {
             let named = words(attribute);
-            let traits: Vec<_> = ["Serialize", "Deserialize"].into_iter().filter(|it| named.contains(*it)).collect();
+            let traits: Vec<_> =
+                ["Serialize", "Deserialize"].into_iter().filter(|it| named.contains(*it)).collect();
             if !traits.is_empty() && attribute.path().is_ident("cfg_attr") {
                 conditions.extend(first_argument(attribute));
             }
@@ -191,11 +220,15 @@ impl Module {
 }
 
 fn conditions(attributes: &[Attribute]) -> impl Iterator<Item = String> {
-    attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).filter_map(first_argument)
+    attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"))
+        .filter_map(first_argument)
 }
 
 fn first_argument(attribute: &Attribute) -> Option<String> {
-    let arguments = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()?;
+    let arguments =
+        attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).ok()?;
     Some(arguments.first()?.to_token_stream().to_string())
 }
 
@@ -205,7 +238,8 @@ fn held_by(item: &Item) -> BTreeSet<String> {
         Item::Enum(it) => it.variants.iter().flat_map(|variant| &variant.fields).collect(),
         _ => Vec::new(),
     };
-    let is_on_the_wire = |field: &&syn::Field| !field.attrs.iter().any(|it| words(it).contains("skip"));
+    let is_on_the_wire =
+        |field: &&syn::Field| !field.attrs.iter().any(|it| words(it).contains("skip"));
     fields.into_iter().filter(is_on_the_wire).flat_map(|field| words(&field.ty)).collect()
 }
 
@@ -233,7 +267,11 @@ fn a_type_is_inside_another_only_as_a_field_that_is_written() {
         "struct Point(u8);",
         "struct Cache(u8);",
     ];
-    fs::write(&root, types.map(|it| format!("#[derive(Serialize, Deserialize)] {it}")).concat()).unwrap();
+    fs::write(&root, types.map(|it| format!("#[derive(Serialize, Deserialize)] {it}")).concat())
+        .unwrap();
     let types = Types::read(root.path());
-    assert_eq!(types.top_level().iter().map(|it| &it.name).collect::<Vec<_>>(), ["Event", "Output", "Cache"]);
+    assert_eq!(
+        types.top_level().iter().map(|it| &it.name).collect::<Vec<_>>(),
+        ["Event", "Output", "Cache"]
+    );
 }

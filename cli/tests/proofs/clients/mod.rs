@@ -19,7 +19,10 @@ fn the_examples_are_those_of_the_page() {
 #[test]
 fn the_examples_hold_for_the_files_that_the_page_makes() {
     let project = Project::new(&[]);
-    let script = blocks("sh").concat().replace("\\\n", "").replace("fixtures/", &format!("'{CHECKOUT}'/fixtures/"));
+    let script = blocks("sh")
+        .concat()
+        .replace("\\\n", "")
+        .replace("fixtures/", &format!("'{CHECKOUT}'/fixtures/"));
     for line in script.lines() {
         project.run(line.strip_prefix("cargo ").unwrap()).exits(0);
     }
@@ -30,7 +33,11 @@ fn the_examples_hold_for_the_files_that_the_page_makes() {
     examples::move_to_a_new_root(&release).unwrap();
     examples::choose_the_hash(&release).unwrap();
     examples::accept_some_breaks(&project.bytes("rollback.proof")).unwrap();
-    examples::compare_two_releases(&project.bytes("release.manifest"), &project.bytes("previous.manifest")).unwrap();
+    examples::compare_two_releases(
+        &project.bytes("release.manifest"),
+        &project.bytes("previous.manifest"),
+    )
+    .unwrap();
     examples::follow_a_chain(&release, &project.bytes("rollback.proof")).unwrap();
     examples::set_limits(&release).unwrap();
     examples::do_without_a_proof(&project.bytes("release.manifest")).unwrap();

@@ -1,8 +1,8 @@
 //! Compares two `Debug` texts of the same bytes.
 //!
-//! That text is no stable format. It shows type names, wrappers and fields that are not on the wire, and anyone may
-//! rewrite it. So a difference counts only on good evidence: the same field has another value of the same shape, or
-//! one variant has taken the place of another.
+//! That text is no stable format. It shows type names, wrappers and fields that are not on the
+//! wire, and anyone may rewrite it. So a difference counts only on good evidence: the same field
+//! has another value of the same shape, or one variant has taken the place of another.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,7 +14,8 @@ use super::{Meaning, MeaningChange, Move};
 struct Word<'a> {
     /// The fields and indices that lead to it. A wrapper of one item adds nothing.
     path: String,
-    /// The fields, types and variants that lead to it. Words with one context are alternatives to each other.
+    /// The fields, types and variants that lead to it. Words with one context are alternatives to
+    /// each other.
     context: String,
     /// The nearest field.
     field: &'a str,
@@ -41,7 +42,10 @@ impl<'a> Words<'a> {
     fn collect(&mut self, node: &DebugNode<'a>, mut place: Word<'a>) {
         let is_name = node.word.starts_with(char::is_uppercase) && !node.word.contains(['-', ' ']);
         if is_name || (node.bracket.is_some() && !node.word.is_empty()) {
-            self.tags.entry(place.path.clone()).or_default().push(Word { text: node.word.into(), ..place.clone() });
+            self.tags
+                .entry(place.path.clone())
+                .or_default()
+                .push(Word { text: node.word.into(), ..place.clone() });
             place.context.extend(["/", node.word]);
         } else if node.bracket.is_none() {
             return self.values.push(Word { text: node.word.into(), ..place });
@@ -53,7 +57,9 @@ impl<'a> Words<'a> {
         for (index, item) in node.items.iter().enumerate() {
             let inner = match (&item.key, node.bracket) {
                 (key, _) if node.is_set() => {
-                    key.iter().for_each(|key| self.collect(key, place.inside(&format!("[key {index}]"), "[key]")));
+                    key.iter().for_each(|key| {
+                        self.collect(key, place.inside(&format!("[key {index}]"), "[key]"))
+                    });
                     place.inside(&format!("[item {index}]"), "[]")
                 }
                 (Some(key), _) => {
@@ -71,7 +77,11 @@ impl<'a> Words<'a> {
 
 impl Word<'_> {
     fn inside(&self, path: &str, context: &str) -> Self {
-        Self { path: self.path.clone() + path, context: self.context.clone() + context, ..self.clone() }
+        Self {
+            path: self.path.clone() + path,
+            context: self.context.clone() + context,
+            ..self.clone()
+        }
     }
 
     fn moved_to(&self, new: &Self) -> MeaningChange {
@@ -126,18 +136,31 @@ pub fn compare(old: &Meaning, new: &Meaning, before: &Variety, today: &Variety) 
             }
         }
     }
-    // A value that is the same in every sample is not on the wire. Examples alone are too few to tell that by.
+    // A value that is the same in every sample is not on the wire. Examples alone are too few to
+    // tell that by.
     let is_on_wire = |word: &Word<'_>| new.value.is_empty() || varies(&today.values, word);
-    // A string that the codec sees, beside one that it does not, was hidden or shown by a hand-written `Debug`.
+    // A string that the codec sees, beside one that it does not, was hidden or shown by a
+    // hand-written `Debug`.
     let is_redaction = |was: &str, now: &str| {
-        was.starts_with('"') && (old.value.contains(was) != new.value.contains(now) || is_mask(was) || is_mask(now))
+        was.starts_with('"')
+            && (old.value.contains(was) != new.value.contains(now) || is_mask(was) || is_mask(now))
     };
-    for [old, new] in pair_values(&was.values, &now.values).into_iter().filter(|[_, new]| is_on_wire(new)) {
+    for [old, new] in
+        pair_values(&was.values, &now.values).into_iter().filter(|[_, new]| is_on_wire(new))
+    {
         let (was, now) = (&*old.text, &*new.text);
-        if was != now && shape(was) == shape(now) && !is_redaction(was, now) && !is_one_number(was, now) {
+        if was != now
+            && shape(was) == shape(now)
+            && !is_redaction(was, now)
+            && !is_one_number(was, now)
+        {
             return old.moved_to(new);
         }
-        if old.field != new.field && !old.field.is_empty() && !new.field.is_empty() && !is_regrouped(old, new) {
+        if old.field != new.field
+            && !old.field.is_empty()
+            && !new.field.is_empty()
+            && !is_regrouped(old, new)
+        {
             renames.push((old.path.clone(), new.path.clone()));
         }
     }
@@ -156,12 +179,16 @@ fn is_mask(string: &str) -> bool {
 
 /// Whether one path only adds fields to the other.
 fn is_regrouped(old: &Word<'_>, new: &Word<'_>) -> bool {
-    let has_field = |word: &Word<'_>, field: &str| word.path.split(['.', '[']).any(|name| name == field);
+    let has_field =
+        |word: &Word<'_>, field: &str| word.path.split(['.', '[']).any(|name| name == field);
     has_field(old, new.field) || has_field(new, old.field)
 }
 
 /// The tags at one path that took each other's place, as opposed to wrappers that came or went.
-fn replaced_tags<'a>(old: &'a [Word<'a>], new: &'a [Word<'a>]) -> impl Iterator<Item = [&'a Word<'a>; 2]> {
+fn replaced_tags<'a>(
+    old: &'a [Word<'a>],
+    new: &'a [Word<'a>],
+) -> impl Iterator<Item = [&'a Word<'a>; 2]> {
     let only_in = |these: &'a [Word<'a>], others: &'a [Word<'a>]| {
         let is_kept = |word: &Word<'_>| others.iter().any(|other| other.text == word.text);
         these.iter().enumerate().filter(move |&(at, word)| match these.len() == others.len() {
@@ -176,7 +203,8 @@ fn replaced_tags<'a>(old: &'a [Word<'a>], new: &'a [Word<'a>]) -> impl Iterator<
 fn pair_values<'a>(old: &'a [Word<'a>], new: &'a [Word<'a>]) -> Vec<[&'a Word<'a>; 2]> {
     /// Past this many, values that are left stay unpaired, since pairing them takes quadratic time.
     const MAX_LEFT: usize = 1024;
-    let mut by_path: BTreeMap<&str, &Word<'_>> = new.iter().map(|word| (&*word.path, word)).collect();
+    let mut by_path: BTreeMap<&str, &Word<'_>> =
+        new.iter().map(|word| (&*word.path, word)).collect();
     let (mut pairs, mut old_left) = (Vec::new(), Vec::new());
     for word in old {
         match by_path.remove(&*word.path) {
@@ -185,7 +213,8 @@ fn pair_values<'a>(old: &'a [Word<'a>], new: &'a [Word<'a>]) -> Vec<[&'a Word<'a
             None => old_left.push(word),
         }
     }
-    let is_left = |word: &&Word<'_>| by_path.contains_key(&*word.path) && !word.path.ends_with(LENGTH);
+    let is_left =
+        |word: &&Word<'_>| by_path.contains_key(&*word.path) && !word.path.ends_with(LENGTH);
     let mut new_left: Vec<_> = new.iter().filter(is_left).take(MAX_LEFT).collect();
     let rules: [fn(&Word<'_>, &Word<'_>) -> bool; 3] = [
         |old, new| old.field == new.field && old.text == new.text,
@@ -194,7 +223,8 @@ fn pair_values<'a>(old: &'a [Word<'a>], new: &'a [Word<'a>]) -> Vec<[&'a Word<'a
     ];
     for rule in rules {
         old_left.retain(|&word| {
-            let partner = new_left.iter().position(|other| rule(word, other)).map(|at| new_left.remove(at));
+            let partner =
+                new_left.iter().position(|other| rule(word, other)).map(|at| new_left.remove(at));
             pairs.extend(partner.map(|partner| [word, partner]));
             partner.is_none()
         });

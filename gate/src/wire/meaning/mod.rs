@@ -12,7 +12,8 @@ use self::value::Names;
 pub struct Meaning {
     /// JSON, from the type's `Serialize` or its schema.
     pub value: String,
-    /// The type's `Debug` text. It sees what is symmetric in the codec, such as seconds becoming milliseconds.
+    /// The type's `Debug` text. It sees what is symmetric in the codec, such as seconds becoming
+    /// milliseconds.
     pub debug: String,
 }
 
@@ -59,9 +60,16 @@ impl Vocabulary {
 }
 
 impl Meaning {
-    /// How this meaning became `new`. A name that the other vocabulary has too was moved, and not renamed.
-    pub(super) fn change_to(&self, new: &Self, before: &Vocabulary, today: &Vocabulary) -> MeaningChange {
-        let are_comparable = |old: &str, new: &str| old != new && !old.is_empty() && !new.is_empty();
+    /// How this meaning became `new`. A name that the other vocabulary has too was moved, and not
+    /// renamed.
+    pub(super) fn change_to(
+        &self,
+        new: &Self,
+        before: &Vocabulary,
+        today: &Vocabulary,
+    ) -> MeaningChange {
+        let are_comparable =
+            |old: &str, new: &str| old != new && !old.is_empty() && !new.is_empty();
         let mut change = MeaningChange::Restated;
         if are_comparable(&self.value, &new.value) {
             change = value::compare(&self.value, &new.value, &before.names, &today.names);
@@ -75,7 +83,8 @@ impl Meaning {
         change
     }
 
-    /// The meaning as it is recorded: with sets in order, and without a `Debug` text that varies from run to run.
+    /// The meaning as it is recorded: with sets in order, and without a `Debug` text that varies
+    /// from run to run.
     pub(super) fn settled(self, second_debug: &str) -> Self {
         let debug = tree::with_sorted_sets(&self.debug);
         let is_steady = second_debug.is_empty() || tree::with_sorted_sets(second_debug) == debug;

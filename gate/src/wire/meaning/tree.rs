@@ -1,4 +1,5 @@
-//! Takes apart JSON and `Debug` text. A hand-written `Debug` may print anything, so nothing is an error.
+//! Takes apart JSON and `Debug` text. A hand-written `Debug` may print anything, so nothing is an
+//! error.
 
 use std::ops::Range;
 
@@ -37,7 +38,8 @@ pub fn parse(text: &str) -> DebugNode<'_> {
     DebugNode { word: "", bracket: Some(b'('), items }
 }
 
-/// `Debug` text with the items of each set and map sorted, since a hash table has another order in each run.
+/// `Debug` text with the items of each set and map sorted, since a hash table has another order in
+/// each run.
 pub fn with_sorted_sets(text: &str) -> String {
     // A struct has a space after its brace. Most texts have no other brace, and need not be parsed.
     let has_set = text.split('{').skip(1).any(|rest| !rest.starts_with([' ', '}']));
@@ -104,7 +106,8 @@ impl<'a> DebugParser<'a> {
     fn node(&mut self, depth: usize) -> DebugNode<'a> {
         self.peek();
         let rest = &self.text[self.at..];
-        let quoted = if depth < MAX_DEPTH { quoted_length(rest.as_bytes()) } else { Some(rest.len()) };
+        let quoted =
+            if depth < MAX_DEPTH { quoted_length(rest.as_bytes()) } else { Some(rest.len()) };
         let length = quoted.unwrap_or_else(|| word_length(rest.as_bytes()));
         self.at += length;
         let bracket = self.peek().filter(|next| quoted.is_none() && b"([{".contains(next));

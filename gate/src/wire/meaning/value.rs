@@ -1,7 +1,7 @@
 //! Compares two JSON views of the same bytes.
 //!
-//! A view lists its leaves in the order of the wire, so leaves are paired by position, whatever wraps them. Their
-//! values must agree. Their names then tell a rename from a move.
+//! A view lists its leaves in the order of the wire, so leaves are paired by position, whatever
+//! wraps them. Their values must agree. Their names then tell a rename from a move.
 
 use std::collections::BTreeSet;
 
@@ -36,7 +36,9 @@ pub fn parts(view: &str) -> Vec<Leaf<'_>> {
 fn collect<'a>(node: &DebugNode<'a>, place: Leaf<'a>, parts: &mut Vec<Leaf<'a>>) {
     match node.bracket {
         None => return parts.push(Leaf { text: node.word, ..place }),
-        Some(b'[') => parts.push(Leaf { text: "[]", length: Some(node.items.len()), ..place.clone() }),
+        Some(b'[') => {
+            parts.push(Leaf { text: "[]", length: Some(node.items.len()), ..place.clone() })
+        }
         _ if node.items.is_empty() => return parts.push(Leaf { text: "{}", ..place }),
         _ => {}
     }
@@ -75,7 +77,8 @@ impl Names {
 
     /// The paths that `other` lacks, though it has their owners.
     pub fn missing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = String> {
-        let has_owner = |names: &&Vec<String>| names.len() == 1 || other.0.contains(&names[..names.len() - 1]);
+        let has_owner =
+            |names: &&Vec<String>| names.len() == 1 || other.0.contains(&names[..names.len() - 1]);
         self.0.difference(&other.0).filter(has_owner).map(|names| format!(".{}", names.join(".")))
     }
 }
@@ -90,7 +93,8 @@ struct LeafValue<'a> {
     valued: Option<(&'a Leaf<'a>, String)>,
 }
 
-/// A string counts as its bytes and a bool as its number, so a type may change between these and keep its meaning.
+/// A string counts as its bytes and a bool as its number, so a type may change between these and
+/// keep its meaning.
 fn steps<'a>(leaves: &'a [Leaf<'a>]) -> Vec<LeafValue<'a>> {
     let (mut steps, mut empty) = (Vec::new(), Vec::new());
     for leaf in leaves {
@@ -107,20 +111,28 @@ fn steps<'a>(leaves: &'a [Leaf<'a>]) -> Vec<LeafValue<'a>> {
             empty.push(leaf);
         }
         for value in values {
-            steps.push(LeafValue { empty: std::mem::take(&mut empty), valued: Some((leaf, value)) });
+            steps
+                .push(LeafValue { empty: std::mem::take(&mut empty), valued: Some((leaf, value)) });
         }
     }
     steps.push(LeafValue { empty, valued: None });
     steps
 }
 
-/// Pairs each old leaf with the new one in its place, or else gives the old leaf at which the values part.
-fn pair<'a>(old: &'a [Leaf<'a>], new: &'a [Leaf<'a>]) -> Result<Vec<[&'a Leaf<'a>; 2]>, [Option<&'a Leaf<'a>>; 2]> {
+/// Pairs each old leaf with the new one in its place, or else gives the old leaf at which the
+/// values part.
+fn pair<'a>(
+    old: &'a [Leaf<'a>],
+    new: &'a [Leaf<'a>],
+) -> Result<Vec<[&'a Leaf<'a>; 2]>, [Option<&'a Leaf<'a>>; 2]> {
     let mut pairs = Vec::new();
     for (mut old, mut new) in steps(old).into_iter().zip(steps(new)) {
         if old.empty.len() != new.empty.len() {
-            // A field that takes no room came or went, so those that stayed are no longer side by side.
-            let paths = |step: &LeafValue<'a>| -> BTreeSet<&'a str> { step.empty.iter().map(|it| &*it.path).collect() };
+            // A field that takes no room came or went, so those that stayed are no longer side by
+            // side.
+            let paths = |step: &LeafValue<'a>| -> BTreeSet<&'a str> {
+                step.empty.iter().map(|it| &*it.path).collect()
+            };
             let (old_paths, new_paths) = (paths(&old), paths(&new));
             old.empty.retain(|leaf| !new_paths.contains(&*leaf.path));
             new.empty.retain(|leaf| !old_paths.contains(&*leaf.path));
@@ -129,7 +141,10 @@ fn pair<'a>(old: &'a [Leaf<'a>], new: &'a [Leaf<'a>]) -> Result<Vec<[&'a Leaf<'a
         match (&old.valued, &new.valued) {
             (None, None) => {}
             (Some((old, was)), Some((new, now))) if was == now => pairs.push([*old, *new]),
-            _ => return Err([old, new].map(|step| step.valued.map(|it| it.0).or(step.empty.first().copied()))),
+            _ => {
+                return Err([old, new]
+                    .map(|step| step.valued.map(|it| it.0).or(step.empty.first().copied())));
+            }
         }
     }
     pairs.dedup_by(|one, other| one[0].names == other[0].names && one[1].names == other[1].names);
@@ -140,7 +155,9 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> MeaningCh
     let (mut old, mut new) = (leaves(old), leaves(new));
     let mut renames = Vec::new();
     if old.len() == new.len() {
-        renames.extend(old.iter_mut().zip(&mut new).filter_map(|(was, now)| equate_variant_and_code(was, now)));
+        renames.extend(
+            old.iter_mut().zip(&mut new).filter_map(|(was, now)| equate_variant_and_code(was, now)),
+        );
     }
     let pairs = match pair(&old, &new) {
         Ok(pairs) => pairs,
@@ -150,7 +167,8 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> MeaningCh
         let (lost, gained) = (only_in(&was.names, &now.names), only_in(&now.names, &was.names));
         let is_rename = !lost.is_empty() && !gained.is_empty();
         let have_traded_places = today.has(&was.names) && before.has(&now.names);
-        let is_name_elsewhere = lives_on(&lost, was, now, before, today) || lives_on(&gained, now, was, today, before);
+        let is_name_elsewhere =
+            lives_on(&lost, was, now, before, today) || lives_on(&gained, now, was, today, before);
         if have_traded_places || (is_rename && is_name_elsewhere) {
             return MeaningChange::Moved(describe(&old, &new, [Some(was), Some(now)]));
         }
@@ -161,16 +179,21 @@ pub fn compare(old: &str, new: &str, before: &Names, today: &Names) -> MeaningCh
     if renames.is_empty() { MeaningChange::Restated } else { MeaningChange::Renamed(renames) }
 }
 
-/// Makes two leaves equal if one is a variant with no fields, and the other is the string or the number in its place.
+/// Makes two leaves equal if one is a variant with no fields, and the other is the string or the
+/// number in its place.
 ///
-/// It returns a rename for a number, since only a person can say whether that is what the variant stands for.
+/// It returns a rename for a number, since only a person can say whether that is what the variant
+/// stands for.
 fn equate_variant_and_code<'a>(was: &mut Leaf<'a>, now: &mut Leaf<'a>) -> Option<(String, String)> {
     let rename = [&*was, &*now].map(|leaf| match leaf.text {
         "null" => leaf.path.clone(),
         code => format!("{} = {code}", leaf.path),
     });
     let (variant, code) = if was.text == "null" { (was, now) } else { (now, was) };
-    let (name, _) = variant.names.split_last().filter(|(_, owner)| variant.text == "null" && *owner == code.names)?;
+    let (name, _) = variant
+        .names
+        .split_last()
+        .filter(|(_, owner)| variant.text == "null" && *owner == code.names)?;
     let is_number = code.text.parse::<i128>().is_ok() || code.text.parse::<bool>().is_ok();
     if is_number || code.text.trim_matches('"') == *name {
         *variant = code.clone();
@@ -188,21 +211,42 @@ fn up_to(names: &[&str], changed: &[&str]) -> String {
     names.iter().take(last + 1).flat_map(|name| [".", name]).collect()
 }
 
-/// Whether one of `names`, which `leaf` has and its `partner` lacks, belongs to a neighbour of the partner.
+/// Whether one of `names`, which `leaf` has and its `partner` lacks, belongs to a neighbour of the
+/// partner.
 ///
-/// A neighbour that has the name on both sides is another field, which happens to be called the same.
-fn lives_on(names: &[&str], leaf: &Leaf<'_>, partner: &Leaf<'_>, own_side: &Names, other_side: &Names) -> bool {
-    let shared = leaf.names.iter().zip(&partner.names).take_while(|(one, other)| one == other).count();
+/// A neighbour that has the name on both sides is another field, which happens to be called the
+/// same.
+fn lives_on(
+    names: &[&str],
+    leaf: &Leaf<'_>,
+    partner: &Leaf<'_>,
+    own_side: &Names,
+    other_side: &Names,
+) -> bool {
+    let shared =
+        leaf.names.iter().zip(&partner.names).take_while(|(one, other)| one == other).count();
     let owners = (shared..partner.names.len()).map(|depth| &partner.names[..depth]);
-    let mut neighbours = owners.flat_map(|owner| names.iter().map(move |&name| [owner, &[name]].concat()));
-    neighbours.any(|path| other_side.has(&path) && (leaf.names.starts_with(&path) || !own_side.has(&path)))
+    let mut neighbours =
+        owners.flat_map(|owner| names.iter().map(move |&name| [owner, &[name]].concat()));
+    neighbours.any(|path| {
+        other_side.has(&path) && (leaf.names.starts_with(&path) || !own_side.has(&path))
+    })
 }
 
-/// Speaks of a field that both views have, if one differs. Otherwise it speaks of the leaves at which they part.
+/// Speaks of a field that both views have, if one differs. Otherwise it speaks of the leaves at
+/// which they part.
 fn describe(old: &[Leaf<'_>], new: &[Leaf<'_>], [was, now]: [Option<&Leaf<'_>>; 2]) -> Move {
     let differing_namesake = |leaf: &Leaf<'_>| {
-        let namesake = new.iter().find(|other| other.path == leaf.path).filter(|other| other.text != leaf.text)?;
-        Some(Move { path: leaf.path.clone(), was: leaf.text.into(), now: namesake.text.into(), is_one_field: true })
+        let namesake = new
+            .iter()
+            .find(|other| other.path == leaf.path)
+            .filter(|other| other.text != leaf.text)?;
+        Some(Move {
+            path: leaf.path.clone(),
+            was: leaf.text.into(),
+            now: namesake.text.into(),
+            is_one_field: true,
+        })
     };
     let lost = was.filter(|_| now.is_none()).map(|leaf| Move {
         path: leaf.path.clone(),
@@ -210,18 +254,38 @@ fn describe(old: &[Leaf<'_>], new: &[Leaf<'_>], [was, now]: [Option<&Leaf<'_>>; 
         now: "nothing".into(),
         is_one_field: true,
     });
-    was.into_iter().chain(old.iter().take(MAX_SEARCHED)).find_map(differing_namesake).or(lost).unwrap_or_else(|| {
-        let paths = [was, now].map(|leaf| leaf.map_or("", |leaf| &leaf.path));
-        let shared = paths[0].bytes().zip(paths[1].bytes()).take_while(|(one, other)| one == other).count();
-        let owner = paths[0].bytes().take(shared + 1).rposition(|byte| byte == b'.').unwrap_or_default();
-        let shown = |leaf: Option<&Leaf<'_>>| match leaf {
-            None => "nothing".into(),
-            Some(leaf) => match (leaf.path.get(owner..).unwrap_or_default().trim_start_matches('.'), leaf.text) {
-                ("", text) => text.into(),
-                (name, "null") => format!("`{name}`"),
-                (name, text) => format!("`{name}` = {text}"),
-            },
-        };
-        Move { path: paths[0][..owner].into(), was: shown(was), now: shown(now), is_one_field: false }
-    })
+    was.into_iter()
+        .chain(old.iter().take(MAX_SEARCHED))
+        .find_map(differing_namesake)
+        .or(lost)
+        .unwrap_or_else(|| {
+            let paths = [was, now].map(|leaf| leaf.map_or("", |leaf| &leaf.path));
+            let shared = paths[0]
+                .bytes()
+                .zip(paths[1].bytes())
+                .take_while(|(one, other)| one == other)
+                .count();
+            let owner = paths[0]
+                .bytes()
+                .take(shared + 1)
+                .rposition(|byte| byte == b'.')
+                .unwrap_or_default();
+            let shown = |leaf: Option<&Leaf<'_>>| match leaf {
+                None => "nothing".into(),
+                Some(leaf) => match (
+                    leaf.path.get(owner..).unwrap_or_default().trim_start_matches('.'),
+                    leaf.text,
+                ) {
+                    ("", text) => text.into(),
+                    (name, "null") => format!("`{name}`"),
+                    (name, text) => format!("`{name}` = {text}"),
+                },
+            };
+            Move {
+                path: paths[0][..owner].into(),
+                was: shown(was),
+                now: shown(now),
+                is_one_field: false,
+            }
+        })
 }

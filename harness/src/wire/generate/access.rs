@@ -1,7 +1,9 @@
 //! Hands the children of a draft to a serde visitor, one at a time.
 
 use serde::de::value::StrDeserializer;
-use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 
 use super::complaint::Error;
 use super::feed::{Feed, feed};
@@ -17,7 +19,10 @@ pub(super) struct ItemAccess<'a> {
 impl<'de> SeqAccess<'de> for ItemAccess<'_> {
     type Error = Error;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
         let index = self.next;
         let Some(item) = self.node.children.get_mut(index) else { return Ok(None) };
         self.next += 1;
@@ -38,9 +43,14 @@ pub(super) struct Entries<'a> {
 impl<'de> MapAccess<'de> for Entries<'_> {
     type Error = Error;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
         let Some(entry) = self.node.children.get_mut(self.next) else { return Ok(None) };
-        feed(seed, &mut entry.children[0], self.filler).map(Some).map_err(|error| error.within(0).within(self.next))
+        feed(seed, &mut entry.children[0], self.filler)
+            .map(Some)
+            .map_err(|error| error.within(0).within(self.next))
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
@@ -61,12 +71,16 @@ pub(super) struct FieldAccess<'a> {
 impl<'de> MapAccess<'de> for FieldAccess<'_> {
     type Error = Error;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Error> {
         while self.next < self.node.children.len() && self.node.children[self.next].omitted {
             self.next += 1;
         }
         let Some(field) = self.node.children.get(self.next) else { return Ok(None) };
-        let name = if let NodeKind::Choice(choice) = &self.node.kind { choice.name() } else { field.name };
+        let name =
+            if let NodeKind::Choice(choice) = &self.node.kind { choice.name() } else { field.name };
         seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
@@ -107,7 +121,11 @@ impl<'de> VariantAccess<'de> for Variant<'_> {
         self.content.deserialize_tuple(length, visitor).map_err(|error| error.within(0))
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [Name], visitor: V) -> Result<V::Value, Error> {
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [Name],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.content.deserialize_struct("", fields, visitor).map_err(|error| error.within(0))
     }
 }

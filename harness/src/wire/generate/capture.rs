@@ -24,7 +24,8 @@ fn leaf(kind: NodeKind) -> Result<Node, Error> {
 }
 
 fn variant(name: Name, content: Node) -> Node {
-    let choice = Choice { variants: intern_list(&[name]), index: 0, abandoned: 0, style: Style::External };
+    let choice =
+        Choice { variants: intern_list(&[name]), index: 0, abandoned: 0, style: Style::External };
     Node::new(NodeKind::Choice(choice), vec![content])
 }
 
@@ -89,7 +90,11 @@ impl Serializer for Capture {
         Ok(Node::new(NodeKind::Option, vec![value.serialize(self)?]))
     }
 
-    fn serialize_newtype_struct<T: ?Sized + Serialize>(self, _: Name, value: &T) -> Result<Node, Error> {
+    fn serialize_newtype_struct<T: ?Sized + Serialize>(
+        self,
+        _: Name,
+        value: &T,
+    ) -> Result<Node, Error> {
         Ok(Node::new(NodeKind::Wrapper, vec![value.serialize(self)?]))
     }
 
@@ -119,7 +124,13 @@ impl Serializer for Capture {
         self.parent(NodeKind::Tuple, None)
     }
 
-    fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parent, Error> {
+    fn serialize_tuple_variant(
+        self,
+        _: Name,
+        _: u32,
+        name: Name,
+        _: usize,
+    ) -> Result<Parent, Error> {
         self.parent(NodeKind::Tuple, Some(name))
     }
 
@@ -131,7 +142,13 @@ impl Serializer for Capture {
         self.parent(NodeKind::Struct, None)
     }
 
-    fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parent, Error> {
+    fn serialize_struct_variant(
+        self,
+        _: Name,
+        _: u32,
+        name: Name,
+        _: usize,
+    ) -> Result<Parent, Error> {
         self.parent(NodeKind::Struct, Some(name))
     }
 
@@ -200,7 +217,9 @@ impl ser::SerializeMap for Parent {
     type Error = Error;
 
     fn serialize_key<T: ?Sized + Serialize>(&mut self, key: &T) -> Result<(), Error> {
-        self.node.children.push(Node::new(NodeKind::Tuple, vec![key.serialize(self.capture)?, Node::default()]));
+        self.node
+            .children
+            .push(Node::new(NodeKind::Tuple, vec![key.serialize(self.capture)?, Node::default()]));
         Ok(())
     }
 

@@ -7,7 +7,8 @@ use super::path::{self, PathStep};
 use super::trial::{Depth, TrialFailure};
 
 impl Generator<'_> {
-    /// Records a draft, without the containers that the codec cannot carry, such as a JSON map with struct keys.
+    /// Records a draft, without the containers that the codec cannot carry, such as a JSON map with
+    /// struct keys.
     pub fn make_carriable(&mut self, root: &mut Node, scope: &[usize]) -> Result<(), TrialFailure> {
         let failure = match self.run(root, Depth::Carry) {
             Ok(outcome) => {
@@ -16,7 +17,8 @@ impl Generator<'_> {
             }
             Err(failure) => failure,
         };
-        // All are emptied, and then each is put back if the codec allows. An enum may need another variant, too.
+        // All are emptied, and then each is put back if the codec allows. An enum may need another
+        // variant, too.
         let full = root.clone();
         let containers = full.select(scope, &Node::is_container);
         containers.iter().rev().for_each(|location| root.at_mut(location).children.clear());
@@ -27,20 +29,26 @@ impl Generator<'_> {
         let mut dropped: Vec<&[usize]> = Vec::new();
         for location in &containers {
             let steps = path::steps(&full, location);
-            if dropped.iter().any(|outer| location.starts_with(outer)) || !root.has(location, &steps) {
+            if dropped.iter().any(|outer| location.starts_with(outer))
+                || !root.has(location, &steps)
+            {
                 continue;
             }
             let mut draft = root.clone();
             *draft.at_mut(location) = full.at(location).clone();
-            let inner = containers.iter().rev().filter(|inner| inner.starts_with(location) && *inner != location);
+            let inner = containers
+                .iter()
+                .rev()
+                .filter(|inner| inner.starts_with(location) && *inner != location);
             inner.for_each(|inner| draft.at_mut(inner).children.clear());
             match self.run(&mut draft, Depth::Carry) {
                 Ok(_) => *root = draft,
                 Err(failure) => {
                     dropped.push(location);
-                    self.generated
-                        .uncarried
-                        .push(UnsampledPart { path: path::render(&steps), reason: failure.reason() });
+                    self.generated.uncarried.push(UnsampledPart {
+                        path: path::render(&steps),
+                        reason: failure.reason(),
+                    });
                 }
             }
         }
@@ -71,7 +79,8 @@ impl Generator<'_> {
 impl Node {
     /// Whether a location still exists, with the same meaning.
     fn has(&self, location: &[usize], steps: &[PathStep]) -> bool {
-        let exists = location.iter().try_fold(self, |node, &index| node.children.get(index)).is_some();
+        let exists =
+            location.iter().try_fold(self, |node, &index| node.children.get(index)).is_some();
         exists && path::steps(self, location) == steps
     }
 }

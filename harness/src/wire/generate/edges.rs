@@ -13,11 +13,13 @@ use super::{guess, path};
 const LONGEST_TEXT: i128 = 66_000;
 /// The search for a cap on a collection ends at this many parts.
 const MOST_PARTS: i128 = 4_200;
-/// A checked integer with at most this many values is taken for an enum, and each value gets a sample.
+/// A checked integer with at most this many values is taken for an enum, and each value gets a
+/// sample.
 const FEW_VALUES: usize = 64;
 
 impl Generator<'_> {
-    /// Records the draft with as many of the edits as its type and the codec accept, and returns it.
+    /// Records the draft with as many of the edits as its type and the codec accept, and returns
+    /// it.
     pub fn apply(&mut self, root: &Node, edits: &[Edit]) -> Option<Node> {
         let mut draft = root.clone();
         let mut bytes = None;
@@ -26,8 +28,11 @@ impl Generator<'_> {
         let is_changed = bytes.map(|bytes| self.record(bytes)).is_some();
         // An edit may be refused only beside another, as when one of two options must be set.
         for edit in refused.into_iter().filter(|edit| is_changed && edit.to.is_container()) {
-            self.label =
-                format!("{} = {} items", path::render(&path::steps(root, &edit.location)), edit.to.children.len());
+            self.label = format!(
+                "{} = {} items",
+                path::render(&path::steps(root, &edit.location)),
+                edit.to.children.len()
+            );
             let mut alone = root.clone();
             alone.at_mut(&edit.location).assign(&edit.to);
             self.offer(&mut alone);
@@ -61,7 +66,9 @@ impl Generator<'_> {
             self.apply_some(draft, first, bytes, refused);
             return self.apply_some(draft, second, bytes, refused);
         };
-        let edge = edit.is_extreme.then(|| self.move_to_edge(draft, &edit.location, scale::position(&edit.to)));
+        let edge = edit
+            .is_extreme
+            .then(|| self.move_to_edge(draft, &edit.location, scale::position(&edit.to)));
         match edge.flatten() {
             Some(edge_bytes) => *bytes = Some(edge_bytes),
             None => refused.push(edit),
@@ -75,13 +82,21 @@ impl Generator<'_> {
         is_accepted
     }
 
-    /// Moves a part as far toward a refused position as is accepted, and returns the bytes if it moved.
-    fn move_to_edge(&mut self, draft: &mut Node, location: &[usize], refused: i128) -> Option<Vec<u8>> {
+    /// Moves a part as far toward a refused position as is accepted, and returns the bytes if it
+    /// moved.
+    fn move_to_edge(
+        &mut self,
+        draft: &mut Node,
+        location: &[usize],
+        refused: i128,
+    ) -> Option<Vec<u8>> {
         let start = draft.at(location).clone();
-        // The type's own check is cheaper to ask, so the codec is asked only if it is the one that refuses.
+        // The type's own check is cheaper to ask, so the codec is asked only if it is the one that
+        // refuses.
         let mut limit = refused;
         for depth in [Depth::Build, Depth::Carry] {
-            if depth == Depth::Carry || !self.accepts(draft, location, moved(&start, limit), depth) {
+            if depth == Depth::Carry || !self.accepts(draft, location, moved(&start, limit), depth)
+            {
                 limit = self.bisect(draft, location, limit, depth);
             }
             if limit == scale::position(&start) {
@@ -97,7 +112,13 @@ impl Generator<'_> {
     }
 
     /// The last accepted position between a part's own and a refused one.
-    fn bisect(&mut self, draft: &mut Node, location: &[usize], mut refused: i128, depth: Depth) -> i128 {
+    fn bisect(
+        &mut self,
+        draft: &mut Node,
+        location: &[usize],
+        mut refused: i128,
+        depth: Depth,
+    ) -> i128 {
         let start = draft.at(location).clone();
         let mut accepted = scale::position(&start);
         let step = if refused > accepted { 1 } else { -1 };
@@ -126,7 +147,8 @@ impl Generator<'_> {
         if !node.children.is_empty() && !node.is_collection() {
             return;
         }
-        let is_own_type = guess::is_one_type(node.type_name) && node.type_name != node.reader && !node.unhinted;
+        let is_own_type =
+            guess::is_one_type(node.type_name) && node.type_name != node.reader && !node.unhinted;
         if is_own_type && !self.listed.insert((node.type_name, "")) {
             return;
         }
@@ -150,7 +172,14 @@ impl Generator<'_> {
     }
 
     /// Records the longest accepted value, if there is a cap between two lengths.
-    fn find_cap(&mut self, draft: &mut Node, location: &[usize], name: &str, shortest: i128, longest: i128) {
+    fn find_cap(
+        &mut self,
+        draft: &mut Node,
+        location: &[usize],
+        name: &str,
+        shortest: i128,
+        longest: i128,
+    ) {
         let start = draft.at(location).clone();
         if self.accepts(draft, location, moved(&start, longest), Depth::Build)
             || !self.accepts(draft, location, moved(&start, shortest), Depth::Build)
@@ -164,7 +193,8 @@ impl Generator<'_> {
         *draft.at_mut(location) = start;
     }
 
-    /// Records text with every character removed that its syntax can do without. A stricter syntax refuses that.
+    /// Records text with every character removed that its syntax can do without. A stricter syntax
+    /// refuses that.
     fn shorten(&mut self, draft: &mut Node, location: &[usize], name: &str, text: &str) {
         let start = draft.at(location).clone();
         if self.accepts(draft, location, moved(&start, 0), Depth::Build) {
@@ -172,7 +202,10 @@ impl Generator<'_> {
         }
         self.label = format!("{name} = shortest");
         let mut letters: Vec<char> = text.chars().collect();
-        let with = |letters: &[char]| Node { kind: NodeKind::Text(letters.iter().collect()), ..start.clone() };
+        let with = |letters: &[char]| Node {
+            kind: NodeKind::Text(letters.iter().collect()),
+            ..start.clone()
+        };
         for index in (0..letters.len().min(LONG_TEXT as usize)).rev() {
             let removed = letters.remove(index);
             if !self.accepts(draft, location, with(&letters), Depth::Build) {
@@ -199,7 +232,10 @@ impl Generator<'_> {
         }
         let mut values = BTreeSet::new();
         if let Some(message) = message {
-            let listed = message.split_once("expected").map(|(_, list)| guess::numbers_in(list)).unwrap_or_default();
+            let listed = message
+                .split_once("expected")
+                .map(|(_, list)| guess::numbers_in(list))
+                .unwrap_or_default();
             // A complaint that lists several values spares the search.
             let searched = if listed.len() > 2 { 0..0 } else { -8..1025 };
             let candidates = listed.iter().copied().chain(searched);
@@ -211,8 +247,12 @@ impl Generator<'_> {
                     return;
                 }
             }
-        } else if !start.unhinted && start.type_name != start.reader && !start.type_name.starts_with("core::") {
-            // A conversion that takes any number may still give the small ones a meaning of their own.
+        } else if !start.unhinted
+            && start.type_name != start.reader
+            && !start.type_name.starts_with("core::")
+        {
+            // A conversion that takes any number may still give the small ones a meaning of their
+            // own.
             values.extend(1..=4);
         }
         for value in values {

@@ -24,7 +24,8 @@ pub(super) struct Generator<'a> {
     pub repaired: BTreeMap<Name, Node>,
     /// The parts that no repair reached, and why.
     pub unreached: Vec<(Vec<PathStep>, String)>,
-    /// The positions at which a check was found to end. Other fields are likely to have the same check.
+    /// The positions at which a check was found to end. Other fields are likely to have the same
+    /// check.
     pub edges: BTreeSet<i128>,
     /// The checked types whose values were listed already.
     pub listed: BTreeSet<(Name, Name)>,
@@ -79,7 +80,8 @@ pub(super) fn generate(subject: &dyn Subject) -> Generated {
         panics: BTreeSet::new(),
         generated: Generated::default(),
     };
-    let names: Vec<String> = (0..subject.example_count()).filter_map(|index| generator.add_example(index)).collect();
+    let names: Vec<String> =
+        (0..subject.example_count()).filter_map(|index| generator.add_example(index)).collect();
     let mut root = Node::default();
     generator.label = "value = typical".to_owned();
     if generator.settle(&mut root, &[], 0) {
@@ -95,13 +97,15 @@ pub(super) fn generate(subject: &dyn Subject) -> Generated {
 }
 
 impl Generator<'_> {
-    /// Runs the user's code on a draft. A panic is reported once, under the first label that caused it.
+    /// Runs the user's code on a draft. A panic is reported once, under the first label that caused
+    /// it.
     pub fn run(&mut self, draft: &mut Node, depth: Depth) -> Result<TrialResult, TrialFailure> {
         let result = self.subject.run(&self.label, draft, &mut self.filler, depth);
         if let Err(failure @ TrialFailure::Panicked(_)) = &result
             && self.panics.insert(self.label.clone())
         {
-            let reason = format!("{}; make the decoder return an error for this value", failure.reason());
+            let reason =
+                format!("{}; make the decoder return an error for this value", failure.reason());
             self.generated.gaps.push(UnsampledPart { path: path::label(&self.label), reason });
         }
         result
@@ -126,7 +130,8 @@ impl Generator<'_> {
         self.run(draft, Depth::Carry).map(|outcome| self.record(outcome.bytes)).is_ok()
     }
 
-    /// Records an example, and returns its label if it has a draft. The label stays when examples are reordered.
+    /// Records an example, and returns its label if it has a draft. The label stays when examples
+    /// are reordered.
     fn add_example(&mut self, index: usize) -> Option<String> {
         self.label = format!("example {}", index + 1);
         match self.subject.example_bytes(&self.label, index) {
@@ -140,11 +145,15 @@ impl Generator<'_> {
                 return None;
             }
         }
-        let forms: Vec<Node> =
-            [false, true].iter().filter_map(|&readable| self.subject.example_draft(index, readable)).collect();
+        let forms: Vec<Node> = [false, true]
+            .iter()
+            .filter_map(|&readable| self.subject.example_draft(index, readable))
+            .collect();
         self.written_examples.extend_from_slice(&forms);
         // Building the draft labels each part with its type.
-        let draft = forms.into_iter().find_map(|mut draft| self.run(&mut draft, Depth::Build).is_ok().then_some(draft));
+        let draft = forms
+            .into_iter()
+            .find_map(|mut draft| self.run(&mut draft, Depth::Build).is_ok().then_some(draft));
         self.examples.push(draft?);
         Some(self.label.clone())
     }
@@ -153,23 +162,32 @@ impl Generator<'_> {
     fn explore(&mut self, mut root: Node, scope: &[usize], first: usize, name: &str) {
         self.label = format!("{name} = typical");
         if let Err(failure) = self.make_carriable(&mut root, scope) {
-            self.generated.uncarried.push(UnsampledPart { path: name.to_owned(), reason: failure.reason() });
+            self.generated
+                .uncarried
+                .push(UnsampledPart { path: name.to_owned(), reason: failure.reason() });
         }
-        // The content of a new enum is left to the visits of its variants, and so are the fields before a tag.
-        let mut skipped: Vec<Vec<usize>> = (0..first).map(|index| [scope, &[index]].concat()).collect();
+        // The content of a new enum is left to the visits of its variants, and so are the fields
+        // before a tag.
+        let mut skipped: Vec<Vec<usize>> =
+            (0..first).map(|index| [scope, &[index]].concat()).collect();
         let mut new_enums = Vec::new();
         root.walk(scope, &mut |node, location| {
             if skipped.iter().any(|other| other == location) {
                 return false;
             }
-            let Some(key) = enum_key(node).filter(|key| key.1.len() > 1 && !self.enums.contains_key(key)) else {
+            let Some(key) =
+                enum_key(node).filter(|key| key.1.len() > 1 && !self.enums.contains_key(key))
+            else {
                 return true;
             };
             self.enums.insert(key, None);
             new_enums.push(location.to_vec());
             skipped.push(location.to_vec());
             if let (Some(_), Some((&index, parent))) = (path::tag_of(node), location.split_last()) {
-                skipped.extend((index..root.at(parent).children.len()).map(|later| [parent, &[later]].concat()));
+                skipped.extend(
+                    (index..root.at(parent).children.len())
+                        .map(|later| [parent, &[later]].concat()),
+                );
             }
             false
         });
@@ -184,19 +202,26 @@ impl Generator<'_> {
         let (NodeKind::Choice(choice), Some(key)) = (&node.kind, enum_key(node)) else { return };
         let context = self.without_bystanders(root, location);
         let steps = path::steps(root, location);
-        for (index, &variant) in choice.variants.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        for (index, &variant) in
+            choice.variants.iter().enumerate().filter(|(_, name)| !name.is_empty())
+        {
             let mut draft = context.clone();
             let scope = choose(&mut draft, location, Choice { index, ..*choice });
             let is_tag = choice.style == Style::Tag;
             let first = if is_tag { location.last().map_or(0, |index| index + 1) } else { 0 };
-            let name =
-                path::render(&[&steps[..steps.len() - usize::from(is_tag)], &[PathStep::Variant(variant)]].concat());
+            let name = path::render(
+                &[&steps[..steps.len() - usize::from(is_tag)], &[PathStep::Variant(variant)]]
+                    .concat(),
+            );
             self.label = format!("{name} = typical");
-            if !self.settle(&mut draft, &scope, first) || self.is_alias(&mut draft, &steps, choice, variant) {
+            if !self.settle(&mut draft, &scope, first)
+                || self.is_alias(&mut draft, &steps, choice, variant)
+            {
                 continue;
             }
             self.enums.insert(key, Some(draft.at(location).clone()));
-            // The tag of a flattened enum can pass for an enum of its own, until fields appear beside it.
+            // The tag of a flattened enum can pass for an enum of its own, until fields appear
+            // beside it.
             let parent = &location[..location.len().saturating_sub(1)];
             let siblings = context.at(parent).children.len();
             if !is_tag && draft.at(parent).children.len() > siblings {
@@ -208,19 +233,31 @@ impl Generator<'_> {
     }
 
     /// serde lists aliases among the variants. An alias is written under another variant's name.
-    fn is_alias(&mut self, draft: &mut Node, steps: &[PathStep], choice: &Choice, variant: Name) -> bool {
-        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(draft, Depth::Capture) else { return false };
+    fn is_alias(
+        &mut self,
+        draft: &mut Node,
+        steps: &[PathStep],
+        choice: &Choice,
+        variant: Name,
+    ) -> bool {
+        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(draft, Depth::Capture)
+        else {
+            return false;
+        };
         let written = path::follow(&captured, steps);
         let is_other = |name: &str| name != variant && choice.variants.contains(&name);
-        !matches!(choice.style, Style::Untagged(_)) && written.into_iter().filter_map(path::variant_name).any(is_other)
+        !matches!(choice.style, Style::Untagged(_))
+            && written.into_iter().filter_map(path::variant_name).any(is_other)
     }
 
-    /// Empties the containers that do not lead to a location, so that the samples of its variants stay small.
+    /// Empties the containers that do not lead to a location, so that the samples of its variants
+    /// stay small.
     fn without_bystanders(&mut self, root: &Node, location: &[usize]) -> Node {
         let mut lean = root.clone();
         let mut is_changed = false;
         root.walk(&[], &mut |node, other| {
-            let is_bystander = node.is_container() && !node.children.is_empty() && !location.starts_with(other);
+            let is_bystander =
+                node.is_container() && !node.children.is_empty() && !location.starts_with(other);
             if is_bystander {
                 lean.at_mut(other).children.clear();
                 is_changed = true;
@@ -242,8 +279,12 @@ impl Generator<'_> {
         let mut reported = BTreeSet::new();
         for (steps, complaint) in &self.unreached {
             let path = path::render(steps);
-            if !self.written_examples.iter().any(|example| covers(example, steps)) && reported.insert(path.clone()) {
-                let reason = format!("no generated value is accepted ({complaint}); add an example that holds one");
+            if !self.written_examples.iter().any(|example| covers(example, steps))
+                && reported.insert(path.clone())
+            {
+                let reason = format!(
+                    "no generated value is accepted ({complaint}); add an example that holds one"
+                );
                 self.generated.gaps.push(UnsampledPart { path, reason });
             }
         }
@@ -254,7 +295,9 @@ impl Generator<'_> {
 /// Whether an example holds a value at the end of the steps, under each tag on the way.
 fn covers(example: &Node, steps: &[PathStep]) -> bool {
     let has_tag = |step: &PathStep| match *step {
-        PathStep::Inline(tag) if !tag.starts_with('(') => example.any(&|node| path::variant_name(node) == Some(tag)),
+        PathStep::Inline(tag) if !tag.starts_with('(') => {
+            example.any(&|node| path::variant_name(node) == Some(tag))
+        }
         _ => true,
     };
     let is_present = |node: &&Node| !matches!(node.kind, NodeKind::Option);

@@ -49,7 +49,9 @@ impl Feed<'_> {
         if ["usize", "isize"].iter().any(|name| reader.trim_end_matches('>').ends_with(name)) {
             integer = Integer { bits, ..Integer::new(signed, 32, 0) };
         }
-        if let ("nanos", Some(("core::time::Duration", _))) = (self.node.name, self.filler.enclosing.last()) {
+        if let ("nanos", Some(("core::time::Duration", _))) =
+            (self.node.name, self.filler.enclosing.last())
+        {
             integer.max = 999_999_999;
         }
         self.filler.fill(self.node, NodeKind::Integer(integer));
@@ -73,7 +75,12 @@ impl Feed<'_> {
         }
     }
 
-    fn hint_struct(&mut self, reader: Name, fields: &'static [Name], expected: &dyn Expected) -> Result<(), Error> {
+    fn hint_struct(
+        &mut self,
+        reader: Name,
+        fields: &'static [Name],
+        expected: &dyn Expected,
+    ) -> Result<(), Error> {
         let is_new = matches!(self.node.kind, NodeKind::Hole);
         self.enter(reader, NodeKind::Struct)?;
         if is_new && expected.to_string().starts_with("adjacently tagged") {
@@ -91,7 +98,8 @@ impl Feed<'_> {
             && expected.to_string().starts_with("struct ");
         if is_struct && matches!(self.node.kind, NodeKind::Map) {
             // An example of such a struct was written as a map.
-            let named = |(name, value): (Name, &Node)| Node { name, unhinted: true, ..value.clone() };
+            let named =
+                |(name, value): (Name, &Node)| Node { name, unhinted: true, ..value.clone() };
             self.node.children = path::fields(self.node).into_iter().map(named).collect();
             self.node.kind = NodeKind::OpenStruct;
         }
@@ -128,10 +136,16 @@ impl Feed<'_> {
             NodeKind::Text(text) => visitor.visit_str(text),
             NodeKind::Bytes(bytes) => visitor.visit_bytes(bytes),
             NodeKind::Option if node.children.is_empty() => visitor.visit_unit(),
-            NodeKind::List | NodeKind::Tuple => visitor.visit_seq(ItemAccess { node, filler, next: 0 }),
+            NodeKind::List | NodeKind::Tuple => {
+                visitor.visit_seq(ItemAccess { node, filler, next: 0 })
+            }
             NodeKind::Map => visitor.visit_map(Entries { node, filler, next: 0 }),
-            NodeKind::Struct | NodeKind::OpenStruct => visitor.visit_map(FieldAccess { node, filler, next: 0 }),
-            NodeKind::Option | NodeKind::Wrapper | NodeKind::Choice(Choice { style: Style::Untagged(_), .. }) => {
+            NodeKind::Struct | NodeKind::OpenStruct => {
+                visitor.visit_map(FieldAccess { node, filler, next: 0 })
+            }
+            NodeKind::Option
+            | NodeKind::Wrapper
+            | NodeKind::Choice(Choice { style: Style::Untagged(_), .. }) => {
                 let content = Feed { node: &mut node.children[0], filler };
                 content.deserialize_any(visitor).map_err(|error| error.within(0))
             }
@@ -156,7 +170,9 @@ fn present_integer<'de, V: Visitor<'de>>(integer: Integer, visitor: V) -> Result
         (false, 16) => visitor.visit_u16(value as u16),
         (false, 32) => visitor.visit_u32(value as u32),
         (false, 64) => visitor.visit_u64(value as u64),
-        (false, _) => visitor.visit_u128(if value == i128::MAX { u128::MAX } else { value as u128 }),
+        (false, _) => {
+            visitor.visit_u128(if value == i128::MAX { u128::MAX } else { value as u128 })
+        }
         (true, 8) => visitor.visit_i8(value as i8),
         (true, 16) => visitor.visit_i16(value as i16),
         (true, 32) => visitor.visit_i32(value as i32),
@@ -214,18 +230,27 @@ impl<'de> Deserializer<'de> for Feed<'_> {
             NodeKind::Option => {
                 // serde hands over no seed here, so the content's type is read off the option's.
                 let inner = self.node.reader.strip_prefix("core::option::Option<");
-                self.node.children[0].type_name = inner.and_then(|name| name.strip_suffix('>')).unwrap_or_default();
+                self.node.children[0].type_name =
+                    inner.and_then(|name| name.strip_suffix('>')).unwrap_or_default();
                 visitor.visit_some(self.content()).map_err(|error| error.within(0))
             }
             _ => visitor.visit_some(self),
         }
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: Name, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.deserialize_unit(visitor)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(mut self, _: Name, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        mut self,
+        _: Name,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.enter(type_name::<V::Value>(), NodeKind::Wrapper)?;
         let result = if matches!(self.node.kind, NodeKind::Wrapper) {
             visitor.visit_newtype_struct(self.content()).map_err(|error| error.within(0))
@@ -236,7 +261,11 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         result
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(mut self, length: usize, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_tuple<V: Visitor<'de>>(
+        mut self,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.hint_tuple(type_name::<V::Value>(), length);
         self.present(visitor)
     }
@@ -281,16 +310,21 @@ impl<'de> Deserializer<'de> for Feed<'_> {
         variants: &'static [Name],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let is_tag = matches!(self.node.kind, NodeKind::Hole) && self.node.type_name.ends_with("::__Field");
+        let is_tag =
+            matches!(self.node.kind, NodeKind::Hole) && self.node.type_name.ends_with("::__Field");
         let style = if is_tag { Style::Tag } else { Style::External };
-        self.enter(type_name::<V::Value>(), NodeKind::Choice(Choice { variants, index: 0, abandoned: 0, style }))?;
+        self.enter(
+            type_name::<V::Value>(),
+            NodeKind::Choice(Choice { variants, index: 0, abandoned: 0, style }),
+        )?;
         let NodeKind::Choice(choice) = self.node.kind else { return self.present_entered(visitor) };
         let result = visitor.visit_enum(Variant { name: choice.name(), content: self.content() });
         self.filler.enclosing.pop();
         result
     }
 
-    /// Compact forms have no syntax: an address is four numbers, where a readable one is text to be parsed.
+    /// Compact forms have no syntax: an address is four numbers, where a readable one is text to be
+    /// parsed.
     fn is_human_readable(&self) -> bool {
         false
     }

@@ -51,7 +51,9 @@ impl Filler {
             NodeKind::F32(_) => NodeKind::F32((f32::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
             NodeKind::F64(_) => NodeKind::F64((f64::from(self.number(seed)) * 10.0 + 1.0) / 10.0),
             NodeKind::Char(_) => NodeKind::Char(char::from(b'b' + self.number(seed) % 25)),
-            NodeKind::Text(_) => NodeKind::Text((0..5).map(|place| char::from(letter(place))).collect()),
+            NodeKind::Text(_) => {
+                NodeKind::Text((0..5).map(|place| char::from(letter(place))).collect())
+            }
             NodeKind::Bytes(_) => NodeKind::Bytes((0..4).map(letter).collect()),
             NodeKind::Choice(choice) => {
                 let index = self.first_variants.get(choice.variants).copied().unwrap_or(0);
@@ -64,7 +66,8 @@ impl Filler {
         }
     }
 
-    /// Inside a repeat of a repeat, or a type inside itself, containers stay empty. That bounds a draft's size.
+    /// Inside a repeat of a repeat, or a type inside itself, containers stay empty. That bounds a
+    /// draft's size.
     fn is_deep_in_repeats(&self) -> bool {
         let repeats = self.enclosing.iter().filter(|(_, is_repeat)| *is_repeat).count();
         repeats >= 2 || self.enclosing.last().is_some_and(|(name, _)| self.depth_of(name) >= 2)
@@ -75,9 +78,11 @@ impl Filler {
         self.depth_of(type_name) >= 2 + self.extra_depth
     }
 
-    /// Starts on a hole. A transparent type that holds itself is never entered, so it is stopped here.
+    /// Starts on a hole. A transparent type that holds itself is never entered, so it is stopped
+    /// here.
     pub fn begin_hole(&mut self, type_name: Name) -> Result<(), Error> {
-        if self.open_holes.iter().filter(|name| **name == type_name).count() >= 3 + self.extra_depth {
+        if self.open_holes.iter().filter(|name| **name == type_name).count() >= 3 + self.extra_depth
+        {
             return Err(Error::new(Complaint::Endless));
         }
         self.open_holes.push(type_name);
@@ -95,11 +100,14 @@ impl Filler {
     }
 }
 
-/// Keeps a `SystemTime` to what every platform holds: the year 9999, and the 100 ns steps of Windows.
+/// Keeps a `SystemTime` to what every platform holds: the year 9999, and the 100 ns steps of
+/// Windows.
 fn portable(field: Name, integer: Integer) -> Integer {
     match (field, integer.bits) {
         ("secs_since_epoch", 64) => Integer { max: 253_402_300_799, ..integer },
-        ("nanos_since_epoch", 32) => Integer { value: integer.value * 100, max: 999_999_900, ..integer },
+        ("nanos_since_epoch", 32) => {
+            Integer { value: integer.value * 100, max: 999_999_900, ..integer }
+        }
         _ => integer,
     }
 }

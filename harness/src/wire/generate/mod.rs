@@ -1,9 +1,10 @@
 //! Generates samples that cover all that a type can reach.
 //!
-//! A value is drafted as a tree of `node`s, with holes where its shape is not yet known. A `Builder` fills the
-//! holes while it turns the draft into a real value: `feed` does so for serde, and `schema` for borsh. When the type
-//! refuses a draft, `repair` changes it. `explore` then visits each variant once, and `vary` takes all the fields of
-//! that variant to their extremes together, so that the number of samples follows the number of variants.
+//! A value is drafted as a tree of `node`s, with holes where its shape is not yet known. A
+//! `Builder` fills the holes while it turns the draft into a real value: `feed` does so for serde,
+//! and `schema` for borsh. When the type refuses a draft, `repair` changes it. `explore` then
+//! visits each variant once, and `vary` takes all the fields of that variant to their extremes
+//! together, so that the number of samples follows the number of variants.
 
 mod access;
 mod capture;
@@ -36,7 +37,8 @@ use node::Node;
 /// One value, as the codec wrote it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
-    /// What the sample covers. It is unique in its type, has at most 200 bytes, and has no control characters.
+    /// What the sample covers. It is unique in its type, has at most 200 bytes, and has no control
+    /// characters.
     pub label: String,
     /// The bytes on the wire.
     pub bytes: Vec<u8>,
@@ -45,7 +47,8 @@ pub struct Sample {
 /// A part of a type that no sample covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnsampledPart {
-    /// The fields and variants that lead to the part, or the label of the value that caused a panic.
+    /// The fields and variants that lead to the part, or the label of the value that caused a
+    /// panic.
     pub path: String,
     /// Why it is not covered, and what to do.
     pub reason: String,
@@ -68,9 +71,11 @@ pub struct Codec<'a, T> {
     pub encode: &'a dyn Fn(&T) -> Result<Vec<u8>, String>,
     /// Reads a value.
     pub decode: &'a dyn Fn(&[u8]) -> Result<T, String>,
-    /// Is given a label before the user's code runs on that value, so that a hang or a crash has a name.
+    /// Is given a label before the user's code runs on that value, so that a hang or a crash has a
+    /// name.
     pub trying: &'a dyn Fn(&str),
-    /// Shows a value, if the type has `Debug`. That names the fields which a flattened struct does not write.
+    /// Shows a value, if the type has `Debug`. That names the fields which a flattened struct does
+    /// not write.
     pub debug: Option<fn(&T) -> String>,
 }
 
@@ -95,8 +100,12 @@ impl<T: Serialize + DeserializeOwned> Builder<T> for Serde {
     }
 }
 
-/// Generates the samples of a serde type. Examples are samples too, and supply the parts that the type checks.
-pub fn from_serde<T: Serialize + DeserializeOwned>(codec: &Codec<'_, T>, examples: &[T]) -> Generated {
+/// Generates the samples of a serde type. Examples are samples too, and supply the parts that the
+/// type checks.
+pub fn from_serde<T: Serialize + DeserializeOwned>(
+    codec: &Codec<'_, T>,
+    examples: &[T],
+) -> Generated {
     explore::generate(&trial::Typed { codec, examples, builder: &Serde })
 }
 

@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 pub(super) type Name = &'static str;
 
 /// Crates whose collections and pointers check nothing.
-const UNCHECKED: &[&str] = &["alloc::", "std::", "bytes::", "serde_bytes::", "indexmap::", "smallvec::"];
+const UNCHECKED: &[&str] =
+    &["alloc::", "std::", "bytes::", "serde_bytes::", "indexmap::", "smallvec::"];
 
 /// One part of a draft.
 #[derive(Clone, Debug, Default)]
@@ -93,7 +94,8 @@ pub(super) enum Style {
     Tag,
     /// Text that must be one of some words.
     Word,
-    /// The content alone. Each variant is named by what it expects, and this is the complaint when none matches.
+    /// The content alone. Each variant is named by what it expects, and this is the complaint when
+    /// none matches.
     Untagged(Name),
 }
 
@@ -120,7 +122,8 @@ impl Node {
         Self { name, seed: hash(self.seed, name.as_bytes()), ..Self::default() }
     }
 
-    /// A hole for the item at a position. The first shares this part's seed, so that wrapping a field keeps its value.
+    /// A hole for the item at a position. The first shares this part's seed, so that wrapping a
+    /// field keeps its value.
     pub fn item(&self, position: usize) -> Self {
         Self { seed: self.seed.wrapping_add(position as u64 * 37), ..Self::default() }
     }
@@ -152,12 +155,17 @@ impl Node {
         location.iter().fold(self, |node, &index| &mut node.children[index])
     }
 
-    /// Visits the part at a location and all below it, parents first. The visitor says whether to go deeper.
+    /// Visits the part at a location and all below it, parents first. The visitor says whether to
+    /// go deeper.
     pub fn walk<'a>(&'a self, from: &[usize], visit: &mut dyn FnMut(&'a Node, &[usize]) -> bool) {
         self.at(from).descend(&mut from.to_vec(), visit);
     }
 
-    fn descend<'a>(&'a self, location: &mut Vec<usize>, visit: &mut dyn FnMut(&'a Node, &[usize]) -> bool) {
+    fn descend<'a>(
+        &'a self,
+        location: &mut Vec<usize>,
+        visit: &mut dyn FnMut(&'a Node, &[usize]) -> bool,
+    ) {
         if self.omitted || !visit(self, location) || self.children.is_empty() {
             return;
         }
@@ -196,7 +204,8 @@ impl Node {
         matches!(self.kind, NodeKind::List | NodeKind::Map)
     }
 
-    /// Whether code other than a derive or the standard library may look at this part, and so refuse or reorder it.
+    /// Whether code other than a derive or the standard library may look at this part, and so
+    /// refuse or reorder it.
     pub fn may_be_checked(&self) -> bool {
         // The content of a newtype or a variant has no type of its own.
         let type_name = if self.type_name.is_empty() { self.reader } else { self.type_name };

@@ -1,4 +1,5 @@
-//! Finds the fields that a tagged or flattened type can do without. It never complains that they are missing.
+//! Finds the fields that a tagged or flattened type can do without. It never complains that they
+//! are missing.
 
 use super::complaint::{self, Complaint};
 use super::explore::Generator;
@@ -10,16 +11,21 @@ use super::trial::{Depth, TrialResult};
 /// A struct that reads a field of this name has a flattened map, which takes any.
 const ANY_FIELD: Name = "any other field";
 
-/// The names of the fields in a value's `Debug` text, in each spelling that `rename_all` commonly gives them.
+/// The names of the fields in a value's `Debug` text, in each spelling that `rename_all` commonly
+/// gives them.
 fn names_in(debug: &str) -> Vec<Name> {
-    let capitalized = |word: &str| word.get(..1).map(|first| first.to_uppercase() + &word[1..]).unwrap_or_default();
+    let capitalized = |word: &str| {
+        word.get(..1).map(|first| first.to_uppercase() + &word[1..]).unwrap_or_default()
+    };
     let mut names = Vec::new();
     for word in debug.split_whitespace().filter_map(|word| word.strip_suffix(':')) {
-        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+        if word.is_empty() || !word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        {
             continue;
         }
         let pascal: String = word.split('_').map(capitalized).collect();
-        let camel = pascal.get(..1).map(|first| first.to_lowercase() + &pascal[1..]).unwrap_or_default();
+        let camel =
+            pascal.get(..1).map(|first| first.to_lowercase() + &pascal[1..]).unwrap_or_default();
         for name in [word, &camel, &word.replace('_', "-"), &pascal].map(intern) {
             if !names.contains(&name) {
                 names.push(name);
@@ -47,14 +53,22 @@ impl Generator<'_> {
             self.answer_quietly(root, &location, &overheard);
             return true;
         }
-        // A flattened option hides that its struct lacks a field. An untagged enum hides the same of its other variants.
-        let is_untagged = |node: &Node| matches!(node.kind, NodeKind::Choice(Choice { style: Style::Untagged(_), .. }));
-        let missed = overheard.iter().filter(|_| !root.any(&is_untagged)).filter_map(|complaint| match complaint {
-            Complaint::MissingField(name) => Some(*name),
-            _ => None,
+        // A flattened option hides that its struct lacks a field. An untagged enum hides the same
+        // of its other variants.
+        let is_untagged = |node: &Node| {
+            matches!(node.kind, NodeKind::Choice(Choice { style: Style::Untagged(_), .. }))
+        };
+        let missed = overheard.iter().filter(|_| !root.any(&is_untagged)).filter_map(|complaint| {
+            match complaint {
+                Complaint::MissingField(name) => Some(*name),
+                _ => None,
+            }
         });
         let missed: Vec<Name> = missed.collect();
-        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(root, Depth::Capture) else { return false };
+        let Ok(TrialResult { captured: Some(captured), .. }) = self.run(root, Depth::Capture)
+        else {
+            return false;
+        };
         for location in root.select(scope, &|node| node.kind == NodeKind::OpenStruct) {
             let written = path::follow(&captured, &path::steps(root, &location));
             let is_flattened = written.iter().any(|part| part.kind == NodeKind::Map);
@@ -72,9 +86,12 @@ impl Generator<'_> {
         false
     }
 
-    /// serde does not tell of a skipped field of a flattened struct, but the value's `Debug` text names it.
+    /// serde does not tell of a skipped field of a flattened struct, but the value's `Debug` text
+    /// names it.
     fn add_unwritten_field(&mut self, root: &mut Node, location: &[usize]) -> bool {
-        let takes_any = |node: &Node| node.children.iter().any(|field| field.name == ANY_FIELD && !field.omitted);
+        let takes_any = |node: &Node| {
+            node.children.iter().any(|field| field.name == ANY_FIELD && !field.omitted)
+        };
         if takes_any(root.at(location)) {
             return false;
         }
@@ -85,7 +102,8 @@ impl Generator<'_> {
                 continue;
             }
             node.children.push(Node { optional: true, ..node.field(name) });
-            let is_about_marker = |complaint: &Complaint| matches!(complaint, Complaint::Expected(_));
+            let is_about_marker =
+                |complaint: &Complaint| matches!(complaint, Complaint::Expected(_));
             if self.refusal(root).is_some_and(|refusal| refusal.heard.iter().any(is_about_marker)) {
                 return true;
             }

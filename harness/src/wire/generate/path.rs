@@ -1,4 +1,5 @@
-//! Names the parts of a draft. A path has fields and variants, and no type names, so renaming a type changes none.
+//! Names the parts of a draft. A path has fields and variants, and no type names, so renaming a
+//! type changes none.
 
 use super::node::{Choice, Name, Node, NodeKind, Style, hash, intern};
 
@@ -22,10 +23,13 @@ pub(super) fn steps(root: &Node, location: &[usize]) -> Vec<PathStep> {
         let child = &node.children[index];
         match node.kind {
             NodeKind::Struct | NodeKind::OpenStruct => {
-                steps.extend(node.children[..index].iter().filter_map(tag_of).map(PathStep::Inline));
+                steps
+                    .extend(node.children[..index].iter().filter_map(tag_of).map(PathStep::Inline));
                 steps.push(PathStep::Field(child.name));
             }
-            NodeKind::Choice(choice) if choice.style == Style::External => steps.push(PathStep::Variant(choice.name())),
+            NodeKind::Choice(choice) if choice.style == Style::External => {
+                steps.push(PathStep::Variant(choice.name()))
+            }
             NodeKind::Choice(choice) => steps.push(PathStep::Inline(choice.name())),
             NodeKind::Tuple => steps.push(PathStep::Position(index)),
             NodeKind::List | NodeKind::Map => steps.push(PathStep::Item),
@@ -51,7 +55,9 @@ pub(super) fn render(steps: &[PathStep]) -> String {
             path.push('.');
         }
         match step {
-            PathStep::Field(name) | PathStep::Variant(name) | PathStep::Inline(name) => path.push_str(name),
+            PathStep::Field(name) | PathStep::Variant(name) | PathStep::Inline(name) => {
+                path.push_str(name)
+            }
             PathStep::Position(index) => path.push_str(&index.to_string()),
             PathStep::Item => path.push_str("[]"),
         }
@@ -64,7 +70,9 @@ pub(super) fn fields(node: &Node) -> Vec<(Name, &Node)> {
     let field = |child| {
         let child: &Node = child;
         match (&node.kind, child.children.as_slice()) {
-            (NodeKind::Map, [Node { kind: NodeKind::Text(key), .. }, value]) => Some((intern(key), value)),
+            (NodeKind::Map, [Node { kind: NodeKind::Text(key), .. }, value]) => {
+                Some((intern(key), value))
+            }
             (NodeKind::Struct | NodeKind::OpenStruct, _) => Some((child.name, child)),
             _ => None,
         }
@@ -74,7 +82,9 @@ pub(super) fn fields(node: &Node) -> Vec<(Name, &Node)> {
 
 /// The parts of a captured value to which the steps lead.
 pub(super) fn follow<'a>(node: &'a Node, steps: &[PathStep]) -> Vec<&'a Node> {
-    if let (NodeKind::Option | NodeKind::Wrapper, [content]) = (&node.kind, node.children.as_slice()) {
+    if let (NodeKind::Option | NodeKind::Wrapper, [content]) =
+        (&node.kind, node.children.as_slice())
+    {
         return follow(content, steps);
     }
     let Some((step, rest)) = steps.split_first() else { return vec![node] };
@@ -83,8 +93,12 @@ pub(super) fn follow<'a>(node: &'a Node, steps: &[PathStep]) -> Vec<&'a Node> {
         (PathStep::Field(name), _) => {
             fields(node).iter().filter(|field| field.0 == name).map(|field| field.1).collect()
         }
-        (PathStep::Variant(name), NodeKind::Choice(choice)) if choice.name() == name => node.children.iter().collect(),
-        (PathStep::Position(index), NodeKind::Tuple) => node.children.get(index).into_iter().collect(),
+        (PathStep::Variant(name), NodeKind::Choice(choice)) if choice.name() == name => {
+            node.children.iter().collect()
+        }
+        (PathStep::Position(index), NodeKind::Tuple) => {
+            node.children.get(index).into_iter().collect()
+        }
         (PathStep::Item, NodeKind::List | NodeKind::Map) => node.children.iter().collect(),
         _ => Vec::new(),
     };
@@ -100,7 +114,8 @@ pub(super) fn variant_name(node: &Node) -> Option<&str> {
     }
 }
 
-/// Makes text fit to be a label. A long one keeps its end, which says the most, behind a hash of the whole.
+/// Makes text fit to be a label. A long one keeps its end, which says the most, behind a hash of
+/// the whole.
 pub(super) fn label(text: &str) -> String {
     let text = text.replace(char::is_control, " ");
     if text.len() <= LABEL_BYTES {
@@ -108,6 +123,7 @@ pub(super) fn label(text: &str) -> String {
     }
     let head = format!("{:08x}...", hash(0, text.as_bytes()) as u32);
     let earliest = text.len() - (LABEL_BYTES - head.len());
-    let start = (earliest..text.len()).find(|&index| text.is_char_boundary(index)).unwrap_or(text.len());
+    let start =
+        (earliest..text.len()).find(|&index| text.is_char_boundary(index)).unwrap_or(text.len());
     head + &text[start..]
 }

@@ -15,7 +15,8 @@ const EXTRA_DEPTH: usize = 3;
 const GUESSES: usize = 4_000;
 
 impl Generator<'_> {
-    /// Fills the holes at `scope`, from its child `first` on, and says whether the draft is now accepted.
+    /// Fills the holes at `scope`, from its child `first` on, and says whether the draft is now
+    /// accepted.
     pub fn settle(&mut self, root: &mut Node, scope: &[usize], first: usize) -> bool {
         // The scope may itself lie within a type that it holds, and then it needs more depth.
         let start = root.clone();
@@ -26,7 +27,9 @@ impl Generator<'_> {
             if self.settle_once(root, scope, first) {
                 return true;
             }
-            if extra_depth == EXTRA_DEPTH || self.unreached[known..].last().is_none_or(|gap| gap.1 != endless) {
+            if extra_depth == EXTRA_DEPTH
+                || self.unreached[known..].last().is_none_or(|gap| gap.1 != endless)
+            {
                 break;
             }
             self.unreached.pop();
@@ -65,7 +68,13 @@ impl Generator<'_> {
         self.run(root, Depth::Build).err().map(|failure| failure.into_refusal())
     }
 
-    fn repair(&mut self, root: &mut Node, scope: &[usize], first: usize, refusal: &RefusedDraft) -> bool {
+    fn repair(
+        &mut self,
+        root: &mut Node,
+        scope: &[usize],
+        first: usize,
+        refusal: &RefusedDraft,
+    ) -> bool {
         let mut location = refusal.location.clone();
         let complaint = learn::relevant(root, refusal).last().unwrap_or(&refusal.complaint).clone();
         if let Some(endless) = learn::endless(root, refusal, self.filler.extra_depth) {
@@ -83,12 +92,14 @@ impl Generator<'_> {
             }
             // Where the type buffers its input, the refusal is of the part that was added last.
             if root.at(&location).any(&|node| node.unhinted) {
-                let is_leaf = |node: &Node| node.children.is_empty() && path::tag_of(node).is_none();
+                let is_leaf =
+                    |node: &Node| node.children.is_empty() && path::tag_of(node).is_none();
                 let leaves = root.select(&location, &is_leaf);
                 let last = leaves.into_iter().rfind(|leaf| root.at(leaf).kind != NodeKind::Unit);
                 location = last.unwrap_or(location);
             }
-            // An enum with no variants has no values to miss, and a panic is reported as it happens.
+            // An enum with no variants has no values to miss, and a panic is reported as it
+            // happens.
             if complaint != Complaint::UnknownVariant(&[]) && complaint != Complaint::Panic {
                 self.unreached.push((scope_steps(root, &location), complaint.to_string()));
             }
@@ -102,19 +113,29 @@ impl Generator<'_> {
     }
 
     /// Tries other values for the refused part, until the refusal is gone or concerns another part.
-    fn guess(&mut self, root: &mut Node, location: &[usize], scope: &[usize], refusal: &RefusedDraft) -> bool {
+    fn guess(
+        &mut self,
+        root: &mut Node,
+        location: &[usize],
+        scope: &[usize],
+        refusal: &RefusedDraft,
+    ) -> bool {
         let original = root.at(location).clone();
-        let is_whole =
-            location == refusal.location && (location != scope || !matches!(original.kind, NodeKind::OpenStruct));
+        let is_whole = location == refusal.location
+            && (location != scope || !matches!(original.kind, NodeKind::OpenStruct));
         let known = self.repaired.get(original.type_name).filter(|_| is_whole).cloned();
         let examples = self.examples.clone();
-        let message = learn::relevant(root, refusal).last().map(Complaint::to_string).unwrap_or_default();
-        let guesses = known.into_iter().chain(guess::guesses(&original, is_whole, &examples, &message));
+        let message =
+            learn::relevant(root, refusal).last().map(Complaint::to_string).unwrap_or_default();
+        let guesses =
+            known.into_iter().chain(guess::guesses(&original, is_whole, &examples, &message));
         for guess in guesses.take(GUESSES) {
             root.at_mut(location).assign(&guess);
             let is_better = self.refusal(root).is_none_or(|next| {
-                let has_moved = !next.location.starts_with(&refusal.location) && next.complaint != Complaint::Panic;
-                let wants_more = matches!(learn::relevant(root, &next).last(), Some(Complaint::MissingField(_)));
+                let has_moved = !next.location.starts_with(&refusal.location)
+                    && next.complaint != Complaint::Panic;
+                let wants_more =
+                    matches!(learn::relevant(root, &next).last(), Some(Complaint::MissingField(_)));
                 has_moved || (wants_more && next.heard != refusal.heard)
             });
             if is_better {
@@ -128,8 +149,15 @@ impl Generator<'_> {
         false
     }
 
-    /// Goes round a part, by the nearest container that can be empty or enum that has another variant.
-    fn retreat(&mut self, root: &mut Node, location: &[usize], scope: &[usize], first: usize) -> bool {
+    /// Goes round a part, by the nearest container that can be empty or enum that has another
+    /// variant.
+    fn retreat(
+        &mut self,
+        root: &mut Node,
+        location: &[usize],
+        scope: &[usize],
+        first: usize,
+    ) -> bool {
         if !location.starts_with(scope) {
             return false;
         }
@@ -173,7 +201,8 @@ fn repair_struct(node: &mut Node, complaint: &Complaint) -> bool {
     match (&node.kind, complaint) {
         // The list holds aliases too. The field that was refused is the first that is still a hole.
         (NodeKind::Struct, Complaint::DuplicateField(name)) => {
-            let refused = node.children.iter().position(|field| matches!(field.kind, NodeKind::Hole));
+            let refused =
+                node.children.iter().position(|field| matches!(field.kind, NodeKind::Hole));
             let Some(index) = refused.filter(|&index| index > 0) else { return false };
             node.children.remove(index);
             if node.children[index - 1].name != *name {

@@ -1,10 +1,12 @@
 //! Puts every part on a scale of whole numbers, so that one search finds the edge of any check.
 //!
-//! A number is its own position, a float has its place in the order of floats, and text or a collection has its length.
+//! A number is its own position, a float has its place in the order of floats, and text or a
+//! collection has its length.
 
 use super::node::{Integer, Node, NodeKind};
 
-/// Flips the bits of a negative float, which makes the order of the bits that of the floats. It is its own inverse.
+/// Flips the bits of a negative float, which makes the order of the bits that of the floats. It is
+/// its own inverse.
 fn ordered(bits: i128, magnitude: i128) -> i128 {
     if bits < 0 { bits ^ magnitude } else { bits }
 }
@@ -47,19 +49,22 @@ pub(super) fn moved(node: &Node, to: i128) -> Node {
             let padding = first.repeat(length.saturating_sub(text.chars().count()));
             NodeKind::Text(padding + &text.chars().take(length).collect::<String>())
         }
-        NodeKind::Bytes(bytes) => {
-            NodeKind::Bytes(bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect())
-        }
+        NodeKind::Bytes(bytes) => NodeKind::Bytes(
+            bytes.iter().copied().chain((0..=255).rev().cycle()).take(length).collect(),
+        ),
         other => other.clone(),
     };
     let children = match node.children.first() {
-        Some(first) if node.is_container() => (0..length).rev().map(|amount| raised(first, amount)).collect(),
+        Some(first) if node.is_container() => {
+            (0..length).rev().map(|amount| raised(first, amount)).collect()
+        }
         _ => node.children.clone(),
     };
     Node { kind, children, ..*node }
 }
 
-/// A copy of an item that is larger by an amount, so that the items of a collection differ, and descend.
+/// A copy of an item that is larger by an amount, so that the items of a collection differ, and
+/// descend.
 fn raised(item: &Node, amount: usize) -> Node {
     let mut item = item.clone();
     if amount > 0 {
@@ -78,9 +83,13 @@ fn raise(node: &mut Node, amount: usize) -> bool {
         }
         NodeKind::F32(value) => *value += amount as f32,
         NodeKind::F64(value) => *value += amount as f64,
-        NodeKind::Char(value) => *value = char::from_u32(u32::from(*value) + amount as u32).unwrap_or(*value),
+        NodeKind::Char(value) => {
+            *value = char::from_u32(u32::from(*value) + amount as u32).unwrap_or(*value)
+        }
         NodeKind::Text(text) => text.push_str(&amount.to_string()),
-        NodeKind::Bytes(bytes) => bytes.iter_mut().zip(amount.to_le_bytes()).for_each(|(byte, part)| *byte ^= part),
+        NodeKind::Bytes(bytes) => {
+            bytes.iter_mut().zip(amount.to_le_bytes()).for_each(|(byte, part)| *byte ^= part)
+        }
         _ => return node.children.iter_mut().any(|child| raise(child, amount)),
     }
     true
@@ -89,7 +98,9 @@ fn raise(node: &mut Node, amount: usize) -> bool {
 /// The name of a part's kind, for labels.
 pub(super) fn kind_name(node: &Node) -> String {
     let name = match &node.kind {
-        NodeKind::Integer(integer) => return format!("{}{}", if integer.signed { 'i' } else { 'u' }, integer.bits),
+        NodeKind::Integer(integer) => {
+            return format!("{}{}", if integer.signed { 'i' } else { 'u' }, integer.bits);
+        }
         NodeKind::Bool(_) => "bool",
         NodeKind::F32(_) => "f32",
         NodeKind::F64(_) => "f64",

@@ -28,7 +28,8 @@ pub(super) struct Schema {
 
 impl WireLayout {
     fn new(declaration: &str, definition: &Definition) -> Self {
-        let layout = |kind, parts, width: u8| Self { kind, parts, width: width.into(), tags: Vec::new() };
+        let layout =
+            |kind, parts, width: u8| Self { kind, parts, width: width.into(), tags: Vec::new() };
         let unnamed = |types: &[String]| types.iter().map(|name| ("", intern(name))).collect();
         match definition {
             Definition::Primitive(width) => match (declaration, width) {
@@ -37,26 +38,47 @@ impl WireLayout {
                 ("f32", _) => layout(NodeKind::F32(0.0), Vec::new(), 4),
                 ("f64", _) => layout(NodeKind::F64(0.0), Vec::new(), 8),
                 (_, 1 | 2 | 4 | 8 | 16) => {
-                    let signed = declaration.starts_with('i') || declaration.starts_with("NonZeroI");
-                    layout(NodeKind::Integer(Integer::new(signed, u32::from(*width) * 8, 0)), Vec::new(), *width)
+                    let signed =
+                        declaration.starts_with('i') || declaration.starts_with("NonZeroI");
+                    layout(
+                        NodeKind::Integer(Integer::new(signed, u32::from(*width) * 8, 0)),
+                        Vec::new(),
+                        *width,
+                    )
                 }
                 _ => layout(NodeKind::Tuple, vec![("", "u8"); usize::from(*width)], 0),
             },
-            Definition::Sequence { length_width: 0, length_range, elements } => {
-                layout(NodeKind::Tuple, vec![("", intern(elements)); *length_range.start() as usize], 0)
-            }
+            Definition::Sequence { length_width: 0, length_range, elements } => layout(
+                NodeKind::Tuple,
+                vec![("", intern(elements)); *length_range.start() as usize],
+                0,
+            ),
             Definition::Sequence { length_width, elements, .. } => {
-                let kind = if declaration == "String" { NodeKind::Text(String::new()) } else { NodeKind::List };
+                let kind = if declaration == "String" {
+                    NodeKind::Text(String::new())
+                } else {
+                    NodeKind::List
+                };
                 layout(kind, vec![("", intern(elements))], *length_width)
             }
             Definition::Tuple { elements } => layout(NodeKind::Tuple, unnamed(elements), 0),
-            Definition::Enum { variants, .. } if declaration.starts_with("Option<") && variants.len() == 2 => {
+            Definition::Enum { variants, .. }
+                if declaration.starts_with("Option<") && variants.len() == 2 =>
+            {
                 layout(NodeKind::Option, vec![("", intern(&variants[1].2))], 1)
             }
             Definition::Enum { tag_width, variants } => {
-                let parts: Vec<_> = variants.iter().map(|(_, name, content)| (intern(name), intern(content))).collect();
+                let parts: Vec<_> = variants
+                    .iter()
+                    .map(|(_, name, content)| (intern(name), intern(content)))
+                    .collect();
                 let names: Vec<Name> = parts.iter().map(|part| part.0).collect();
-                let choice = Choice { variants: intern_list(&names), index: 0, abandoned: 0, style: Style::External };
+                let choice = Choice {
+                    variants: intern_list(&names),
+                    index: 0,
+                    abandoned: 0,
+                    style: Style::External,
+                };
                 let tags = variants.iter().map(|variant| variant.0).collect();
                 Self { tags, ..layout(NodeKind::Choice(choice), parts, *tag_width) }
             }
@@ -65,9 +87,11 @@ impl WireLayout {
                 fields.iter().map(|(name, content)| (intern(name), intern(content))).collect(),
                 0,
             ),
-            Definition::Struct { fields: Fields::UnnamedFields(types) } => {
-                layout(if types.len() == 1 { NodeKind::Wrapper } else { NodeKind::Tuple }, unnamed(types), 0)
-            }
+            Definition::Struct { fields: Fields::UnnamedFields(types) } => layout(
+                if types.len() == 1 { NodeKind::Wrapper } else { NodeKind::Tuple },
+                unnamed(types),
+                0,
+            ),
             Definition::Struct { fields: Fields::Empty } => layout(NodeKind::Unit, Vec::new(), 0),
         }
     }
@@ -98,11 +122,17 @@ impl BorshWriter<'_> {
         RefusedDraft::new(self.location.clone(), complaint)
     }
 
-    fn write(&mut self, node: &mut Node, declaration: Name, is_variant: bool) -> Result<(), RefusedDraft> {
+    fn write(
+        &mut self,
+        node: &mut Node,
+        declaration: Name,
+        is_variant: bool,
+    ) -> Result<(), RefusedDraft> {
         let unknown = || Complaint::Other(format!("the schema does not define {declaration}"));
         let layout = self.schema.layouts.get(declaration).ok_or_else(|| self.refuse(unknown()))?;
         let is_new = matches!(node.kind, NodeKind::Hole);
-        let is_named = matches!(layout.kind, NodeKind::Struct | NodeKind::Wrapper | NodeKind::Choice(_));
+        let is_named =
+            matches!(layout.kind, NodeKind::Struct | NodeKind::Wrapper | NodeKind::Choice(_));
         if is_named && is_new && self.filler.is_endless(declaration) {
             return Err(self.refuse(Complaint::Endless));
         }
@@ -112,7 +142,8 @@ impl BorshWriter<'_> {
         if is_new {
             self.fill(node, layout);
         }
-        // The schema does not show a hand-written decoder. A newtype is where one is likeliest to check its content.
+        // The schema does not show a hand-written decoder. A newtype is where one is likeliest to
+        // check its content.
         (node.type_name, node.reader) = match layout.kind {
             NodeKind::List | NodeKind::Text(_) => ("alloc::__sequence", "alloc::__sequence"),
             NodeKind::Wrapper if !is_variant => (declaration, ""),
@@ -120,7 +151,8 @@ impl BorshWriter<'_> {
         };
         self.write_head(node, layout)?;
         for (index, child) in node.children.iter_mut().enumerate() {
-            let child_type = layout.child_type(&node.kind, index).ok_or_else(|| self.refuse(unknown()))?;
+            let child_type =
+                layout.child_type(&node.kind, index).ok_or_else(|| self.refuse(unknown()))?;
 
             self.location.push(index);
             self.write(child, child_type, matches!(node.kind, NodeKind::Choice(_)))?;
@@ -140,8 +172,12 @@ impl BorshWriter<'_> {
     fn fill(&mut self, node: &mut Node, layout: &WireLayout) {
         self.filler.fill(node, layout.kind.clone());
         match layout.kind {
-            NodeKind::Struct => node.children = layout.parts.iter().map(|part| node.field(part.0)).collect(),
-            NodeKind::Tuple => node.children = (0..layout.parts.len()).map(|index| node.item(index)).collect(),
+            NodeKind::Struct => {
+                node.children = layout.parts.iter().map(|part| node.field(part.0)).collect()
+            }
+            NodeKind::Tuple => {
+                node.children = (0..layout.parts.len()).map(|index| node.item(index)).collect()
+            }
             _ => {}
         }
     }
@@ -178,9 +214,12 @@ impl BorshWriter<'_> {
 impl Schema {
     pub fn of<T: BorshSchema>() -> Self {
         let container = BorshSchemaContainer::for_type::<T>();
-        let mut layouts = BTreeMap::from([("u8", WireLayout::new("u8", &Definition::Primitive(1)))]);
+        let mut layouts =
+            BTreeMap::from([("u8", WireLayout::new("u8", &Definition::Primitive(1)))]);
         layouts.extend(
-            container.definitions().map(|(name, definition)| (intern(name), WireLayout::new(name, definition))),
+            container
+                .definitions()
+                .map(|(name, definition)| (intern(name), WireLayout::new(name, definition))),
         );
         Self { root: intern(container.declaration()), layouts }
     }
@@ -196,14 +235,18 @@ impl Schema {
             NodeKind::Integer(integer) => {
                 let unused = 128 - integer.bits;
                 let signed = ((number << unused) as i128) >> unused;
-                let value = if integer.signed { signed } else { number.try_into().unwrap_or(i128::MAX) };
+                let value =
+                    if integer.signed { signed } else { number.try_into().unwrap_or(i128::MAX) };
                 (NodeKind::Integer(Integer { value, ..integer }), 0)
             }
             NodeKind::F32(_) => (NodeKind::F32(f32::from_bits(number as u32)), 0),
             NodeKind::F64(_) => (NodeKind::F64(f64::from_bits(number as u64)), 0),
-            NodeKind::Text(_) => {
-                (NodeKind::Text(String::from_utf8(bytes.split_off(..number as usize)?.to_vec()).ok()?), 0)
-            }
+            NodeKind::Text(_) => (
+                NodeKind::Text(
+                    String::from_utf8(bytes.split_off(..number as usize)?.to_vec()).ok()?,
+                ),
+                0,
+            ),
             NodeKind::Choice(choice) => {
                 let index = layout.tags.iter().position(|&tag| tag as u128 == number)?;
                 (NodeKind::Choice(Choice { index, ..choice }), 1)
@@ -222,7 +265,13 @@ impl Schema {
 
 impl<T: BorshSerialize + BorshDeserialize> Builder<T> for Schema {
     fn build(&self, draft: &mut Node, filler: &mut Filler) -> Result<T, RefusedDraft> {
-        let mut writer = BorshWriter { schema: self, filler, bytes: Vec::new(), location: Vec::new(), stop: None };
+        let mut writer = BorshWriter {
+            schema: self,
+            filler,
+            bytes: Vec::new(),
+            location: Vec::new(),
+            stop: None,
+        };
         writer.write(draft, self.root, false)?;
         let bytes = std::mem::take(&mut writer.bytes);
         let mut rest = bytes.as_slice();

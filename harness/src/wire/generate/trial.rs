@@ -83,13 +83,16 @@ fn repeats(draft: &Node, is_checked: bool) -> usize {
 impl<T> Typed<'_, T> {
     /// An encoder that panics cannot write the value, as one that returns an error cannot.
     fn encode(&self, value: &T) -> Result<Vec<u8>, TrialFailure> {
-        guarded(|| (self.codec.encode)(value)).and_then(|result| result).map_err(TrialFailure::Uncarried)
+        guarded(|| (self.codec.encode)(value))
+            .and_then(|result| result)
+            .map_err(TrialFailure::Uncarried)
     }
 
     fn carry(&self, value: &T, repeats: usize) -> Result<Vec<u8>, TrialFailure> {
         let bytes = self.encode(value)?;
         for _ in 0..repeats {
-            let decoded = guarded(|| (self.codec.decode)(&bytes)).map_err(TrialFailure::Panicked)?;
+            let decoded =
+                guarded(|| (self.codec.decode)(&bytes)).map_err(TrialFailure::Panicked)?;
             if self.encode(&decoded.map_err(TrialFailure::Uncarried)?)? != bytes {
                 return Err(TrialFailure::Unstable);
             }
@@ -109,15 +112,22 @@ impl<T> Subject for Typed<'_, T> {
         (self.codec.trying)(label);
         filler.enclosing.clear();
         filler.open_holes.clear();
-        let built = guarded(|| self.builder.build(draft, filler)).map_err(TrialFailure::Panicked)?;
+        let built =
+            guarded(|| self.builder.build(draft, filler)).map_err(TrialFailure::Panicked)?;
         let value = built.map_err(TrialFailure::Refused)?;
         let mut outcome = TrialResult::default();
         match depth {
             Depth::Build => {}
             Depth::Debug => {
-                outcome.debug = self.codec.debug.and_then(|show| guarded(|| show(&value)).ok()).unwrap_or_default()
+                outcome.debug = self
+                    .codec
+                    .debug
+                    .and_then(|show| guarded(|| show(&value)).ok())
+                    .unwrap_or_default()
             }
-            Depth::Capture => outcome.captured = guarded(|| self.builder.draft(&value, false)).ok().flatten(),
+            Depth::Capture => {
+                outcome.captured = guarded(|| self.builder.draft(&value, false)).ok().flatten()
+            }
             Depth::Carry => outcome.bytes = self.carry(&value, repeats(draft, false))?,
         }
         Ok(outcome)
@@ -149,7 +159,9 @@ impl TrialFailure {
     pub fn reason(&self) -> String {
         match self {
             Self::Refused(refusal) => refusal.complaint.to_string(),
-            Self::Uncarried(message) => format!("the codec cannot write it and read it back ({message})"),
+            Self::Uncarried(message) => {
+                format!("the codec cannot write it and read it back ({message})")
+            }
             Self::Unstable => "it has other bytes once it is decoded and encoded again".to_owned(),
             Self::Panicked(message) => format!("decoding it panicked ({message})"),
         }

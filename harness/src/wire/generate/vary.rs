@@ -9,7 +9,8 @@ use super::trial::Depth;
 
 /// Text and bytes of this length need a second byte of length prefix, and pass a cap of 255 or 256.
 pub(super) const LONG_TEXT: i128 = 260;
-/// A long collection has this many parts. That many numbers need a second byte of length prefix too.
+/// A long collection has this many parts. That many numbers need a second byte of length prefix
+/// too.
 const LONG_PARTS: usize = 260;
 /// Shows trimming, case folding, escaping, and whether length counts bytes or characters.
 const UNUSUAL_TEXT: &str = " A\u{e9}\"\\\n\u{1f600} ";
@@ -71,7 +72,9 @@ impl Site<'_> {
         match self.node.kind {
             _ if self.level != level => None,
             _ if self.node.is_container() => Some(self.extreme(0)),
-            _ if self.node.optional => Some(self.exact(Node { omitted: true, ..self.node.clone() })),
+            _ if self.node.optional => {
+                Some(self.exact(Node { omitted: true, ..self.node.clone() }))
+            }
             _ => None,
         }
     }
@@ -89,17 +92,22 @@ impl Site<'_> {
     fn float(&self, value: f32) -> Option<Edit> {
         match self.node.kind {
             NodeKind::F32(_) => Some(self.with(NodeKind::F32(value))),
-            NodeKind::F64(_) => Some(self.with(NodeKind::F64(if value.is_nan() { f64::NAN } else { value.into() }))),
+            NodeKind::F64(_) => {
+                Some(self.with(NodeKind::F64(if value.is_nan() { f64::NAN } else { value.into() })))
+            }
             _ => None,
         }
     }
 
     /// A hash map's order differs between runs or machines, so it keeps to one item.
     fn can_grow(&self, level: usize) -> bool {
-        let is_hashed = ["HashMap<", "HashSet<"]
-            .iter()
-            .any(|name| self.node.reader.split_inclusive('<').next().is_some_and(|outer| outer.ends_with(name)));
-        self.level == level && self.node.is_collection() && !self.node.children.is_empty() && !is_hashed
+        let is_hashed = ["HashMap<", "HashSet<"].iter().any(|name| {
+            self.node.reader.split_inclusive('<').next().is_some_and(|outer| outer.ends_with(name))
+        });
+        self.level == level
+            && self.node.is_collection()
+            && !self.node.children.is_empty()
+            && !is_hashed
     }
 }
 
@@ -114,7 +122,8 @@ fn sites<'a>(root: &'a Node, scope: &[usize], skipped: &[Vec<usize>]) -> Vec<Sit
         let is_checked = is_checked || node.may_be_checked();
         outer.push((level + usize::from(node.is_container() || node.optional), is_checked));
         // The tag of an example is text, and other text would be another variant.
-        let is_tag = matches!(node.kind, NodeKind::Text(_)) && node.type_name.ends_with("::__Field");
+        let is_tag =
+            matches!(node.kind, NodeKind::Text(_)) && node.type_name.ends_with("::__Field");
         let is_varied = !is_tag && !skipped.iter().any(|other| other == location);
         if is_varied {
             sites.push(Site { location: location.to_vec(), node, level, is_checked });
@@ -124,19 +133,22 @@ fn sites<'a>(root: &'a Node, scope: &[usize], skipped: &[Vec<usize>]) -> Vec<Sit
     sites
 }
 
-/// A label such as `Transfer = max (u32, 2 u64)`. It changes when a field is added or widened, and not when renamed.
+/// A label such as `Transfer = max (u32, 2 u64)`. It changes when a field is added or widened, and
+/// not when renamed.
 fn label(name: &str, change: &str, edits: &[Edit]) -> String {
     let mut counts = BTreeMap::new();
     for edit in edits {
         *counts.entry(scale::kind_name(&edit.to)).or_insert(0) += 1;
     }
-    let counted = |(kind, count): (String, usize)| if count == 1 { kind } else { format!("{count} {kind}") };
+    let counted =
+        |(kind, count): (String, usize)| if count == 1 { kind } else { format!("{count} {kind}") };
     let kinds: Vec<String> = counts.into_iter().map(counted).collect();
     format!("{name} = {change} ({})", kinds.join(", "))
 }
 
 impl Generator<'_> {
-    /// Records the variations of the part at `scope`, apart from what lies at the skipped locations.
+    /// Records the variations of the part at `scope`, apart from what lies at the skipped
+    /// locations.
     pub fn vary(&mut self, root: &Node, scope: &[usize], name: &str, skipped: &[Vec<usize>]) {
         let sites = sites(root, scope, skipped);
         let mut batch = |change: &str, edit: &dyn Fn(&Site<'_>) -> Option<Edit>| {
@@ -152,18 +164,33 @@ impl Generator<'_> {
             let inner = "inner ".repeat(level);
             let emptied = sites.iter().filter_map(|site| site.emptied(level));
             self.batch(root, name, &format!("{inner}empty"), emptied.collect());
-            self.grow(root, name, &inner, sites.iter().filter(|site| site.can_grow(level)).collect());
+            self.grow(
+                root,
+                name,
+                &inner,
+                sites.iter().filter(|site| site.can_grow(level)).collect(),
+            );
         }
         self.tell_apart(root, name, &sites);
         self.omit_defaults(root, name, &sites);
-        self.vary_codes(root, name, &sites.iter().map(|site| &site.location[..]).collect::<Vec<_>>());
+        self.vary_codes(
+            root,
+            name,
+            &sites.iter().map(|site| &site.location[..]).collect::<Vec<_>>(),
+        );
         for site in sites.iter().filter(|site| site.is_checked) {
             self.probe_check(root, &site.location);
         }
     }
 
     /// Records one sample with all of `edits`, if there are any.
-    pub fn batch(&mut self, root: &Node, name: &str, change: &str, edits: Vec<Edit>) -> Option<Node> {
+    pub fn batch(
+        &mut self,
+        root: &Node,
+        name: &str,
+        change: &str,
+        edits: Vec<Edit>,
+    ) -> Option<Node> {
         if edits.is_empty() {
             return None;
         }
@@ -185,24 +212,33 @@ impl Generator<'_> {
             site.exact(to)
         };
         let edits = sites.iter().map(descending).collect();
-        let Some(grown) = self.batch(root, name, &format!("{inner}descending"), edits) else { return };
-        let long = sites.iter().filter(|site| grown.at(&site.location).children.len() > 1).filter_map(|site| {
-            let length = LONG_PARTS / site.node.children[0].size();
-            (length > 3).then(|| site.extreme(length as i128))
-        });
+        let Some(grown) = self.batch(root, name, &format!("{inner}descending"), edits) else {
+            return;
+        };
+        let long = sites
+            .iter()
+            .filter(|site| grown.at(&site.location).children.len() > 1)
+            .filter_map(|site| {
+                let length = LONG_PARTS / site.node.children[0].size();
+                (length > 3).then(|| site.extreme(length as i128))
+            });
         self.batch(root, name, &format!("{inner}long"), long.collect());
     }
 
     /// Another variant of an enum that was visited.
     fn last_variant(&self, node: &Node) -> Option<Node> {
-        let NodeKind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) = node.kind else {
+        let NodeKind::Choice(choice @ Choice { style: Style::External | Style::Word, .. }) =
+            node.kind
+        else {
             return None;
         };
         let last = self.enums.get(&enum_key(node)?)?.as_ref()?;
-        matches!(last.kind, NodeKind::Choice(other) if other.index != choice.index).then(|| last.clone())
+        matches!(last.kind, NodeKind::Choice(other) if other.index != choice.index)
+            .then(|| last.clone())
     }
 
-    /// Gives any two flags or enums different values in some sample, by the bits of their positions.
+    /// Gives any two flags or enums different values in some sample, by the bits of their
+    /// positions.
     fn tell_apart(&mut self, root: &Node, name: &str, sites: &[Site<'_>]) {
         let mut flips: Vec<Edit> = Vec::new();
         for site in sites {
@@ -219,28 +255,38 @@ impl Generator<'_> {
         }
         for bit in 0..usize::BITS - flips.len().leading_zeros() {
             let chosen = flips.iter().enumerate().filter(|(index, _)| (index + 1) >> bit & 1 == 1);
-            let edits = chosen.map(|(_, flip)| Edit { location: flip.location.clone(), to: flip.to.clone(), ..*flip });
+            let edits = chosen.map(|(_, flip)| Edit {
+                location: flip.location.clone(),
+                to: flip.to.clone(),
+                ..*flip
+            });
             self.batch(root, name, &format!("mixed {}", bit + 1), edits.collect());
         }
     }
 
     /// Leaves out the fields that have a default. Only a format that names its fields can do so.
     fn omit_defaults(&mut self, root: &Node, name: &str, sites: &[Site<'_>]) {
-        let is_field = |site: &&Site<'_>| !site.node.name.is_empty() && site.node.kind != NodeKind::Option;
+        let is_field =
+            |site: &&Site<'_>| !site.node.name.is_empty() && site.node.kind != NodeKind::Option;
         let fields: Vec<&Site<'_>> = sites.iter().filter(is_field).collect();
-        let Some(longest) = fields.iter().map(|site| site.node.name).max_by_key(|name| name.len()) else { return };
+        let Some(longest) = fields.iter().map(|site| site.node.name).max_by_key(|name| name.len())
+        else {
+            return;
+        };
         self.label = format!("{name} = default");
         let mut draft = root.clone();
         if self.names_fields.is_none() {
             let Ok(outcome) = self.run(&mut draft, Depth::Carry) else { return };
-            let is_named = outcome.bytes.windows(longest.len()).any(|window| window == longest.as_bytes());
+            let is_named =
+                outcome.bytes.windows(longest.len()).any(|window| window == longest.as_bytes());
             // A short name can occur by chance, which only costs time.
             self.names_fields = Some(is_named);
         }
         let mut edits: Vec<Edit> = Vec::new();
         for site in fields.iter().filter(|_| self.names_fields == Some(true)).collect::<Vec<_>>() {
             let owner = root.at(&site.location[..site.location.len().saturating_sub(1)]).reader;
-            let is_inside = edits.last().is_some_and(|outer| site.location.starts_with(&outer.location));
+            let is_inside =
+                edits.last().is_some_and(|outer| site.location.starts_with(&outer.location));
             if is_inside || (!owner.is_empty() && !self.listed.insert((owner, site.node.name))) {
                 continue;
             }

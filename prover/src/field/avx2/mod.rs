@@ -83,7 +83,10 @@ impl Halves {
     /// Adds 2^29 times the field's order, which puts both halves near 2^61.
     #[inline(always)]
     fn made_positive(self) -> Self {
-        self + Self { low: Words::splat((1 << 61) + (1 << 29)), high: Words::splat((1 << 61) - (1 << 30)) }
+        self + Self {
+            low: Words::splat((1 << 61) + (1 << 29)),
+            high: Words::splat((1 << 61) - (1 << 30)),
+        }
     }
 
     /// For positive halves below 2^62.
@@ -185,9 +188,11 @@ impl Vector for Avx2 {
     fn butterflies([a, b, c, d]: [&mut [Self]; 4], twiddles: [Self; 3]) {
         // A reduced sum is dear without unsigned comparisons, so only the results are reduced.
         for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
-            let (second, fourth) = (Halves::product(*b, twiddles[0]), Halves::product(*d, twiddles[2]));
+            let (second, fourth) =
+                (Halves::product(*b, twiddles[0]), Halves::product(*d, twiddles[2]));
             let (odd, other_odd) = (second + fourth, (second - fourth).times_fourth_root());
-            let (first, third) = (Halves::of(a.unreduced()).made_positive(), Halves::product(*c, twiddles[1]));
+            let (first, third) =
+                (Halves::of(a.unreduced()).made_positive(), Halves::product(*c, twiddles[1]));
             let (even, other_even) = (first + third, first - third);
             (*a, *b) = ((even + odd).reduce(), (even - odd).reduce());
             (*c, *d) = ((other_even + other_odd).reduce(), (other_even - other_odd).reduce());

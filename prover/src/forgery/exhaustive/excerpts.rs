@@ -1,6 +1,8 @@
 //! No choice of disclosed entries makes a client believe a false answer.
 
-use conformance_manifest::{Digest, Entry, Excerpt, Key, Layout, Lookup, Manifest, Query, Scheme, Tier};
+use conformance_manifest::{
+    Digest, Entry, Excerpt, Key, Layout, Lookup, Manifest, Query, Scheme, Tier,
+};
 
 /// Keys that share names, are prefixes of each other, and are of both kinds.
 const KEYS: [&str; 9] = [
@@ -23,7 +25,10 @@ fn queries() -> Vec<Query> {
         queries.extend(keys.map(|key| Query::Key(key.unwrap())));
         queries.push(Query::Name(name.into()));
     }
-    let prefixes = ["", " ", "n", "nam", "name", "name ", "name\0", "name\0s", "names", "nan", "o", "~", "~~~~~"];
+    let prefixes = [
+        "", " ", "n", "nam", "name", "name ", "name\0", "name\0s", "names", "nan", "o", "~",
+        "~~~~~",
+    ];
     queries.extend(prefixes.map(|prefix| Query::Prefix(prefix.into())));
     queries
 }
@@ -43,15 +48,22 @@ fn subset<T: Clone>(items: &[T], bits: u32) -> impl Iterator<Item = (u32, T)> {
 
 #[test]
 fn every_excerpt_of_every_manifest_answers_truly_or_not_at_all() {
-    let all = KEYS.map(|key| Entry { key: key.parse().unwrap(), tier: Tier::Gamma, fingerprint: Digest::default() });
+    let all = KEYS.map(|key| Entry {
+        key: key.parse().unwrap(),
+        tier: Tier::Gamma,
+        fingerprint: Digest::default(),
+    });
     let (queries, mut asked) = (queries(), 0);
-    for (layout, held) in Layout::ALL.into_iter().flat_map(|layout| (1..1 << all.len()).map(move |held| (layout, held)))
+    for (layout, held) in Layout::ALL
+        .into_iter()
+        .flat_map(|layout| (1..1 << all.len()).map(move |held| (layout, held)))
     {
         let entries = subset(&all, held).map(|(_, entry)| entry).collect();
         let manifest = Manifest::new(Scheme { layout, ..Scheme::default() }, entries).unwrap();
         let everything = (1 << manifest.entries().len()) - 1;
         for disclosed in 0..=everything {
-            let excerpt = Excerpt::new(layout, manifest.counts(), subset(manifest.entries(), disclosed));
+            let excerpt =
+                Excerpt::new(layout, manifest.counts(), subset(manifest.entries(), disclosed));
             for query in &queries {
                 let found = || manifest.entries().iter().filter(|entry| matches(query, &entry.key));
                 let is_right = match excerpt.query(query) {

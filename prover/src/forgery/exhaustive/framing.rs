@@ -1,4 +1,5 @@
-//! Every chain of text rows from an entry's start to its tail hashes a well-formed key, and no key has two chains.
+//! Every chain of text rows from an entry's start to its tail hashes a well-formed key, and no key
+//! has two chains.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +8,9 @@ use conformance_air::bus::{Step, TAIL_STAGE};
 use conformance_air::tail::TAIL_BYTES;
 use conformance_air::text::CHUNK_BYTES;
 use conformance_hemera::sponge::WORD_BYTES;
-use conformance_manifest::{HashVersion, Layout, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, MIN_NAME_BYTES, Manifest};
+use conformance_manifest::{
+    HashVersion, Layout, MAX_NAME_BYTES, MAX_SCENARIO_BYTES, MIN_NAME_BYTES, Manifest,
+};
 use p3_field::{PrimeCharacteristicRing, PrimeField64};
 
 use super::row::{Framing, TextTable};
@@ -39,12 +42,21 @@ struct Link {
 
 /// Every framing in a range that overshoots the valid ones on both sides.
 fn framings() -> Vec<Framing> {
-    let (flags, kinds, remainders) = if is_full_run() { (0..3, -1..4, -20..300) } else { (0..2, 0..3, -1..258) };
+    let (flags, kinds, remainders) =
+        if is_full_run() { (0..3, -1..4, -20..300) } else { (0..2, 0..3, -1..258) };
     let mut all = Vec::new();
     for in_scenario in flags.clone() {
-        for (opens, long) in flags.clone().flat_map(|opens| flags.clone().map(move |long| (opens, long))) {
+        for (opens, long) in
+            flags.clone().flat_map(|opens| flags.clone().map(move |long| (opens, long)))
+        {
             for kind in kinds.clone() {
-                all.extend(remainders.clone().map(|remaining| Framing { in_scenario, opens, long, kind, remaining }));
+                all.extend(remainders.clone().map(|remaining| Framing {
+                    in_scenario,
+                    opens,
+                    long,
+                    kind,
+                    remaining,
+                }));
             }
         }
     }
@@ -65,7 +77,9 @@ fn links(table: &TextTable) -> BTreeMap<State, Vec<Link>> {
     }
 
     let mut finishable = BTreeSet::new();
-    let leads_on = |link: &Link, finishable: &BTreeSet<State>| ends_a_key(&link.to) || finishable.contains(&link.to);
+    let leads_on = |link: &Link, finishable: &BTreeSet<State>| {
+        ends_a_key(&link.to) || finishable.contains(&link.to)
+    };
     loop {
         let known = finishable.len();
         for (&state, links) in &links {
@@ -97,12 +111,17 @@ impl Spelling {
         let place = (F::from_usize(self.position) - link.offset).as_canonical_u64() as usize;
         let mut cells = link.cells.clone();
         cells[table.columns.place.word] = F::from_usize(place / WORD_BYTES);
-        table.columns.place.shift[..place % WORD_BYTES].iter().for_each(|&column| cells[column] = F::ONE);
+        table.columns.place.shift[..place % WORD_BYTES]
+            .iter()
+            .for_each(|&column| cells[column] = F::ONE);
         let sent = table.judge(&cells).unwrap();
         assert_eq!(sent.taken.position, F::from_usize(self.position));
 
-        let mut next =
-            Self { state: link.to, position: sent.given.position.as_canonical_u64() as usize, ..self.clone() };
+        let mut next = Self {
+            state: link.to,
+            position: sent.given.position.as_canonical_u64() as usize,
+            ..self.clone()
+        };
         next.lengths[usize::from(link.in_scenario)] += link.length;
         for (index, value) in sent.words {
             next.words[index.as_canonical_u64() as usize] += value;
@@ -110,7 +129,8 @@ impl Spelling {
         next
     }
 
-    /// Requires that the hashed bytes decode to a key of the kind and lengths that the rows checked.
+    /// Requires that the hashed bytes decode to a key of the kind and lengths that the rows
+    /// checked.
     fn assert_well_formed(&self, layout: Layout) {
         assert_eq!(self.state[0], TAIL_STAGE, "an entry has no tail");
         let mut bytes = Vec::new();
@@ -129,7 +149,10 @@ impl Spelling {
         let manifest = Manifest::decode(HashVersion::default(), &bytes).unwrap();
         let [entry] = manifest.entries() else { panic!("the rows of one entry spell several") };
         assert_eq!((manifest.scheme().layout, entry.key.kind() as u64), (layout, self.state[2]));
-        assert_eq!([entry.key.name().len(), entry.key.scenario().map_or(0, <[u8]>::len)], self.lengths);
+        assert_eq!(
+            [entry.key.name().len(), entry.key.scenario().map_or(0, <[u8]>::len)],
+            self.lengths
+        );
     }
 }
 
@@ -140,21 +163,36 @@ fn the_chains_of_text_rows_are_exactly_the_well_formed_keys() {
     for layout in Layout::ALL {
         let table = TextTable::new(layout);
         let (links, mut spelled) = (links(&table), BTreeSet::new());
-        let empty =
-            Spelling { state: START, position: layout.header_len(1), words: F::zero_vec(WORDS), lengths: [0; 2] };
+        let empty = Spelling {
+            state: START,
+            position: layout.header_len(1),
+            words: F::zero_vec(WORDS),
+            lengths: [0; 2],
+        };
         let mut unfinished = vec![empty];
         while let Some(chain) = unfinished.pop() {
             for longer in links[&chain.state].iter().map(|link| chain.then(&table, link)) {
                 if ends_a_key(&longer.state) {
                     longer.assert_well_formed(layout);
-                    assert!(spelled.insert(longer.lengths), "{layout}: two chains spell {:?}", longer.lengths);
+                    assert!(
+                        spelled.insert(longer.lengths),
+                        "{layout}: two chains spell {:?}",
+                        longer.lengths
+                    );
                 } else {
                     unfinished.push(longer);
                 }
             }
         }
         // A name of any length has no scenario, or one of any length.
-        assert_eq!(spelled.len(), (MIN_NAME_BYTES..=MAX_NAME_BYTES).count() * (1 + MAX_SCENARIO_BYTES));
-        println!("{layout}: {} rows tried, {} chains", framings().len() * (CHUNK_BYTES + 1), spelled.len());
+        assert_eq!(
+            spelled.len(),
+            (MIN_NAME_BYTES..=MAX_NAME_BYTES).count() * (1 + MAX_SCENARIO_BYTES)
+        );
+        println!(
+            "{layout}: {} rows tried, {} chains",
+            framings().len() * (CHUNK_BYTES + 1),
+            spelled.len()
+        );
     }
 }

@@ -38,7 +38,8 @@ pub struct TextTable {
 
 impl TextTable {
     pub fn new(layout: Layout) -> Self {
-        let letters = public::letters().map(|(class, value)| [class as u8, value].map(F::from_u8)).collect();
+        let letters =
+            public::letters().map(|(class, value)| [class as u8, value].map(F::from_u8)).collect();
         Self {
             columns: Columns::new(layout, WhichManifest::Later),
             air: text::air(layout, WhichManifest::Later),
@@ -55,23 +56,42 @@ impl TextTable {
     }
 
     /// An active row that holds `chunk`, with the only header that its framing allows.
-    pub fn row(&self, Framing { in_scenario, opens, long, kind, remaining }: Framing, chunk: &[u8]) -> Vec<F> {
+    pub fn row(
+        &self,
+        Framing { in_scenario, opens, long, kind, remaining }: Framing,
+        chunk: &[u8],
+    ) -> Vec<F> {
         let (columns, mut cells) = (&self.columns, F::zero_vec(self.air.columns.len()));
-        let framing =
-            [columns.active, columns.in_scenario, columns.opens, columns.long, columns.kind, columns.remaining];
-        for (column, value) in framing.into_iter().zip([1, in_scenario, opens, long, kind, remaining]) {
+        let framing = [
+            columns.active,
+            columns.in_scenario,
+            columns.opens,
+            columns.long,
+            columns.kind,
+            columns.remaining,
+        ];
+        for (column, value) in
+            framing.into_iter().zip([1, in_scenario, opens, long, kind, remaining])
+        {
             cells[column] = F::from_i64(value);
         }
         for (&column, &byte) in columns.bytes.iter().zip(chunk) {
             cells[column] = F::from_u8(byte);
         }
-        for &column in columns.fives[..chunk.len() / 5].iter().chain(&columns.ones[..chunk.len() % 5]) {
+        for &column in
+            columns.fives[..chunk.len() / 5].iter().chain(&columns.ones[..chunk.len() % 5])
+        {
             cells[column] = F::ONE;
         }
         if let Some(header) = columns.header {
-            // Each of these constraints is a header cell, still zero, less the value that it must have.
+            // Each of these constraints is a header cell, still zero, less the value that it must
+            // have.
             let values = self.evaluate(&cells);
-            let constraints = self.air.constraints.iter().filter(|it| it.name == "a header spells the kind and length");
+            let constraints = self
+                .air
+                .constraints
+                .iter()
+                .filter(|it| it.name == "a header spells the kind and length");
             for (column, constraint) in header.into_iter().zip(constraints) {
                 cells[column] = -values[constraint.value];
             }
@@ -79,18 +99,22 @@ impl TextTable {
         cells
     }
 
-    /// What the row sends, or `None` if it breaks a constraint or looks up a letter that is not in the alphabet.
+    /// What the row sends, or `None` if it breaks a constraint or looks up a letter that is not in
+    /// the alphabet.
     pub fn judge(&self, cells: &[F]) -> Option<Sent> {
         let values = self.evaluate(cells);
         if self.air.constraints.iter().any(|constraint| values[constraint.value] != F::ZERO) {
             return None;
         }
-        let (mut taken, mut given, mut offered, mut asked, mut words) = (None, None, None, None, Vec::new());
+        let (mut taken, mut given, mut offered, mut asked, mut words) =
+            (None, None, None, None, Vec::new());
         for lookup in &self.air.lookups {
-            let (field, count) = (|index: usize| values[lookup.fields[index]], values[lookup.count]);
+            let (field, count) =
+                (|index: usize| values[lookup.fields[index]], values[lookup.count]);
             let fields = || (0..lookup.fields.len()).map(field).collect();
             match lookup.bus {
-                Bus::Alphabet if count == F::ZERO || self.letters.contains(&[field(0), field(1)]) => {}
+                Bus::Alphabet
+                    if count == F::ZERO || self.letters.contains(&[field(0), field(1)]) => {}
                 Bus::Alphabet => return None,
                 Bus::Word(_) => words.push((field(0), count)),
                 Bus::Step(_) if count == F::ONE => given = Some(step(field)),
@@ -100,11 +124,18 @@ impl TextTable {
                 other => panic!("a text row uses {other:?}"),
             }
         }
-        Some(Sent { taken: taken.unwrap(), given: given.unwrap(), words, offered: offered.unwrap(), asked })
+        Some(Sent {
+            taken: taken.unwrap(),
+            given: given.unwrap(),
+            words,
+            offered: offered.unwrap(),
+            asked,
+        })
     }
 }
 
 fn step(field: impl Fn(usize) -> F) -> Step<F> {
-    let [position, entry, depth, stage, remaining, kind, tied, gap, kept, target] = std::array::from_fn(field);
+    let [position, entry, depth, stage, remaining, kind, tied, gap, kept, target] =
+        std::array::from_fn(field);
     Step { position, entry, depth, stage, remaining, kind, tied, gap, kept, target }
 }

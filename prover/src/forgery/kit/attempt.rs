@@ -1,4 +1,5 @@
-//! All that follows from a draft: the hashed words, the sponge, the root, and the counts that answer lookups.
+//! All that follows from a draft: the hashed words, the sponge, the root, and the counts that
+//! answer lookups.
 
 use std::collections::BTreeMap;
 use std::iter::once;
@@ -32,21 +33,34 @@ impl Attempt {
     pub fn new(draft: &Draft, cut: Option<Cut>) -> Self {
         let (setting, mut drafts) = (draft.setting, vec![draft.clone()]);
         if setting.side == Some(WhichManifest::Earlier) {
-            drafts
-                .insert(0, Draft::new(Setting { scheme: setting.other_scheme(), side: Some(WhichManifest::Later) }, 0));
+            drafts.insert(
+                0,
+                Draft::new(
+                    Setting { scheme: setting.other_scheme(), side: Some(WhichManifest::Later) },
+                    0,
+                ),
+            );
             drafts[0].spell(&draft.successor);
         }
-        let chains = drafts.iter().map(|draft| SpongeStates::blank(draft.claim.length as usize)).collect();
-        let mut attempt = Self { setting, cut, drafts, chains, sponges: Vec::new(), messages: Vec::new() };
+        let chains =
+            drafts.iter().map(|draft| SpongeStates::blank(draft.claim.length as usize)).collect();
+        let mut attempt =
+            Self { setting, cut, drafts, chains, sponges: Vec::new(), messages: Vec::new() };
 
         let mut circuit = Circuit::new(FORMAT, &attempt.statement(), &attempt.chains).unwrap();
-        cut.filter(|cut| !cut.frees && setting.side.is_some()).inspect(|cut| cut.apply(setting, &mut circuit));
+        cut.filter(|cut| !cut.frees && setting.side.is_some())
+            .inspect(|cut| cut.apply(setting, &mut circuit));
         let unhashed = leftovers(&circuit, &attempt.unsettled(&circuit));
         let sponges = circuit.tables.iter().filter(|table| matches!(table.role, Role::Sponge(..)));
-        for ((draft, chain), table) in attempt.drafts.iter_mut().zip(&mut attempt.chains).zip(sponges) {
-            let word = |index| unhashed.get(&(Bus::Word(draft.side()), vec![F::from_usize(index)])).copied();
+        for ((draft, chain), table) in
+            attempt.drafts.iter_mut().zip(&mut attempt.chains).zip(sponges)
+        {
+            let word = |index| {
+                unhashed.get(&(Bus::Word(draft.side()), vec![F::from_usize(index)])).copied()
+            };
             let length = draft.claim.length as usize;
-            let mut sponge = Sponge::new(length, 1 << table.log_height, |index| word(index).unwrap_or_default());
+            let mut sponge =
+                Sponge::new(length, 1 << table.log_height, |index| word(index).unwrap_or_default());
             (draft.hashing)(&mut sponge);
             attempt.messages.push(sponge.message());
             if setting.side.is_none() {
@@ -61,8 +75,16 @@ impl Attempt {
     }
 
     fn statement(&self) -> Statement {
-        let since = self.drafts.get(1).map(|draft| Since { manifest: draft.claim, broken: draft.listed.clone() });
-        Statement { manifest: self.drafts[0].claim, disclosed: self.drafts[0].listed.clone(), since, label: None }
+        let since = self
+            .drafts
+            .get(1)
+            .map(|draft| Since { manifest: draft.claim, broken: draft.listed.clone() });
+        Statement {
+            manifest: self.drafts[0].claim,
+            disclosed: self.drafts[0].listed.clone(),
+            since,
+            label: None,
+        }
     }
 
     /// Whether the statement is true, judged without the circuit.
@@ -78,12 +100,18 @@ impl Attempt {
         let claim = self.drafts[0].claim;
         let mut circuit = match self.setting.side {
             Some(_) => Circuit::new(FORMAT, &self.statement(), &self.chains).unwrap(),
-            None => Circuit::sponge(FORMAT, claim.root, claim.length as usize, &self.chains[0]).unwrap(),
+            None => {
+                Circuit::sponge(FORMAT, claim.root, claim.length as usize, &self.chains[0]).unwrap()
+            }
         };
         cut.inspect(|cut| cut.apply(self.setting, &mut circuit));
         let mut traces = self.unsettled(&circuit);
         let mut left = leftovers(&circuit, &traces);
-        circuit.tables.iter().zip(&mut traces).for_each(|(table, trace)| answer(table, trace, &mut left));
+        circuit
+            .tables
+            .iter()
+            .zip(&mut traces)
+            .for_each(|(table, trace)| answer(table, trace, &mut left));
         for (table, trace) in circuit.tables.iter().zip(&mut traces) {
             if self.cut.is_some_and(|cut| cut.opens(self.setting, table)) {
                 take_back(table, trace, &left);
@@ -92,7 +120,8 @@ impl Attempt {
         (circuit, traces)
     }
 
-    /// The traces, with no active row answering any lookup, and zeros for a sponge that has yet to run.
+    /// The traces, with no active row answering any lookup, and zeros for a sponge that has yet to
+    /// run.
     fn unsettled(&self, circuit: &Circuit) -> Vec<Trace> {
         let trace = |table: &Table| {
             let padded = |mut cells: Vec<F>| {
@@ -128,7 +157,8 @@ fn answer(table: &Table, trace: &mut Trace, left: &mut BTreeMap<Message, F>) {
     };
     for row in 0..1 << table.log_height {
         let active = column("active").is_none_or(|active| trace.column(active)[row] == F::ONE);
-        let offer = Row::new(table, trace, row).lookups().find(|(name, ..)| active && *name == lookup);
+        let offer =
+            Row::new(table, trace, row).lookups().find(|(name, ..)| active && *name == lookup);
         if let Some(asked) = offer.and_then(|(_, message, _)| left.remove(&message)) {
             trace.cells[(column(count).unwrap() << table.log_height) + row] = sign * asked;
         }
@@ -140,6 +170,8 @@ fn take_back(table: &Table, trace: &mut Trace, left: &BTreeMap<Message, F>) {
     let on_bus = left.iter().filter(|((bus, _), _)| table.role == Role::Public(*bus));
     for (row, ((_, fields), &count)) in (0..1 << table.log_height).rev().zip(on_bus) {
         let cells = trace.cells[row..].iter_mut().step_by(1 << table.log_height);
-        cells.zip(fields.iter().copied().chain(once(-count))).for_each(|(cell, value)| *cell = value);
+        cells
+            .zip(fields.iter().copied().chain(once(-count)))
+            .for_each(|(cell, value)| *cell = value);
     }
 }

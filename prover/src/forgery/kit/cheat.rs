@@ -1,4 +1,5 @@
-//! A prover that departs from the protocol. In tests, the prover's transcript is wrapped in [`Cheating`].
+//! A prover that departs from the protocol. In tests, the prover's transcript is wrapped in
+//! [`Cheating`].
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -13,7 +14,8 @@ use p3_field::PrimeCharacteristicRing;
 use crate::stark;
 use crate::trace::Trace;
 
-/// After grinding, the library checks its own witness: it draws one byte, and then the eight that must be zero.
+/// After grinding, the library checks its own witness: it draws one byte, and then the eight that
+/// must be zero.
 const CHECKED_BYTES: usize = 9;
 
 thread_local! {
@@ -41,8 +43,12 @@ struct Grinding {
 
 fn prove(cheat: Cheat, circuit: &Circuit, traces: &[Trace]) -> Proof {
     NEXT.set(cheat);
-    let proof = stark::prove(circuit, traces, &mut |_| ()).expect("in tests the prover goes past unbalanced lookups");
-    assert!(NEXT.take().transcript.is_none(), "the prover did not start its transcript on this thread");
+    let proof = stark::prove(circuit, traces, &mut |_| ())
+        .expect("in tests the prover goes past unbalanced lookups");
+    assert!(
+        NEXT.take().transcript.is_none(),
+        "the prover did not start its transcript on this thread"
+    );
     proof
 }
 
@@ -53,7 +59,8 @@ pub fn prove_regardless(circuit: &Circuit, traces: &[Trace]) -> Proof {
 
 /// Proves as if every lookup counted zero times, under the real circuit's transcript.
 ///
-/// The buses then balance, and the lookup argument is sound in itself. Only its tie to the committed cells is false.
+/// The buses then balance, and the lookup argument is sound in itself. Only its tie to the
+/// committed cells is false.
 pub fn prove_hiding_lookups(circuit: &Circuit, traces: &[Trace]) -> Proof {
     let mut silent = circuit.clone();
     for air in silent.tables.iter_mut().map(|table| Arc::make_mut(&mut table.air)) {
@@ -70,8 +77,13 @@ pub fn prove_hiding_lookups(circuit: &Circuit, traces: &[Trace]) -> Proof {
     prove(Cheat { transcript: Some(circuit.transcript()), ..Cheat::default() }, &silent, traces)
 }
 
-/// Proves with a witness that fails for one proof of work. Also returns how many proofs of work there were.
-pub fn prove_skipping_work(circuit: &Circuit, traces: &[Trace], skipped: Option<usize>) -> (Proof, usize) {
+/// Proves with a witness that fails for one proof of work. Also returns how many proofs of work
+/// there were.
+pub fn prove_skipping_work(
+    circuit: &Circuit,
+    traces: &[Trace],
+    skipped: Option<usize>,
+) -> (Proof, usize) {
     let grinding = Arc::new(Grinding { skipped, ..Grinding::default() });
     let proof = prove(Cheat { transcript: None, grinding: grinding.clone() }, circuit, traces);
     (proof, grinding.asked.load(Relaxed))
@@ -104,7 +116,11 @@ impl<Honest: CanObserve<u8>> CanObserve<u8> for Cheating<Honest> {
 impl<Honest: CanSample<u8>> CanSample<u8> for Cheating<Honest> {
     fn sample(&mut self) -> u8 {
         let byte = self.honest.sample();
-        let is_hidden = self.grinding.bytes_to_hide.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok();
+        let is_hidden = self
+            .grinding
+            .bytes_to_hide
+            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1))
+            .is_ok();
         if is_hidden { 0 } else { byte }
     }
 }

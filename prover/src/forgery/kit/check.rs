@@ -1,4 +1,5 @@
-//! Judging traces: directly, which says what is wrong, and through the engine, which is what counts.
+//! Judging traces: directly, which says what is wrong, and through the engine, which is what
+//! counts.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +22,10 @@ pub fn is_accepted(circuit: &Circuit, traces: &[Trace]) -> bool {
     }
     // The verifier saw that the buses do not balance, so a forger would hide that and try again.
     let Err(refusal) = circuit.verify(prove_hiding_lookups(circuit, traces)) else { return true };
-    assert!(refusal.to_string().starts_with("zerocheck:"), "the forger slipped before the last check: {refusal}");
+    assert!(
+        refusal.to_string().starts_with("zerocheck:"),
+        "the forger slipped before the last check: {refusal}"
+    );
     false
 }
 
@@ -49,7 +53,9 @@ impl<'a> Row<'a> {
     /// The constraints that it breaks.
     pub fn broken(self) -> impl Iterator<Item = &'static str> {
         let constraints = self.table.air.constraints.iter();
-        constraints.filter(move |constraint| self.values[constraint.value] != F::ZERO).map(|constraint| constraint.name)
+        constraints
+            .filter(move |constraint| self.values[constraint.value] != F::ZERO)
+            .map(|constraint| constraint.name)
     }
 
     /// Each lookup's name, message and count.
@@ -63,7 +69,9 @@ impl<'a> Row<'a> {
 
 fn rows<'a>(circuit: &'a Circuit, traces: &'a [Trace]) -> impl Iterator<Item = Row<'a>> {
     let tables = circuit.tables.iter().zip(traces);
-    tables.flat_map(|(table, trace)| (0..1 << table.log_height).map(|row| Row::new(table, trace, row)))
+    tables.flat_map(|(table, trace)| {
+        (0..1 << table.log_height).map(|row| Row::new(table, trace, row))
+    })
 }
 
 /// The total count of each message, where that is not zero.

@@ -45,8 +45,8 @@ impl Part {
 pub struct Cut {
     pub part: Part,
     pub name: &'static str,
-    /// Whether the prover may send what it likes in the lookup's place. Merely removing one side of an exchange
-    /// leaves the other unanswered, which refuses true statements and false ones alike.
+    /// Whether the prover may send what it likes in the lookup's place. Merely removing one side of
+    /// an exchange leaves the other unanswered, which refuses true statements and false ones alike.
     pub frees: bool,
 }
 
@@ -55,14 +55,20 @@ impl Cut {
     pub fn apply(self, setting: Setting, circuit: &mut Circuit) {
         let table = find(circuit, self.part.role(setting));
         let air = Arc::make_mut(&mut circuit.tables[table].air);
-        let bus = air.lookups.iter().find(|lookup| lookup.name == self.name).map(|lookup| lookup.bus);
-        let stand_in = bus.filter(|_| self.frees).map(|bus| circuit.tables[find(circuit, Role::Public(bus))].clone());
+        let bus =
+            air.lookups.iter().find(|lookup| lookup.name == self.name).map(|lookup| lookup.bus);
+        let stand_in = bus
+            .filter(|_| self.frees)
+            .map(|bus| circuit.tables[find(circuit, Role::Public(bus))].clone());
 
         let air = Arc::make_mut(&mut circuit.tables[table].air);
         let before = air.constraints.len() + air.lookups.len();
         air.constraints.retain(|constraint| constraint.name != self.name);
         air.lookups.retain(|lookup| lookup.name != self.name);
-        assert!(air.constraints.len() + air.lookups.len() < before, "{self:?} names nothing in {setting:?}");
+        assert!(
+            air.constraints.len() + air.lookups.len() < before,
+            "{self:?} names nothing in {setting:?}"
+        );
 
         if let Some(mut table) = stand_in {
             Arc::make_mut(&mut table.air).constraints.clear();
@@ -73,7 +79,8 @@ impl Cut {
 
     /// Whether a forger who relies on this cut writes rows of its own into a table.
     pub fn opens(self, setting: Setting, table: &Table) -> bool {
-        (self.name == PINNED && table.role == self.part.role(setting)) || table.air.constraints.is_empty()
+        (self.name == PINNED && table.role == self.part.role(setting))
+            || table.air.constraints.is_empty()
     }
 }
 

@@ -17,7 +17,12 @@ use crate::trace::list::{List, Record};
 /// An entry that is not enforced. A slash starts its scenario.
 pub fn beta(key: &'static str) -> Record<'static> {
     let mut parts = key.split('/').map(str::as_bytes);
-    Record { name: parts.next().unwrap(), scenario: parts.next(), tier: Tier::Beta as u8, fingerprint: &[7; 32] }
+    Record {
+        name: parts.next().unwrap(),
+        scenario: parts.next(),
+        tier: Tier::Beta as u8,
+        fingerprint: &[7; 32],
+    }
 }
 
 /// An enforced entry, which an earlier manifest must keep or list.
@@ -28,7 +33,11 @@ pub fn gamma(key: &'static str) -> Record<'static> {
 /// A well-formed record's entry.
 pub fn entry(record: Record<'_>) -> Entry {
     let key = Key::from_bytes(record.name, record.scenario).unwrap();
-    Entry { key, tier: Tier::from_byte(record.tier).unwrap(), fingerprint: Digest(*record.fingerprint) }
+    Entry {
+        key,
+        tier: Tier::from_byte(record.tier).unwrap(),
+        fingerprint: Digest(*record.fingerprint),
+    }
 }
 
 /// The first limb of a name.
@@ -70,28 +79,35 @@ impl Draft {
         }
     }
 
-    /// The side whose tables it has. The bare sponge takes its words from those of a later manifest.
+    /// The side whose tables it has. The bare sponge takes its words from those of a later
+    /// manifest.
     pub fn side(&self) -> WhichManifest {
         self.setting.side.unwrap_or(WhichManifest::Later)
     }
 
-    /// Fills the tables and the claim as the prover would, whether or not the records are well formed and sorted.
+    /// Fills the tables and the claim as the prover would, whether or not the records are well
+    /// formed and sorted.
     pub fn spell(&mut self, records: &[Record<'_>]) -> &mut Self {
         let list = List::new(self.claim.layout, self.side(), records.iter().copied());
-        let [text, tail] = &list.traces()[..] else { panic!("a forgery has one text and one tail table") };
+        let [text, tail] = &list.traces()[..] else {
+            panic!("a forgery has one text and one tail table")
+        };
         self.text = Sheet::new(text::Columns::new(list.layout, list.side).names, text);
         self.tail = Sheet::new(tail::Columns::new(list.side).names, tail);
         self.claim.length = (list.tail_position(records.len() - 1) + TAIL_BYTES) as u32;
         self.claim.key_rows = list.items.iter().map(|item| item.depth as u32).sum();
         for record in records {
-            self.claim.counts.0[record.kind() as usize][usize::from(record.tier) % Tier::ALL.len()] += 1;
+            self.claim.counts.0[record.kind() as usize]
+                [usize::from(record.tier) % Tier::ALL.len()] += 1;
         }
         self
     }
 
     /// Spells the records and lists them all, so that the statement has one true root.
     pub fn publish(&mut self, records: &[Record<'_>]) -> &mut Self {
-        (0..).zip(records).fold(self.spell(records), |draft, (position, &record)| draft.list(position, record))
+        (0..)
+            .zip(records)
+            .fold(self.spell(records), |draft, (position, &record)| draft.list(position, record))
     }
 
     /// Discloses a record, or lists it as broken.
@@ -100,7 +116,8 @@ impl Draft {
         self
     }
 
-    /// Says that an entry's key exceeds the one before by `gap`. If it is not positive, its first byte is not a byte.
+    /// Says that an entry's key exceeds the one before by `gap`. If it is not positive, its first
+    /// byte is not a byte.
     pub fn gap(&mut self, entry: usize, gap: i64) -> &mut Self {
         let mut bytes = (gap - 1).to_be_bytes().map(i64::from);
         bytes[1] = (gap - 1) >> 48;

@@ -1,4 +1,5 @@
-//! What forgeries are made with. A forger edits a [`Draft`], and an [`Attempt`] works out all that follows from it.
+//! What forgeries are made with. A forger edits a [`Draft`], and an [`Attempt`] works out all that
+//! follows from it.
 
 mod attempt;
 pub mod cheat;
@@ -18,7 +19,8 @@ pub use sponge::{Block, CHAINED, FULL_ROUND, PARTIAL_ROUND};
 
 use crate::ProofFormat;
 
-/// The formats have the same tables and constraints, so forgeries use the one that is quicker to prove.
+/// The formats have the same tables and constraints, so forgeries use the one that is quicker to
+/// prove.
 pub const FORMAT: ProofFormat = ProofFormat::Fast;
 
 /// Where a forgery is tried.
@@ -37,9 +39,11 @@ impl Setting {
         sides.into_iter().flat_map(|side| Scheme::ALL.map(|scheme| Self { scheme, side }))
     }
 
-    /// A scheme with the other hash and the other layout, for the later manifest of a stability proof.
+    /// A scheme with the other hash and the other layout, for the later manifest of a stability
+    /// proof.
     pub fn other_scheme(self) -> Scheme {
-        let differs = |other: &Scheme| other.hash != self.scheme.hash && other.layout != self.scheme.layout;
+        let differs =
+            |other: &Scheme| other.hash != self.scheme.hash && other.layout != self.scheme.layout;
         Scheme::ALL.into_iter().find(differs).unwrap()
     }
 }

@@ -40,13 +40,19 @@ impl Sheet {
 
     /// Moves a row to a position in the manifest.
     pub fn place(&mut self, row: usize, position: usize) -> &mut Self {
-        self.set(row, "word", &[(position / WORD_BYTES) as i64]).set(row, "shift", &vec![1; position % WORD_BYTES])
+        self.set(row, "word", &[(position / WORD_BYTES) as i64]).set(
+            row,
+            "shift",
+            &vec![1; position % WORD_BYTES],
+        )
     }
 
     /// Writes a column in each active row of an entry.
     pub fn set_entry(&mut self, entry: usize, name: &str, values: &[i64]) -> &mut Self {
         for row in 0..self.rows.len() {
-            if self.cells(row, "active") == [F::ONE] && self.cells(row, "entry") == [F::from_usize(entry)] {
+            if self.cells(row, "active") == [F::ONE]
+                && self.cells(row, "entry") == [F::from_usize(entry)]
+            {
                 self.set(row, name, values);
             }
         }
@@ -56,5 +62,6 @@ impl Sheet {
 
 /// The trace with these rows.
 pub fn trace(rows: &[Vec<F>]) -> Trace {
-    Trace::from_rows(rows.len(), rows[0].len(), |row, cells| cells.copy_from_slice(&rows[row])).remove(0)
+    Trace::from_rows(rows.len(), rows[0].len(), |row, cells| cells.copy_from_slice(&rows[row]))
+        .remove(0)
 }

@@ -47,7 +47,13 @@ impl Sponge {
             done: F::from_bool(row + 1 >= block_count(length)),
             words: from_fn(|at| word(RATE * row + at)),
         };
-        Self { blocks: (0..height).map(block).collect(), slip: None, root_slip: F::ZERO, height, length }
+        Self {
+            blocks: (0..height).map(block).collect(),
+            slip: None,
+            root_slip: F::ZERO,
+            height,
+            length,
+        }
     }
 
     /// The message, if the words are bytes.
@@ -63,7 +69,10 @@ impl Sponge {
     pub fn repeat_padding(&mut self) {
         let last = F::from_usize(block_count(self.length) - 1);
         let words = self.blocks.iter().find(|block| block.number == last).unwrap().words;
-        self.blocks.iter_mut().filter(|block| block.done != F::ZERO).for_each(|block| block.words = words);
+        self.blocks
+            .iter_mut()
+            .filter(|block| block.done != F::ZERO)
+            .for_each(|block| block.words = words);
     }
 
     /// Fills the table, and solves for the end state and adjustment that suit it best.
@@ -71,7 +80,9 @@ impl Sponge {
         let (air, columns) = (&sponge::air(hash, None), &Columns::new(hash));
         let (mut rows, mut cells) = (Vec::new(), F::zero_vec(columns.names.len()));
         let (mut state, mut end, mut adjustment) = ([F::ZERO; WIDTH], None, F::ZERO);
-        for (row, Block { number, done, words }) in self.blocks[..self.height].iter().copied().enumerate() {
+        for (row, Block { number, done, words }) in
+            self.blocks[..self.height].iter().copied().enumerate()
+        {
             let slip = |column: Column, value: F| match self.slip {
                 Some((at, of, lie)) if (at, of) == (row, column) => lie(value),
                 _ => value,
@@ -82,7 +93,11 @@ impl Sponge {
                 if done != F::ZERO {
                     state[LENGTH_LANE] = F::from_usize(self.length);
                 }
-                columns.input.into_iter().zip(state).for_each(|(column, lane)| cells[column] = slip(column, lane));
+                columns
+                    .input
+                    .into_iter()
+                    .zip(state)
+                    .for_each(|(column, lane)| cells[column] = slip(column, lane));
                 state = permute(air, columns, &mut cells, slip);
                 end = done.try_inverse().map(|share| {
                     adjustment = (cells[columns.input[LENGTH_LANE]] - before[LENGTH_LANE]) * share;
@@ -99,16 +114,21 @@ impl Sponge {
     }
 }
 
-/// Solves a row's rounds from the constraints themselves, each of which is a cell less what it follows from.
-/// So all that comes after a slip satisfies them, however they are written. Returns the output.
+/// Solves a row's rounds from the constraints themselves, each of which is a cell less what it
+/// follows from. So all that comes after a slip satisfies them, however they are written. Returns
+/// the output.
 fn permute(air: &Air, columns: &Columns, cells: &mut [F], slip: impl Fn(Column, F) -> F) -> State {
-    let named = |name| air.constraints.iter().filter(move |known| known.name == name).map(|known| known.value);
+    let named = |name| {
+        air.constraints.iter().filter(move |known| known.name == name).map(|known| known.value)
+    };
     let rounds: BTreeSet<Id> = named(FULL_ROUND).chain(named(PARTIAL_ROUND)).collect();
     let mut values = cells.to_vec();
     for (id, &node) in air.nodes.iter().enumerate().skip(cells.len()) {
         if let (Node::Sub(cell, from), true) = (node, rounds.contains(&id)) {
             values[cell] = slip(cell, values[from]);
-            if let Some((_, &inverse)) = columns.partial.iter().zip(&columns.inverse).find(|(of, _)| **of == cell) {
+            if let Some((_, &inverse)) =
+                columns.partial.iter().zip(&columns.inverse).find(|(of, _)| **of == cell)
+            {
                 values[inverse] = slip(inverse, values[cell].try_inverse().unwrap_or_default());
             }
         }

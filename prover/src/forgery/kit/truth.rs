@@ -1,4 +1,5 @@
-//! Whether a statement is true, by the plain hash, decoder and comparison. Nothing here knows of tables.
+//! Whether a statement is true, by the plain hash, decoder and comparison. Nothing here knows of
+//! tables.
 
 use conformance_circuits::{Claim, Listed, Statement};
 use conformance_manifest::{Manifest, Root, Scheme, broken};
@@ -12,14 +13,16 @@ pub fn opens(root: Root, message: &[u8]) -> bool {
 ///
 /// # Panics
 ///
-/// If that cannot be told: a root is not its message's hash, and the statement does not list all its entries.
+/// If that cannot be told: a root is not its message's hash, and the statement does not list all
+/// its entries.
 pub fn holds(statement: &Statement, messages: &[Vec<u8>]) -> bool {
     let sides = statement.sides().zip(messages);
     let manifests: Option<Vec<_>> =
         sides.map(|((_, claim, listed), message)| manifest(claim, listed, message)).collect();
     manifests.is_some_and(|manifests| {
         statement.since.as_ref().is_none_or(|since| {
-            let is_listed = |position: &u32| since.broken.iter().any(|listed| listed.position == *position);
+            let is_listed =
+                |position: &u32| since.broken.iter().any(|listed| listed.position == *position);
             broken(&manifests[1], &manifests[0]).iter().all(is_listed)
         })
     })
@@ -31,10 +34,16 @@ fn manifest(claim: &Claim, listed: &[Listed], message: &[u8]) -> Option<Manifest
     let manifest = if opens(claim.root, message) {
         Manifest::decode(scheme.hash, message).ok()?
     } else {
-        assert_eq!(listed.len() as u64, claim.counts.total(), "neither the root nor the list fixes the manifest");
+        assert_eq!(
+            listed.len() as u64,
+            claim.counts.total(),
+            "neither the root nor the list fixes the manifest"
+        );
         Manifest::new(scheme, listed.iter().map(|listed| listed.entry.clone()).collect()).ok()?
     };
-    let is_there = |listed: &Listed| manifest.entries().get(listed.position as usize) == Some(&listed.entry);
-    let is_claimed = (manifest.root(), manifest.scheme(), manifest.counts()) == (claim.root, scheme, claim.counts);
+    let is_there =
+        |listed: &Listed| manifest.entries().get(listed.position as usize) == Some(&listed.entry);
+    let is_claimed = (manifest.root(), manifest.scheme(), manifest.counts())
+        == (claim.root, scheme, claim.counts);
     (is_claimed && listed.iter().all(is_there)).then_some(manifest)
 }

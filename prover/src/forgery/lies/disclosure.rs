@@ -23,25 +23,33 @@ pub fn all() -> Vec<Forgery> {
 
 fn keys() -> Vec<Forgery> {
     vec![
-        forgery("a listed entry is not there", |d| _ = d.spell(&[gamma("abcd")]).list(0, gamma("abce")))
-            .freeing(Text, ANSWERS)
-            .freeing(Pieces, ON_BUS)
-            .without(Pieces, PINNED),
+        forgery("a listed entry is not there", |d| {
+            _ = d.spell(&[gamma("abcd")]).list(0, gamma("abce"))
+        })
+        .freeing(Text, ANSWERS)
+        .freeing(Pieces, ON_BUS)
+        .without(Pieces, PINNED),
         forgery("a listed name splices the chunks of two", |d| {
             d.spell(&[gamma("nineteen bytes long, one"), beta("so is this one here, two")]);
             d.list(0, gamma("nineteen bytes long, two"));
         })
         .freeing(Text, ANSWERS),
         forgery("a listed name has two chunks in each other's places", |d| {
-            let [true_name, listed] = [*b"abc", *b"acb"].map(|chunks| chunks.map(|byte| [byte; CHUNK_BYTES]).concat());
-            d.spell(&[Record { name: &true_name, ..gamma("") }]).list(0, Record { name: &listed, ..gamma("") });
+            let [true_name, listed] =
+                [*b"abc", *b"acb"].map(|chunks| chunks.map(|byte| [byte; CHUNK_BYTES]).concat());
+            d.spell(&[Record { name: &true_name, ..gamma("") }])
+                .list(0, Record { name: &listed, ..gamma("") });
             d.text.set(1, "depth", &[2]).set(2, "depth", &[1]);
         })
         .freeing(Text, "a chunk takes a step"),
-        forgery("a listed key is cut in another place", |d| _ = d.spell(&[gamma("abcde/f")]).list(0, gamma("abcd/ef")))
-            .freeing(Text, ANSWERS),
-        forgery("a mechanism is listed as an encoding", |d| _ = d.spell(&[gamma("abcd/x")]).list(0, gamma("abcd")))
-            .freeing(Text, ANSWERS),
+        forgery("a listed key is cut in another place", |d| {
+            _ = d.spell(&[gamma("abcde/f")]).list(0, gamma("abcd/ef"))
+        })
+        .freeing(Text, ANSWERS),
+        forgery("a mechanism is listed as an encoding", |d| {
+            _ = d.spell(&[gamma("abcd/x")]).list(0, gamma("abcd"))
+        })
+        .freeing(Text, ANSWERS),
         forgery("a name's first chunk is listed as all of it", |d| {
             d.spell(&[gamma("nineteen bytes long!")]).list(0, gamma("nineteen bytes long"));
         })
@@ -59,7 +67,11 @@ fn tails() -> Vec<Forgery> {
         .freeing(Tail, "a tail answers lookups"),
         forgery("a spare row answers for a fingerprint", |d| {
             let tail = &mut other_fingerprint(d).tail;
-            tail.set(SPARE, "tier", &[2]).set(SPARE, "fingerprint", &[9; 32]).set(SPARE, "used", &[1]);
+            tail.set(SPARE, "tier", &[2]).set(SPARE, "fingerprint", &[9; 32]).set(
+                SPARE,
+                "used",
+                &[1],
+            );
         })
         .without(Tail, "a spare tail answers no lookup"),
         forgery("a carry between bytes makes one fingerprint read as another", |d| {
@@ -84,7 +96,8 @@ fn neighbours() -> Vec<Forgery> {
         d.text.set(2, "entry", &[1]).set(2, "previous", &[limb("aaaa")]);
     }
     vec![
-        forgery("an entry hides between two that are listed as neighbours", |d| _ = bracket(d)).freeing(Text, ANSWERS),
+        forgery("an entry hides between two that are listed as neighbours", |d| _ = bracket(d))
+            .freeing(Text, ANSWERS),
         forgery("an entry hides by sharing its position with the next", |d| {
             bracket(d);
             renumber(d);
@@ -93,7 +106,9 @@ fn neighbours() -> Vec<Forgery> {
         forgery("an entry between two neighbours is hashed, and has no rows", |d| {
             let entries = bracket(d).map(entry).to_vec();
             let message = Manifest::new(d.setting.scheme, entries).unwrap().encode();
-            d.hash(move |s| (0..).zip(&mut s.blocks).for_each(|(index, row)| row.words = block(&message, index)));
+            d.hash(move |s| {
+                (0..).zip(&mut s.blocks).for_each(|(index, row)| row.words = block(&message, index))
+            });
             renumber(d);
             d.text.rows[1].fill(F::ZERO);
             d.tail.rows[1].fill(F::ZERO);

@@ -26,8 +26,9 @@ fn slip(d: &mut Draft, row: usize) {
     three_blocks(d).hash(move |s| s.slip = Some((row, column, |x| x + F::ONE)));
 }
 
-/// A manifest whose first inverse under hemera 0.3 is that of zero. Its third word is a root of the polynomial that
-/// the four rounds before make of it, and the first byte was counted up until some root had seven bytes.
+/// A manifest whose first inverse under hemera 0.3 is that of zero. Its third word is a root of the
+/// polynomial that the four rounds before make of it, and the first byte was counted up until some
+/// root had seven bytes.
 pub fn inverting_zero(layout: Layout) -> [u8; 32] {
     let start: &[u8] = match layout {
         Layout::Canonical => &[75, 0, 0, 0, 0, 0, 250, 28, 101, 90, 178, 217, 133],
@@ -42,7 +43,9 @@ pub fn all() -> Vec<Forgery> {
 
 fn permutation() -> Vec<Forgery> {
     vec![
-        sponge_forgery("a full round has another input", |d| slip(d, 0)).in_each("full").without(Sponge, FULL_ROUND),
+        sponge_forgery("a full round has another input", |d| slip(d, 0))
+            .in_each("full")
+            .without(Sponge, FULL_ROUND),
         sponge_forgery("a partial round has another input", |d| slip(d, 0))
             .in_each("partial")
             .without(Sponge, PARTIAL_ROUND),
@@ -68,7 +71,9 @@ fn chain() -> Vec<Forgery> {
         sponge_forgery("a lane does not start at zero", |d| slip(d, 0))
             .in_each("input")
             .without(Sponge, "the first row starts from the start state"),
-        sponge_forgery("a lane changes between blocks", |d| slip(d, 1)).in_each("input").without(Sponge, CHAINED),
+        sponge_forgery("a lane changes between blocks", |d| slip(d, 1))
+            .in_each("input")
+            .without(Sponge, CHAINED),
         sponge_forgery("a lane of the root is not the sponge's", |d| {
             _ = three_blocks(d).hash(|s| s.root_slip = F::ONE)
         })
@@ -79,38 +84,49 @@ fn chain() -> Vec<Forgery> {
         })
         .without(Sponge, "the last block holds the length"),
         sponge_forgery("a block of zeros comes first", |d| {
-            three_blocks(d).hash(|s| s.blocks.insert(0, Block { number: F::NEG_ONE, ..Block::default() }));
+            three_blocks(d)
+                .hash(|s| s.blocks.insert(0, Block { number: F::NEG_ONE, ..Block::default() }));
         })
         .without(Sponge, "the first row has the first block"),
         forgery("two blocks change places", |d| _ = three_blocks(d).hash(|s| s.blocks.swap(0, 1))),
         sponge_forgery("a block of zeros comes between two", |d| {
-            three_blocks(d).hash(|s| s.blocks.insert(1, Block { number: F::new(99), ..Block::default() }));
+            three_blocks(d)
+                .hash(|s| s.blocks.insert(1, Block { number: F::new(99), ..Block::default() }));
         })
         .without(Sponge, "each row has the next block"),
         sponge_forgery("56 bytes are hashed with no block of padding", |d| {
             let framing = if d.claim.layout == Layout::Canonical { 36 } else { 34 };
-            d.publish(&[Record { name: &[b'n'; 56][framing..], ..gamma("") }]).hash(|s| s.blocks[0].done = F::ONE);
+            d.publish(&[Record { name: &[b'n'; 56][framing..], ..gamma("") }])
+                .hash(|s| s.blocks[0].done = F::ONE);
             assert_eq!(d.claim.length, 56);
         })
         .without(Sponge, "the sponge is not done before it starts"),
-        sponge_forgery("the sponge ends early", |d| _ = three_blocks(d).hash(|s| s.blocks[1].done = F::ONE))
-            .without(Sponge, ENDS_ONCE),
-        sponge_forgery("the sponge ends late", |d| _ = three_blocks(d).hash(|s| s.blocks[2].done = F::ZERO))
-            .without(Sponge, ENDS_ONCE),
-        sponge_forgery("the sponge starts again", |d| _ = three_blocks(d).hash(|s| s.blocks[3].done = F::ZERO)),
+        sponge_forgery("the sponge ends early", |d| {
+            _ = three_blocks(d).hash(|s| s.blocks[1].done = F::ONE)
+        })
+        .without(Sponge, ENDS_ONCE),
+        sponge_forgery("the sponge ends late", |d| {
+            _ = three_blocks(d).hash(|s| s.blocks[2].done = F::ZERO)
+        })
+        .without(Sponge, ENDS_ONCE),
+        sponge_forgery("the sponge starts again", |d| {
+            _ = three_blocks(d).hash(|s| s.blocks[3].done = F::ZERO)
+        }),
         sponge_forgery("the sponge never ends", |d| {
             three_blocks(d).hash(|s| s.blocks.iter_mut().for_each(|block| block.done = F::ZERO));
         }),
         sponge_forgery("the last of sixteen blocks is done twice over", |d| {
             let long = |name| Record { name, scenario: Some(&[b's'; 200]), ..gamma("") };
-            d.publish(&[long(&[b'm'; 200]), long(&[b'n'; 200])]).hash(|s| s.blocks[15].done = F::TWO);
+            d.publish(&[long(&[b'm'; 200]), long(&[b'n'; 200])])
+                .hash(|s| s.blocks[15].done = F::TWO);
         })
         .without(Sponge, "the sponge ends"),
     ]
 }
 
 fn words() -> Vec<Forgery> {
-    let second_marker = |d: &mut Draft| _ = d.publish(&[gamma("abcd")]).hash(|s| s.blocks[0].words[7] = F::ONE);
+    let second_marker =
+        |d: &mut Draft| _ = d.publish(&[gamma("abcd")]).hash(|s| s.blocks[0].words[7] = F::ONE);
     const HASHED: &str = "a row's bytes are hashed";
     const SHIFT: &str = "a shift is ones and then zeros";
     vec![

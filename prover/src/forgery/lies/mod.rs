@@ -1,4 +1,5 @@
-//! The forgeries. Each is a false statement with the best trace we could find, and names what alone stops it.
+//! The forgeries. Each is a false statement with the best trace we could find, and names what alone
+//! stops it.
 
 pub mod disclosure;
 pub mod hashing;
@@ -31,7 +32,9 @@ pub struct Forgery {
 
 /// Every forgery.
 pub fn all() -> impl Iterator<Item = Forgery> {
-    [hashing::all, spelling::all, order::all, disclosure::all, stability::all].into_iter().flat_map(|all| all())
+    [hashing::all, spelling::all, order::all, disclosure::all, stability::all]
+        .into_iter()
+        .flat_map(|all| all())
 }
 
 /// A forgery of either manifest, under any scheme.

@@ -42,13 +42,20 @@ fn text() -> Vec<Forgery> {
             d.spell(&[beta("abcd/x")]).text.add(1, "bytes", &[0, 0x20]);
         })
         .without(Text, "a byte is text within the length and zero past it"),
-        forgery("a name has three bytes", |d| _ = d.spell(&[beta("abc"), beta("defgh")])).without(Text, LIMITS),
-        forgery("a scenario is empty", |d| _ = d.spell(&[beta("abcd/")])).without(Text, LIMITS),
-        forgery("a name has 256 bytes", |d| _ = d.spell(&[Record { name: &[b'n'; 256], ..beta("") }]))
-            .layout(Layout::Soft3)
+        forgery("a name has three bytes", |d| _ = d.spell(&[beta("abc"), beta("defgh")]))
             .without(Text, LIMITS),
+        forgery("a scenario is empty", |d| _ = d.spell(&[beta("abcd/")])).without(Text, LIMITS),
+        forgery("a name has 256 bytes", |d| {
+            _ = d.spell(&[Record { name: &[b'n'; 256], ..beta("") }])
+        })
+        .layout(Layout::Soft3)
+        .without(Text, LIMITS),
         forgery("a spare row takes back the lookup of a length", |d| {
-            d.spell(&[beta("abc"), beta("defgh")]).text.set(SPARE, "opens", &[-1]).set(SPARE, "remaining", &[3]);
+            d.spell(&[beta("abc"), beta("defgh")]).text.set(SPARE, "opens", &[-1]).set(
+                SPARE,
+                "remaining",
+                &[3],
+            );
             if d.claim.layout == Layout::Canonical {
                 d.text.set(SPARE, "header", &[0, 0, -3]);
             }
@@ -63,9 +70,11 @@ fn text() -> Vec<Forgery> {
             d.spell(&[beta("abcd/x")]).text.set(1, "bytes", &[0, 0x20]).set(1, "ones", &[0, 1]);
         })
         .without(Text, "a length's remainder is ones and then zeros"),
-        forgery("the hashed kind is neither", |d| _ = d.spell(&[beta("abcd")]).text.set(0, "header", &[0, 2, 4]))
-            .layout(Layout::Canonical)
-            .without(Text, "a header spells the kind and length"),
+        forgery("the hashed kind is neither", |d| {
+            _ = d.spell(&[beta("abcd")]).text.set(0, "header", &[0, 2, 4])
+        })
+        .layout(Layout::Canonical)
+        .without(Text, "a header spells the kind and length"),
     ]
 }
 
@@ -102,16 +111,20 @@ fn rows() -> Vec<Forgery> {
             }
         })
         .without(Text, "a chunk is in a name or a scenario"),
-        forgery("a row that counts minus once reopens a name, whose start passes as all of it", |d| {
-            d.spell(&[gamma("abcdef")]).list(0, gamma("abcd")).gap(0, limb("abcd"));
-            for row in [1, 2] {
-                continue_at(d, row, 0, 4);
-                d.text.set(row, "remaining", &[2]);
-            }
-            d.text.set(1, "active", &[-1]).set(1, "shift", &[]).cells(1, "word")[0] = F::new(4) * F::new(7).inverse();
-            rewrite(d, 0, "abcd");
-            rewrite(d, 2, "ef");
-        })
+        forgery(
+            "a row that counts minus once reopens a name, whose start passes as all of it",
+            |d| {
+                d.spell(&[gamma("abcdef")]).list(0, gamma("abcd")).gap(0, limb("abcd"));
+                for row in [1, 2] {
+                    continue_at(d, row, 0, 4);
+                    d.text.set(row, "remaining", &[2]);
+                }
+                d.text.set(1, "active", &[-1]).set(1, "shift", &[]).cells(1, "word")[0] =
+                    F::new(4) * F::new(7).inverse();
+                rewrite(d, 0, "abcd");
+                rewrite(d, 2, "ef");
+            },
+        )
         .without(Text, "a chunk is active or spare"),
         forgery("a tail that counts minus once takes back a false fingerprint", |d| {
             // This puts the tail at the start of a word.
@@ -119,7 +132,11 @@ fn rows() -> Vec<Forgery> {
             d.publish(&[record]);
             for (row, active, fingerprint) in [(1, -1, 7), (2, 1, 9)] {
                 d.tail.rows[row] = d.tail.rows[0].clone();
-                d.tail.set(row, "active", &[active]).set(row, "tier", &[1]).set(row, "fingerprint", &[fingerprint; 32]);
+                d.tail.set(row, "active", &[active]).set(row, "tier", &[1]).set(
+                    row,
+                    "fingerprint",
+                    &[fingerprint; 32],
+                );
                 if d.side() == WhichManifest::Earlier {
                     d.tail.set(row, "enforced", &[0]);
                 }
@@ -131,16 +148,19 @@ fn rows() -> Vec<Forgery> {
 
 fn counts() -> Vec<Forgery> {
     vec![
-        forgery("an entry is counted at another tier", |d| d.spell(&[beta("abcd")]).claim.counts.0[0].swap(1, 4))
-            .freeing(Tail, COUNTED)
-            .freeing(Tallies, ON_BUS)
-            .without(Tallies, PINNED),
+        forgery("an entry is counted at another tier", |d| {
+            d.spell(&[beta("abcd")]).claim.counts.0[0].swap(1, 4)
+        })
+        .freeing(Tail, COUNTED)
+        .freeing(Tallies, ON_BUS)
+        .without(Tallies, PINNED),
         forgery("an encoding's tail is counted as a mechanism's", |d| {
             d.spell(&[beta("abcd")]).claim.counts.0.reverse();
             d.tail.set(0, "kind", &[1]);
         })
         .layout(Layout::Canonical)
         .freeing(Tail, "a tail takes a step"),
-        forgery("there is a sixth tier", |d| _ = d.spell(&[Record { tier: 5, ..beta("abcd") }])).freeing(Tail, COUNTED),
+        forgery("there is a sixth tier", |d| _ = d.spell(&[Record { tier: 5, ..beta("abcd") }]))
+            .freeing(Tail, COUNTED),
     ]
 }

@@ -11,7 +11,11 @@ const SAME_KEY: &str = "a kept chunk is in the later key";
 const SAME_TAIL: &str = "a kept tail is in the later entry";
 
 /// Says that one entry became another.
-fn kept_as<'a>(d: &'a mut Draft, earlier: Record<'static>, later: Record<'static>) -> &'a mut Draft {
+fn kept_as<'a>(
+    d: &'a mut Draft,
+    earlier: Record<'static>,
+    later: Record<'static>,
+) -> &'a mut Draft {
     d.spell(&[earlier]).then(&[later]).keep(0, 0)
 }
 
@@ -27,20 +31,29 @@ fn removals() -> Vec<Forgery> {
     vec![
         forgery("a removed entry is neither kept nor listed", |d| _ = d.spell(&[gamma("abcd")]))
             .without(Tail, "an enforced entry is kept or listed"),
-        forgery("a removed entry is not enforced", |d| _ = d.spell(&[gamma("abcd")]).tail.set(0, "enforced", &[0]))
-            .freeing(Tail, "an entry is counted"),
-        forgery("a spare row takes back a break", |d| _ = d.spell(&[gamma("abcd")]).tail.set(SPARE, "enforced", &[-1]))
-            .without(Tail, "only an enforced entry is kept"),
+        forgery("a removed entry is not enforced", |d| {
+            _ = d.spell(&[gamma("abcd")]).tail.set(0, "enforced", &[0])
+        })
+        .freeing(Tail, "an entry is counted"),
+        forgery("a spare row takes back a break", |d| {
+            _ = d.spell(&[gamma("abcd")]).tail.set(SPARE, "enforced", &[-1])
+        })
+        .without(Tail, "only an enforced entry is kept"),
     ]
 }
 
 fn keys() -> Vec<Forgery> {
     vec![
-        forgery("a renamed entry is kept", |d| _ = kept_as(d, gamma("abcd"), gamma("abce"))).without(Text, SAME_KEY),
-        forgery("a key is kept as one cut in another place", |d| _ = kept_as(d, gamma("abcd/ef"), gamma("abcde/f")))
+        forgery("a renamed entry is kept", |d| _ = kept_as(d, gamma("abcd"), gamma("abce")))
             .without(Text, SAME_KEY),
-        forgery("an encoding is kept as a mechanism", |d| _ = kept_as(d, gamma("abcd"), gamma("abcd/x")))
-            .without(Text, SAME_KEY),
+        forgery("a key is kept as one cut in another place", |d| {
+            _ = kept_as(d, gamma("abcd/ef"), gamma("abcde/f"))
+        })
+        .without(Text, SAME_KEY),
+        forgery("an encoding is kept as a mechanism", |d| {
+            _ = kept_as(d, gamma("abcd"), gamma("abcd/x"))
+        })
+        .without(Text, SAME_KEY),
         forgery("two earlier entries are kept as one later", |d| {
             d.spell(&[gamma("aaaa"), gamma("bbbb")]).then(&[gamma("aaaa")]).keep(0, 0).keep(1, 0);
         })
@@ -51,7 +64,8 @@ fn keys() -> Vec<Forgery> {
         .freeing(Tail, "a tail takes a step"),
         forgery("a name's chunks are kept in two later entries", |d| {
             d.spell(&[gamma("nineteen bytes long, two")]);
-            d.then(&[gamma("nineteen bytes long, one"), gamma("so is this one here, two")]).keep(0, 1);
+            d.then(&[gamma("nineteen bytes long, one"), gamma("so is this one here, two")])
+                .keep(0, 1);
             d.text.set(0, "target", &[0]);
         })
         .freeing(Text, "a chunk takes a step"),
@@ -70,10 +84,16 @@ fn tails() -> Vec<Forgery> {
             kept_as(d, gamma("abcd"), Record { fingerprint: &[9; 32], ..gamma("abcd") });
         })
         .without(Tail, SAME_TAIL),
-        forgery("a demoted entry is kept", |d| _ = kept_as(d, Record { tier: DELTA, ..gamma("abcd") }, gamma("abcd")))
-            .without(Tail, SAME_TAIL),
+        forgery("a demoted entry is kept", |d| {
+            _ = kept_as(d, Record { tier: DELTA, ..gamma("abcd") }, gamma("abcd"))
+        })
+        .without(Tail, SAME_TAIL),
         forgery("a demotion is a promotion by minus one", |d| {
-            kept_as(d, Record { tier: DELTA, ..gamma("abcd") }, gamma("abcd")).tail.set(0, "raise", &[-1]);
+            kept_as(d, Record { tier: DELTA, ..gamma("abcd") }, gamma("abcd")).tail.set(
+                0,
+                "raise",
+                &[-1],
+            );
         })
         .without(Tail, "a kept tier is no lower"),
     ]

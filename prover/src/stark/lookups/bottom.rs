@@ -17,7 +17,11 @@ use crate::stark::rows::Rows;
 const MAX_BLOCKS: usize = 16;
 
 /// `room` holds half as many gates as the layer has.
-pub fn prove<V: Vector>(mut sumcheck: Sumcheck<'_, '_>, bottom: Bottom<'_>, room: &mut [Gate<V>]) -> Reduced {
+pub fn prove<V: Vector>(
+    mut sumcheck: Sumcheck<'_, '_>,
+    bottom: Bottom<'_>,
+    room: &mut [Gate<V>],
+) -> Reduced {
     let Bottom { leaves, gates } = bottom;
     let with_two_leaves = leaves.filled() / V::LANES - gates;
     let blocks = (gates / with_two_leaves.next_power_of_two()).clamp(2, MAX_BLOCKS);
@@ -27,7 +31,8 @@ pub fn prove<V: Vector>(mut sumcheck: Sumcheck<'_, '_>, bottom: Bottom<'_>, room
         block_rounds::<V>(&mut sumcheck, bottom, blocks);
     }
 
-    let (lambda, factors, block_len) = (sumcheck.lambda, eq_table(&sumcheck.challenges), gates / blocks);
+    let (lambda, factors, block_len) =
+        (sumcheck.lambda, eq_table(&sumcheck.challenges), gates / blocks);
     let rows = Rows::packed(room[..block_len].as_flattened_mut(), GATE_WIDTH);
     sumcheck.finish(rows, leaf_runs, |runs, first, out| {
         for input in 0..2 {
@@ -53,11 +58,17 @@ fn gate_value<V: Vector>(left: Leaf<V>, right: Leaf<V>, lambda: Ext<V>) -> Ext<V
 
 #[inline(always)]
 fn difference<V: Vector>(low: Leaf<V>, high: Leaf<V>) -> Leaf<V> {
-    Fraction { numerator: high.numerator - low.numerator, denominator: high.denominator - low.denominator }
+    Fraction {
+        numerator: high.numerator - low.numerator,
+        denominator: high.denominator - low.denominator,
+    }
 }
 
 /// The first round's quadratic at zero, and its leading coefficient.
-fn first_round<V: Vector>(sumcheck: &Sumcheck<'_, '_>, Bottom { leaves, gates }: Bottom<'_>) -> [EF; 2] {
+fn first_round<V: Vector>(
+    sumcheck: &Sumcheck<'_, '_>,
+    Bottom { leaves, gates }: Bottom<'_>,
+) -> [EF; 2] {
     let (eq, lambda) = (SplitEq::<V>::new(&sumcheck.point[1..], run_len::<V>()), sumcheck.lambda);
     eq.sum(0..eq.blocks(), leaf_runs::<V, 4>, |runs, block, out| {
         let first = block * out.len();
@@ -98,7 +109,11 @@ fn first_round<V: Vector>(sumcheck: &Sumcheck<'_, '_>, Bottom { leaves, gates }:
 ///
 /// Both a and the bracket are linear in b, so each can be summed over y once, as A(b) and B(b).
 /// What is left, A(b) + first(b) B(b), is the value of one gate for each block.
-fn block_rounds<V: Vector>(sumcheck: &mut Sumcheck<'_, '_>, Bottom { leaves, gates }: Bottom<'_>, blocks: usize) {
+fn block_rounds<V: Vector>(
+    sumcheck: &mut Sumcheck<'_, '_>,
+    Bottom { leaves, gates }: Bottom<'_>,
+    blocks: usize,
+) {
     let (rounds, lambda) = (blocks.ilog2() as usize, sumcheck.lambda);
     let eq = SplitEq::<V>::new(&sumcheck.point[rounds..], run_len::<V>());
     let gate_of_block = |block: usize| -> [EF; GATE_WIDTH] {
@@ -146,7 +161,8 @@ fn bind_leaves<V: Vector>(
         } else {
             leaves.read(start, other);
             // All runs after padding are the same padding, so one step takes them all.
-            let factor = if is_padding { factors[block..].iter().copied().sum() } else { factors[block] };
+            let factor =
+                if is_padding { factors[block..].iter().copied().sum() } else { factors[block] };
             kernel!(V, {
                 let factor = Ext::splat(factor);
                 for (at, out) in out.iter_mut().enumerate() {

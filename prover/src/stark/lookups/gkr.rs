@@ -33,8 +33,10 @@ pub fn prove<V: Vector>(
         return Err(Unbalanced);
     }
 
-    let mut transcript = Transcript::new(challenger, FractionGkrShape { num_variables: variables }, denominator);
-    let mut claim = FractionGkrOutput { point: Point::new(Vec::new()), numerator: EF::ZERO, denominator };
+    let mut transcript =
+        Transcript::new(challenger, FractionGkrShape { num_variables: variables }, denominator);
+    let mut claim =
+        FractionGkrOutput { point: Point::new(Vec::new()), numerator: EF::ZERO, denominator };
     let mut layers = Vec::new();
     let mut descend = |prove_layer: &mut dyn FnMut(Sumcheck<'_, '_>) -> Reduced| {
         let (layer, below) = prove_layer(Sumcheck::begin(&mut transcript, &claim));
@@ -44,10 +46,14 @@ pub fn prove<V: Vector>(
 
     descend(&mut |sumcheck| sumcheck.end(top));
     for gates in small.into_iter().rev() {
-        descend(&mut |sumcheck| sumcheck.finish_stored(Rows::<V>::copies(gates.as_flattened(), GATE_WIDTH)));
+        descend(&mut |sumcheck| {
+            sumcheck.finish_stored(Rows::<V>::copies(gates.as_flattened(), GATE_WIDTH))
+        });
     }
     for gates in packed.into_iter().rev() {
-        descend(&mut |sumcheck| sumcheck.finish_stored(Rows::packed(gates.as_flattened_mut(), GATE_WIDTH)));
+        descend(&mut |sumcheck| {
+            sumcheck.finish_stored(Rows::packed(gates.as_flattened_mut(), GATE_WIDTH))
+        });
     }
     // The layer above the bottom is as large as all those together, and now takes their room.
     descend(&mut |sumcheck| {

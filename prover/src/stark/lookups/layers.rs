@@ -61,7 +61,12 @@ pub struct Bottom<'a> {
 
 impl Bottom<'_> {
     /// Computes at most a run of the gates above these, from vector `first` on.
-    pub fn gates_above<V: Vector>(self, first: usize, out: &mut [Gate<V>], runs: &mut [Vec<Leaf<V>>; 2]) {
+    pub fn gates_above<V: Vector>(
+        self,
+        first: usize,
+        out: &mut [Gate<V>],
+        runs: &mut [Vec<Leaf<V>>; 2],
+    ) {
         let [left, right] = runs.each_mut().map(|run| &mut run[..out.len()]);
         for input in 0..2 {
             let gate = input * self.gates / 2 + first;
@@ -93,17 +98,23 @@ pub struct Layers<'a, V> {
 impl<'a, V: Vector> Layers<'a, V> {
     /// `room` holds half as many gates as `bottom` has.
     pub fn new(bottom: Bottom<'_>, mut room: &'a mut [Gate<V>]) -> Self {
-        let mut take = |gates: usize| room.split_off_mut(..gates).expect("each layer is half the last");
+        let mut take =
+            |gates: usize| room.split_off_mut(..gates).expect("each layer is half the last");
         let run = run_len::<V>();
 
         let mut top = take(bottom.gates / 4);
         let (half, scratch) = (top.len(), || (leaf_runs(), vec![[Ext::zero(); GATE_WIDTH]; run]));
-        parallel::fold(top.chunks_mut(run).enumerate(), 1, scratch, |(leaves, below), (index, out)| {
-            for input in 0..2 {
-                bottom.gates_above(input * half + index * run, &mut below[..out.len()], leaves);
-                feed(below, out, input);
-            }
-        });
+        parallel::fold(
+            top.chunks_mut(run).enumerate(),
+            1,
+            scratch,
+            |(leaves, below), (index, out)| {
+                for input in 0..2 {
+                    bottom.gates_above(input * half + index * run, &mut below[..out.len()], leaves);
+                    feed(below, out, input);
+                }
+            },
+        );
 
         let mut packed = Vec::new();
         while top.len() > 2 {
@@ -116,7 +127,8 @@ impl<'a, V: Vector> Layers<'a, V> {
             packed.push(std::mem::replace(&mut top, above));
         }
 
-        let lanes = |&gate: &Gate<V>| (0..V::LANES).map(move |lane| gate.map(|value| value.lane(lane)));
+        let lanes =
+            |&gate: &Gate<V>| (0..V::LANES).map(move |lane| gate.map(|value| value.lane(lane)));
         let mut small = vec![layer_above(&top.iter().flat_map(lanes).collect::<Vec<_>>())];
         while let Some(gates) = small.last().filter(|gates| gates.len() > 1) {
             small.push(layer_above(gates));

@@ -81,7 +81,8 @@ impl<'a> LookupTable<'a> {
             for start in (0..length).step_by(count) {
                 evaluator.run(task * TASK_ROWS + start * V::LANES, tile);
                 for (column, &id) in columns.iter_mut().zip(&derived_nodes) {
-                    column[start..][..count].copy_from_slice(&tile[evaluator.offset::<V>(id)..][..count]);
+                    column[start..][..count]
+                        .copy_from_slice(&tile[evaluator.offset::<V>(id)..][..count]);
                 }
             }
         };
@@ -128,7 +129,13 @@ pub struct Leaves<'a> {
 
 impl<'a> Leaves<'a> {
     /// Appends one lookup's leaves. `factors` are what the denominator multiplies its fields by.
-    pub fn push(&mut self, table: &LookupTable<'a>, lookup: &Lookup, bus_prefix: EF, factors: &[EF]) {
+    pub fn push(
+        &mut self,
+        table: &LookupTable<'a>,
+        lookup: &Lookup,
+        bus_prefix: EF,
+        factors: &[EF],
+    ) {
         let (mut constant, mut fields) = (bus_prefix, Vec::new());
         for (&field, &factor) in lookup.fields.iter().zip(factors) {
             match table.source(field) {
@@ -176,7 +183,10 @@ impl Run<'_> {
                     Source::Constant(value) => V::splat(value),
                     Source::Column(cells) => V::load(&cells[row..]),
                 };
-                let term = inlined!(|field: usize| (Ext::splat(fields[field].0), V::load(&fields[field].1[row..])));
+                let term = inlined!(|field: usize| (
+                    Ext::splat(fields[field].0),
+                    V::load(&fields[field].1[row..])
+                ));
                 // Most lookups check one byte.
                 out.denominator = match fields.len() {
                     1 => dot(constant, 1, term),

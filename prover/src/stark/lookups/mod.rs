@@ -25,7 +25,9 @@ use p3_field::PrimeCharacteristicRing;
 use p3_lookup::Challenges;
 use p3_multi_stark::fractional_gkr::FractionGkrProof;
 use p3_multi_stark::lookup::LookupPlan;
-use p3_multi_stark::lookup::transcript::{LookupInstanceShape, LookupProverTranscript, LookupShape};
+use p3_multi_stark::lookup::transcript::{
+    LookupInstanceShape, LookupProverTranscript, LookupShape,
+};
 
 use super::challenger::Challenger;
 use crate::field::{Ext, Trace, Vector, Workspace, eq, parallel};
@@ -59,12 +61,15 @@ pub fn shape(tables: &[&Table], log_heights: &[usize]) -> Option<LookupShape> {
         return None;
     }
     let plan = LookupPlan::build::<EF, _>(tables, log_heights).ok().flatten();
-    Some(LookupShape::new(&plan.expect("there are lookups, and far fewer than the field has elements")))
+    Some(LookupShape::new(
+        &plan.expect("there are lookups, and far fewer than the field has elements"),
+    ))
 }
 
 /// The bytes of workspace that it takes: the derived columns, and a value for each leaf.
 pub fn workspace_bytes(tables: &[Table]) -> usize {
-    let leaves: usize = tables.iter().map(|table| table.air.lookups.len() << table.log_height).sum();
+    let leaves: usize =
+        tables.iter().map(|table| table.air.lookups.len() << table.log_height).sum();
     let derived: usize = tables.iter().map(derived_cells).sum();
     size_of::<F>() * derived + size_of::<EF>() * leaves.next_power_of_two()
 }
@@ -83,7 +88,8 @@ pub fn prove<V: Vector>(
 
     let mut room = workspace.take::<V>(workspace_bytes(tables) / size_of::<V>());
     let mut take = |table: &Table| room.split_off_mut(..derived_cells(table) / V::LANES);
-    let rooms: Vec<&mut [V]> = tables.iter().map(|table| take(table).expect("the room is counted")).collect();
+    let rooms: Vec<&mut [V]> =
+        tables.iter().map(|table| take(table).expect("the room is counted")).collect();
     let derive = |((table, trace), room)| LookupTable::new(table, trace, room);
     let lookup_tables = parallel::map(tables.iter().zip(traces).zip(rooms), 1, derive);
 
@@ -94,7 +100,8 @@ pub fn prove<V: Vector>(
         }
     }
     let gates = bytemuck::cast_slice_mut::<V, [Ext<V>; GATE_WIDTH]>(room);
-    let reduced = transcript.reduction(|challenger| gkr::prove(&leaves, shape.num_variables, gates, challenger));
+    let reduced = transcript
+        .reduction(|challenger| gkr::prove(&leaves, shape.num_variables, gates, challenger));
     let theta = transcript.link_challenge();
     transcript.finish();
     let (proof, output) = reduced?;
@@ -117,6 +124,7 @@ pub fn prove<V: Vector>(
 
 /// eq between a point and the bits of an index.
 fn eq_with_index(point: &[EF], index: usize) -> EF {
-    let factor = |(bit, &coordinate): (usize, &EF)| eq(coordinate, EF::from_usize(index >> bit & 1));
+    let factor =
+        |(bit, &coordinate): (usize, &EF)| eq(coordinate, EF::from_usize(index >> bit & 1));
     point.iter().rev().enumerate().map(factor).product()
 }

@@ -96,7 +96,12 @@ impl<'t, 'c> Sumcheck<'t, 'c> {
         self.round(sums);
         while self.challenges.len() < end {
             let (challenge, rest) = (self.last_challenge(), self.rest(end));
-            self.round(rows.bind_and_sum(challenge, rest, || (), |(), block, out| quadratics(block, out)));
+            self.round(rows.bind_and_sum(
+                challenge,
+                rest,
+                || (),
+                |(), block, out| quadratics(block, out),
+            ));
         }
     }
 
@@ -152,7 +157,8 @@ fn quadratics<V: Vector>(block: Block<'_, V>, out: &mut [[Ext<V>; 2]]) {
         let pairs = as_gates(block.low).iter().zip(&*as_gates(block.high));
         for ((low, high), out) in pairs.zip(out) {
             out[0] = value(*low);
-            out[1] = value([high[0] - low[0], high[1] - low[1], high[2] - low[2], high[3] - low[3]]);
+            out[1] =
+                value([high[0] - low[0], high[1] - low[1], high[2] - low[2], high[3] - low[3]]);
         }
     });
 }

@@ -35,7 +35,11 @@ pub struct Weighting<V> {
 
 impl<V: Vector> Weighting<V> {
     /// For claims about `slots`.
-    pub fn new(stack: &Stack<'_>, weights: Vec<Ext<V>>, slots: impl Iterator<Item = usize>) -> Self {
+    pub fn new(
+        stack: &Stack<'_>,
+        weights: Vec<Ext<V>>,
+        slots: impl Iterator<Item = usize>,
+    ) -> Self {
         /// The cells of a slot that meet the same weights, while those stay in cache.
         const RUN: usize = 1024;
         let slot_len = V::LANES * weights.len();
@@ -63,7 +67,8 @@ impl<V: Vector> Weighting<V> {
                 }
             }
         };
-        let shares = parallel::fold(0..slot_len / run, 1, || vec![Ext::zero(); needed.len()], add_run);
+        let shares =
+            parallel::fold(0..slot_len / run, 1, || vec![Ext::zero(); needed.len()], add_run);
 
         let mut dots = BTreeMap::<usize, Vec<EF>>::new();
         for (at, slot) in needed.iter().enumerate() {
@@ -93,7 +98,9 @@ impl PartProducts {
         let row = |part: usize| {
             let mut row = EF::zero_vec(parts);
             for Weighting { slots_per_part, dots, claims, .. } in weightings {
-                for &(slot, factor) in claims.iter().filter(|(slot, _)| slot / slots_per_part == part) {
+                for &(slot, factor) in
+                    claims.iter().filter(|(slot, _)| slot / slots_per_part == part)
+                {
                     let same_place = &dots[&(slot % slots_per_part)];
                     row.iter_mut().zip(same_place).for_each(|(entry, &dot)| *entry += factor * dot);
                 }
@@ -122,13 +129,18 @@ impl Quadratic for PartProducts {
 }
 
 /// The sum of the parts of W, each times its factor.
-pub fn fold_weights<V: Vector>(weightings: Vec<Weighting<V>>, factors: &[EF], part_len: usize) -> Vec<Ext<V>> {
+pub fn fold_weights<V: Vector>(
+    weightings: Vec<Weighting<V>>,
+    factors: &[EF],
+    part_len: usize,
+) -> Vec<Ext<V>> {
     let mut folded = zeros(part_len / V::LANES);
     for Weighting { weights, slots_per_part, mut claims, .. } in weightings {
         let place = |&(slot, _): &(usize, EF)| slot % slots_per_part;
         claims.sort_unstable_by_key(place);
         for claims in claims.chunk_by(|a, b| place(a) == place(b)) {
-            let scaled = claims.iter().map(|&(slot, factor)| factor * factors[slot / slots_per_part]);
+            let scaled =
+                claims.iter().map(|&(slot, factor)| factor * factors[slot / slots_per_part]);
             let out = &mut folded[place(&claims[0]) * weights.len()..][..weights.len()];
             add_multiple(out, &weights, scaled.sum());
         }
@@ -152,7 +164,10 @@ pub fn fold_cells<V: Vector>(stack: &Stack<'_>, factors: &[EF]) -> Vec<Ext<V>> {
         }
         kernel!(V, {
             for (at, out) in out.iter_mut().enumerate() {
-                let term = inlined!(|part: usize| (Ext::splat(factors[part]), gathered[part * stride + at]));
+                let term = inlined!(|part: usize| (
+                    Ext::splat(factors[part]),
+                    gathered[part * stride + at]
+                ));
                 *out = dot(Ext::zero(), parts, term);
             }
         });

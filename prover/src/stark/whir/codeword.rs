@@ -67,7 +67,8 @@ pub struct Codeword<'a, V> {
 impl<'a, V: Vector> Codeword<'a, V> {
     pub fn new(shape: Shape, read_column: ReadColumn<'a, V>, workspace: &mut Workspace) -> Self {
         assert!(shape.length >= V::LANES, "the parameters leave each polynomial at least a vector");
-        let matrix = Matrix { shape, twiddles: Twiddles::new(shape.height.ilog2() as usize), read_column };
+        let matrix =
+            Matrix { shape, twiddles: Twiddles::new(shape.height.ilog2() as usize), read_column };
         let mut leaves: Vec<Digest> = zeros(shape.height);
 
         // Each share of the cosets has its own room, which it uses for one after another.
@@ -76,10 +77,15 @@ impl<'a, V: Vector> Codeword<'a, V> {
         let rooms = workspace.take::<V>(shares * room).chunks_exact_mut(room);
         let cosets_per_share = shape.height / shape.length / shares;
         let leaves_of_shares = leaves.chunks_exact_mut(shape.height / shares);
-        parallel::for_each(rooms.zip(leaves_of_shares).enumerate(), 1, |(share, (room, leaves))| {
-            let cosets = (share * cosets_per_share..).zip(leaves.chunks_exact_mut(shape.length));
-            cosets.for_each(|(coset, leaves)| coset::hash(&matrix, coset, room, leaves));
-        });
+        parallel::for_each(
+            rooms.zip(leaves_of_shares).enumerate(),
+            1,
+            |(share, (room, leaves))| {
+                let cosets =
+                    (share * cosets_per_share..).zip(leaves.chunks_exact_mut(shape.length));
+                cosets.for_each(|(coset, leaves)| coset::hash(&matrix, coset, room, leaves));
+            },
+        );
         Self { matrix, tree: Tree::new(leaves) }
     }
 

@@ -65,7 +65,10 @@ impl<V: Vector> ColumnClaims<V> {
         for &Claim { table, kind, slot } in &self.claims {
             values[table][usize::from(kind.is_next_row)].push(self.weightings[&kind].dot(slot));
         }
-        values.into_iter().map(|[this_row, next_row]| OpeningBatch::new(this_row, next_row)).collect()
+        values
+            .into_iter()
+            .map(|[this_row, next_row]| OpeningBatch::new(this_row, next_row))
+            .collect()
     }
 
     /// Gives each claim the next of `factors`.

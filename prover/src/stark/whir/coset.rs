@@ -19,7 +19,12 @@ const BLOCK_ROWS: usize = 64;
 const TASK_CELLS: usize = 1 << 14;
 
 /// Writes the hash of each row of a coset. `room` holds its columns meanwhile.
-pub fn hash<V: Vector>(matrix: &Matrix<'_, V>, coset: usize, room: &mut [V], leaves: &mut [Digest]) {
+pub fn hash<V: Vector>(
+    matrix: &Matrix<'_, V>,
+    coset: usize,
+    room: &mut [V],
+    leaves: &mut [Digest],
+) {
     let shape = matrix.shape;
     let strip_rows = STRIP_ROWS.min(shape.length);
     let strips = shape.length / strip_rows;
@@ -57,14 +62,23 @@ impl<V: Vector> Strip<V> {
         let (block_rows, stride) = (BLOCK_ROWS.min(rows), (rows + LINE_CELLS) / V::LANES);
         let columns = vec![V::zero(); shape.filled * stride];
         let block = vec![V::zero(); block_rows * shape.filled.div_ceil(V::LANES)];
-        Self { rows, block_rows, stride, columns, block, words: vec![[0; 8]; block_rows * shape.width] }
+        Self {
+            rows,
+            block_rows,
+            stride,
+            columns,
+            block,
+            words: vec![[0; 8]; block_rows * shape.width],
+        }
     }
 
     /// Copies a strip from the start of each column of a coset, and splits it into blocks.
     fn load(&mut self, matrix: &Matrix<'_, V>, strip: usize, coset: &[V]) {
         let (length, coset_stride) = (self.rows / V::LANES, matrix.shape.stride() / V::LANES);
         let levels = (self.rows / self.block_rows).ilog2() as usize;
-        for (values, source) in self.columns.chunks_exact_mut(self.stride).zip(coset.chunks(coset_stride)) {
+        for (values, source) in
+            self.columns.chunks_exact_mut(self.stride).zip(coset.chunks(coset_stride))
+        {
             values[..length].copy_from_slice(&source[..length]);
             for line in (0..length).step_by(LINE_CELLS / V::LANES) {
                 prefetch(source, coset_stride + line);
@@ -103,7 +117,8 @@ fn transpose<V: Vector>(shape: Shape, stride: usize, columns: &[V], rows: &mut [
                 for _ in 0..V::LANES.ilog2() {
                     let before = square;
                     for at in 0..V::LANES / 2 {
-                        [square[2 * at], square[2 * at + 1]] = before[at].interleave(before[at + V::LANES / 2]);
+                        [square[2 * at], square[2 * at + 1]] =
+                            before[at].interleave(before[at + V::LANES / 2]);
                     }
                 }
                 for (row, &vector) in square[..V::LANES].iter().enumerate() {

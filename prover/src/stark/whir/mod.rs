@@ -67,7 +67,8 @@ impl<'a, V: Vector> Committed<'a, V> {
         let shape = first_shape(circuit, &whir);
         let stack = Stack::new(traces, shape.length);
         let parts = stack.clone();
-        let read_column = move |column: usize, out: &mut [V]| parts.read(column * parts.part_len, out);
+        let read_column =
+            move |column: usize, out: &mut [V]| parts.read(column * parts.part_len, out);
         let codeword = Codeword::new(shape, Box::new(read_column), workspace);
         Self { circuit, whir, stack, codeword }
     }
@@ -81,13 +82,15 @@ impl<'a, V: Vector> Committed<'a, V> {
         // The claims enter the transcript through the verifier's own type.
         let mut layout = Verifier::<F, EF>::new(&self.stack.shapes, STACKING);
         let sample_count = self.whir.commitment_ood_samples();
-        let samples: Vec<Sample<V>> = (0..sample_count).map(|_| self.sample(&mut layout, challenger)).collect();
+        let samples: Vec<Sample<V>> =
+            (0..sample_count).map(|_| self.sample(&mut layout, challenger)).collect();
         let initial_ood_answers = samples.iter().map(|sample| sample.answer).collect();
 
         let columns = ColumnClaims::<V>::new(&self.circuit.tables, &self.stack, point);
         let evals = columns.values();
         for (index, (table, evals)) in self.circuit.tables.iter().zip(&evals).enumerate() {
-            let request = OpeningBatch::new((0..table.air.columns.len()).collect(), table.air.next_columns());
+            let request =
+                OpeningBatch::new((0..table.air.columns.len()).collect(), table.air.next_columns());
             let point = Point::new(point[point.len() - table.log_height..].to_vec());
             let added = layout.add_claim_at(index, &request, &point, evals, challenger);
             added.expect("there is a value for each column");
@@ -95,17 +98,21 @@ impl<'a, V: Vector> Committed<'a, V> {
 
         let shape = WhirShape::new(&self.whir, evals.len());
         let mut transcript = WhirProverTranscript::<_, F, EF>::new(challenger, shape);
-        let (weightings, (initial_sumcheck, challenges)) = transcript.delegate_initial_fold(|challenger| {
-            let weightings = combine(columns, samples, layout.batching_challenge(challenger));
-            let (variables, pow_bits) = (self.whir.round_folding_factor(0), self.whir.starting_folding_pow_bits());
-            let fold = PartProducts::new(&weightings, 1 << variables).fold(variables, pow_bits, challenger);
-            (weightings, fold)
-        });
+        let (weightings, (initial_sumcheck, challenges)) =
+            transcript.delegate_initial_fold(|challenger| {
+                let weightings = combine(columns, samples, layout.batching_challenge(challenger));
+                let (variables, pow_bits) =
+                    (self.whir.round_folding_factor(0), self.whir.starting_folding_pow_bits());
+                let fold = PartProducts::new(&weightings, 1 << variables)
+                    .fold(variables, pow_bits, challenger);
+                (weightings, fold)
+            });
         let factors = eq_table(&challenges);
         let weights = claims::fold_weights(weightings, &factors, self.stack.part_len);
         let values = Arc::new(claims::fold_cells(&self.stack, &factors));
 
-        let later = rounds::prove(&self.whir, self.codeword, Product { values, weights }, &mut transcript);
+        let later =
+            rounds::prove(&self.whir, self.codeword, Product { values, weights }, &mut transcript);
         transcript.finish();
         PcsProof { whir: WhirProof { initial_ood_answers, initial_sumcheck, ..later }, evals }
     }
@@ -116,21 +123,28 @@ impl<'a, V: Vector> Committed<'a, V> {
         let mut copy = layout.clone();
         copy.add_virtual_eval(EF::ZERO, &mut challenger.clone());
         let constraint = copy.constraint(EF::ONE);
-        let [Statements::Eq(samples)] = constraint.statements() else { unreachable!("the samples come first") };
+        let [Statements::Eq(samples)] = constraint.statements() else {
+            unreachable!("the samples come first")
+        };
         let (point, _) = samples.iter().last().expect("a sample was just drawn");
         let (of_part, of_cell) = point.as_slice().split_at(self.whir.round_folding_factor(0));
 
         let part_factors = eq_table(of_part);
         let weights = SplitEq::new(of_cell, 64).table();
         let weighting = Weighting::new(&self.stack, weights, 0..part_factors.len());
-        let answer = (0..).zip(&part_factors).map(|(part, &factor)| factor * weighting.dot(part)).sum();
+        let answer =
+            (0..).zip(&part_factors).map(|(part, &factor)| factor * weighting.dot(part)).sum();
         layout.add_virtual_eval(answer, challenger);
         Sample { weighting, part_factors, answer }
     }
 }
 
 /// Gives each claim a power of `challenge`: first the columns' and then the samples'.
-fn combine<V: Vector>(columns: ColumnClaims<V>, samples: Vec<Sample<V>>, challenge: EF) -> Vec<Weighting<V>> {
+fn combine<V: Vector>(
+    columns: ColumnClaims<V>,
+    samples: Vec<Sample<V>>,
+    challenge: EF,
+) -> Vec<Weighting<V>> {
     let mut powers = challenge.powers();
     let mut weightings = columns.combine(&mut powers);
     for (Sample { mut weighting, part_factors, .. }, power) in samples.into_iter().zip(powers) {
@@ -144,7 +158,12 @@ fn combine<V: Vector>(columns: ColumnClaims<V>, samples: Vec<Sample<V>>, challen
 fn first_shape(circuit: &Circuit, whir: &Whir) -> Shape {
     let width = 1 << whir.round_folding_factor(0);
     let length = (1 << whir.num_variables()) / width;
-    Shape { width, filled: circuit.row_width(whir), length, height: whir.starting_domain_size() / width }
+    Shape {
+        width,
+        filled: circuit.row_width(whir),
+        length,
+        height: whir.starting_domain_size() / width,
+    }
 }
 
 /// The bytes that the commitment takes, beside the cells.
@@ -160,7 +179,8 @@ impl Memory {
         let whir = circuit.whir();
         let first = first_shape(circuit, &whir);
         let later = (0..whir.round_parameters().len()).map(|round| rounds::shape(&whir, round));
-        let trees: Vec<usize> = [first].into_iter().chain(later).map(|shape| Tree::memory(shape.height)).collect();
+        let trees: Vec<usize> =
+            [first].into_iter().chain(later).map(|shape| Tree::memory(shape.height)).collect();
         // A round holds its own tree and the one before.
         let two_trees = trees.windows(2).map(|pair| pair[0] + pair[1]).fold(trees[0], usize::max);
         // The folded values and weights, and one more such table that is being made from them.

@@ -44,7 +44,10 @@ impl Twiddles {
             }
             table
         };
-        Self { low: table(0..Self::LOW_BITS), high: table(Self::LOW_BITS..log_size.saturating_sub(1)) }
+        Self {
+            low: table(0..Self::LOW_BITS),
+            high: table(Self::LOW_BITS..log_size.saturating_sub(1)),
+        }
     }
 
     #[inline(always)]
@@ -61,14 +64,17 @@ impl Twiddles {
             return self.split_cached(values, block, levels);
         }
         let quarter = values.len() / 4;
-        let descend = |(index, values): (usize, &mut [V])| self.split(values, 4 * block + index, levels - 2);
+        let descend =
+            |(index, values): (usize, &mut [V])| self.split(values, 4 * block + index, levels - 2);
         if size_of_val(values) < SHARED_BYTES {
             self.split_block(quarters(values), block);
             values.chunks_exact_mut(quarter).enumerate().for_each(descend);
         } else {
             let run = CACHED_BYTES / size_of::<V>();
             let [a, b, c, d] = quarters(values).map(|quarter| quarter.chunks_mut(run));
-            parallel::for_each(a.zip(b).zip(c.zip(d)), 1, |((a, b), (c, d))| self.split_block([a, b, c, d], block));
+            parallel::for_each(a.zip(b).zip(c.zip(d)), 1, |((a, b), (c, d))| {
+                self.split_block([a, b, c, d], block)
+            });
             parallel::for_each(values.chunks_exact_mut(quarter).enumerate(), 1, descend);
         }
     }

@@ -20,7 +20,9 @@ use p3_sumcheck::SumcheckData;
 use p3_sumcheck::strategy::Basis;
 use p3_sumcheck::transcript::{ProverTranscript, SumcheckShape};
 
-use crate::field::{Ext, Scalar, SplitEq, Vector, dot, inlined, kernel, pack, parallel, tabulate, unpack};
+use crate::field::{
+    Ext, Scalar, SplitEq, Vector, dot, inlined, kernel, pack, parallel, tabulate, unpack,
+};
 use crate::stark::challenger::Challenger;
 
 /// The vectors in one task.
@@ -42,7 +44,12 @@ pub trait Quadratic {
     fn bind(&mut self, challenge: EF);
 
     /// Runs some rounds, each after `pow_bits` of grinding. Returns their challenges too.
-    fn fold(&mut self, rounds: usize, pow_bits: usize, challenger: &mut Challenger) -> (SumcheckData<F, EF>, Vec<EF>) {
+    fn fold(
+        &mut self,
+        rounds: usize,
+        pow_bits: usize,
+        challenger: &mut Challenger,
+    ) -> (SumcheckData<F, EF>, Vec<EF>) {
         let shape = SumcheckShape::new(rounds, pow_bits, Basis::Evaluation);
         let mut transcript = ProverTranscript::<_, F, EF>::new(challenger, shape);
         let (mut messages, mut challenges) = (SumcheckData::default(), Vec::new());
@@ -62,7 +69,8 @@ impl<V: Vector> Product<V> {
     pub fn evaluate(&self, point: &[EF]) -> EF {
         let eq = SplitEq::<V>::new(point, RUN);
         let blocks = self.values.chunks_exact(eq.block_len());
-        let [value] = eq.sum(blocks, || (), |(), block, out| out.as_flattened_mut().copy_from_slice(block));
+        let [value] =
+            eq.sum(blocks, || (), |(), block, out| out.as_flattened_mut().copy_from_slice(block));
         value
     }
 
@@ -73,7 +81,10 @@ impl<V: Vector> Product<V> {
 
     /// The same with one value to a vector, so that it can be folded down to one.
     pub fn to_scalars(&self) -> Product<Scalar> {
-        Product { values: Arc::new(pack(&unpack(&self.values))), weights: pack(&unpack(&self.weights)) }
+        Product {
+            values: Arc::new(pack(&unpack(&self.values))),
+            weights: pack(&unpack(&self.weights)),
+        }
     }
 }
 
@@ -82,13 +93,20 @@ impl<V: Vector> Quadratic for Product<V> {
         let half = self.weights.len() / 2;
         let (values, weights) = (&self.values[..], &self.weights[..]);
         let add_run = |sums: &mut [Ext<V>; 2], first: usize| {
-            let pair = inlined!(|table: &[Ext<V>], at: usize| [table[first + at], table[half + first + at]]);
+            let pair = inlined!(|table: &[Ext<V>], at: usize| [
+                table[first + at],
+                table[half + first + at]
+            ]);
             let low = inlined!(|at: usize| (pair(values, at)[0], pair(weights, at)[0]));
             let step = inlined!(|at: usize| {
-                let ([value, value_high], [weight, weight_high]) = (pair(values, at), pair(weights, at));
+                let ([value, value_high], [weight, weight_high]) =
+                    (pair(values, at), pair(weights, at));
                 (value_high - value, weight_high - weight)
             });
-            kernel!(V, *sums = [dot(sums[0], RUN.min(half), low), dot(sums[1], RUN.min(half), step)]);
+            kernel!(
+                V,
+                *sums = [dot(sums[0], RUN.min(half), low), dot(sums[1], RUN.min(half), step)]
+            );
         };
         let shares = parallel::fold((0..half).step_by(RUN), 1, || [Ext::zero(); 2], add_run);
         [0, 1].map(|which| shares.iter().map(|sums| sums[which].sum_lanes()).sum())
@@ -97,7 +115,10 @@ impl<V: Vector> Quadratic for Product<V> {
     fn bind(&mut self, challenge: EF) {
         let bound = |table: &[Ext<V>]| {
             let (low, high) = table.split_at(table.len() / 2);
-            tabulate::<V, _>(low.len(), inlined!(|at: usize| low[at].plus(high[at] - low[at], Ext::splat(challenge))))
+            tabulate::<V, _>(
+                low.len(),
+                inlined!(|at: usize| low[at].plus(high[at] - low[at], Ext::splat(challenge))),
+            )
         };
         self.values = Arc::new(bound(&self.values));
         self.weights = bound(&self.weights);

@@ -26,18 +26,24 @@ pub fn add_weights<V: Vector>(weights: &mut [Ext<V>], queries: &[(F, EF)]) {
     let vectors_at = |first: usize| powers.iter().map(|powers| V::load(&powers[first..])).collect();
     let table: Vec<Vec<V>> = (0..run).step_by(V::LANES).map(vectors_at).collect();
 
-    parallel::for_each(weights.chunks_mut(TASK_RUNS * table.len()).enumerate(), 1, |(task, weights)| {
-        // Each factor times its point to the power of the run's first coefficient.
-        let first = (task * TASK_RUNS * run) as u64;
-        let mut factors: Vec<EF> = queries.iter().map(|&(point, factor)| factor * point.exp_u64(first)).collect();
-        for weights in weights.chunks_exact_mut(table.len()) {
-            kernel!(V, {
-                for (weight, powers) in weights.iter_mut().zip(&table) {
-                    let term = inlined!(|query: usize| (Ext::splat(factors[query]), powers[query]));
-                    *weight = dot(*weight, factors.len(), term);
-                }
-            });
-            factors.iter_mut().zip(&powers).for_each(|(factor, powers)| *factor *= powers[run]);
-        }
-    });
+    parallel::for_each(
+        weights.chunks_mut(TASK_RUNS * table.len()).enumerate(),
+        1,
+        |(task, weights)| {
+            // Each factor times its point to the power of the run's first coefficient.
+            let first = (task * TASK_RUNS * run) as u64;
+            let mut factors: Vec<EF> =
+                queries.iter().map(|&(point, factor)| factor * point.exp_u64(first)).collect();
+            for weights in weights.chunks_exact_mut(table.len()) {
+                kernel!(V, {
+                    for (weight, powers) in weights.iter_mut().zip(&table) {
+                        let term =
+                            inlined!(|query: usize| (Ext::splat(factors[query]), powers[query]));
+                        *weight = dot(*weight, factors.len(), term);
+                    }
+                });
+                factors.iter_mut().zip(&powers).for_each(|(factor, powers)| *factor *= powers[run]);
+            }
+        },
+    );
 }

@@ -62,9 +62,17 @@ pub fn prove<V: Vector>(
         queries::add_weights(&mut product.weights, &points.zip(powers).collect::<Vec<_>>());
 
         let variables = whir.round_folding_factor(index + 1);
-        let fold = |challenger: &mut Challenger| product.fold(variables, round.folding_pow_bits, challenger).0;
+        let fold = |challenger: &mut Challenger| {
+            product.fold(variables, round.folding_pow_bits, challenger).0
+        };
         let sumcheck = transcript.delegate_round_fold(fold);
-        rounds.push(WhirRoundProof { commitment: Some(commitment), ood_answers, pow_witness, openings, sumcheck });
+        rounds.push(WhirRoundProof {
+            commitment: Some(commitment),
+            ood_answers,
+            pow_witness,
+            openings,
+            sumcheck,
+        });
     }
 
     // What is left is small enough to send whole.
@@ -73,7 +81,8 @@ pub fn prove<V: Vector>(
     let final_pow_witness = transcript.query_pow(last);
     let final_openings = open(codeword, &transcript.query_indices(last), last);
     let (variables, pow_bits) = (whir.final_sumcheck_rounds(), whir.final_folding_pow_bits());
-    let fold = |challenger: &mut Challenger| product.to_scalars().fold(variables, pow_bits, challenger).0;
+    let fold =
+        |challenger: &mut Challenger| product.to_scalars().fold(variables, pow_bits, challenger).0;
     WhirProof {
         initial_ood_answers: Vec::new(),
         initial_sumcheck: SumcheckData::default(),
@@ -102,7 +111,11 @@ fn commit<'a, V: Vector>(shape: Shape, values: Arc<Vec<Ext<V>>>) -> Codeword<'a,
 }
 
 /// The first round's codeword is of the cells, and the others' are of extension field elements.
-fn open<V: Vector>(codeword: Codeword<'_, V>, rows: &[usize], round: usize) -> QueryOpenings<F, EF, Paths> {
+fn open<V: Vector>(
+    codeword: Codeword<'_, V>,
+    rows: &[usize],
+    round: usize,
+) -> QueryOpenings<F, EF, Paths> {
     let (rows, proof) = codeword.open(rows);
     if round == 0 {
         return QueryOpenings::Base(SharedProofOpening { rows, proof });

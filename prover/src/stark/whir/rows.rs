@@ -51,7 +51,12 @@ pub fn compute<V: Vector>(matrix: &Matrix<'_, V>, rows: &[usize]) -> Vec<Vec<F>>
 }
 
 /// One column's cell in each wanted row.
-fn cells<V: Vector>(matrix: &Matrix<'_, V>, column: usize, queries: &[Query], room: &mut [V]) -> Vec<F> {
+fn cells<V: Vector>(
+    matrix: &Matrix<'_, V>,
+    column: usize,
+    queries: &[Query],
+    room: &mut [V],
+) -> Vec<F> {
     let length = matrix.shape.length;
     let mut cells = F::zero_vec(queries.len());
     let mut holds_coefficients = false;

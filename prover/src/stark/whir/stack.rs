@@ -35,7 +35,9 @@ pub struct Placed<'a> {
 
 impl<'a> Stack<'a> {
     pub fn new(traces: &'a [Trace], part_len: usize) -> Self {
-        let shape = |trace: &Trace| TableShape::new(trace.log_height, trace.cells.len() >> trace.log_height);
+        let shape = |trace: &Trace| {
+            TableShape::new(trace.log_height, trace.cells.len() >> trace.log_height)
+        };
         let shapes: Vec<TableShape> = traces.iter().map(shape).collect();
         let (mut placed, mut cells) = (Vec::new(), 0);
         for placement in plan_stacked_layout(&shapes).1 {

@@ -61,11 +61,17 @@ impl Tree {
         let mut siblings = Vec::new();
         for level in 0..depth {
             known.dedup();
-            let alone = known.chunk_by(|a, b| a / 2 == b / 2).filter(|children| children.len() == 1);
-            siblings.extend(alone.map(|child| (level, reverse_bits_len(child[0] ^ 1, depth - level))));
+            let alone =
+                known.chunk_by(|a, b| a / 2 == b / 2).filter(|children| children.len() == 1);
+            siblings
+                .extend(alone.map(|child| (level, reverse_bits_len(child[0] ^ 1, depth - level))));
             known.iter_mut().for_each(|node| *node /= 2);
         }
-        Paths { sibling_hashes: parallel::map(siblings.into_iter(), RUN, |(level, index)| self.node(level, index)) }
+        Paths {
+            sibling_hashes: parallel::map(siblings.into_iter(), RUN, |(level, index)| {
+                self.node(level, index)
+            }),
+        }
     }
 
     fn node(&self, level: usize, index: usize) -> Digest {

@@ -30,19 +30,31 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// For rows with these values, in a table of 2^`log_height` rows.
-    pub fn new<V: Vector>(evaluator: &'a Evaluator<'a>, log_height: usize, forms: &[LinearForm], bound: &[EF]) -> Self {
+    pub fn new<V: Vector>(
+        evaluator: &'a Evaluator<'a>,
+        log_height: usize,
+        forms: &[LinearForm],
+        bound: &[EF],
+    ) -> Self {
         let factors = eq_table(bound);
         let over_slices = |form: &LinearForm| {
             let mut terms = Vec::new();
             for (slice, &factor) in factors.iter().enumerate() {
                 let offset = |atom: Id| slice * evaluator.len::<V>() + evaluator.offset::<V>(atom);
-                terms.extend(form.terms.iter().map(|&(weight, atom)| (factor * weight, offset(atom))));
+                terms.extend(
+                    form.terms.iter().map(|&(weight, atom)| (factor * weight, offset(atom))),
+                );
             }
             // The factors add up to 1, so the constant stays.
             LinearForm { constant: form.constant, terms }
         };
         let slice_rows = 1 << (log_height - bound.len());
-        Self { evaluator, slices: factors.len(), slice_rows, forms: forms.iter().map(over_slices).collect() }
+        Self {
+            evaluator,
+            slices: factors.len(),
+            slice_rows,
+            forms: forms.iter().map(over_slices).collect(),
+        }
     }
 
     /// Room for a tile of each slice.

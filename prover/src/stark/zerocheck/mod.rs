@@ -22,7 +22,9 @@ use conformance_air::{F, Table};
 use conformance_circuits::engine::EF;
 use p3_field::PrimeCharacteristicRing;
 use p3_multi_stark::rounds::AirDegrees;
-use p3_multi_stark::zerocheck::transcript::{ZerocheckChallenges, ZerocheckProverTranscript, ZerocheckShape};
+use p3_multi_stark::zerocheck::transcript::{
+    ZerocheckChallenges, ZerocheckProverTranscript, ZerocheckShape,
+};
 use p3_sumcheck::generic_degree::{GenericDegreeProof, GenericDegreeShape, ProverTranscript};
 use polynomial::Polynomial;
 use table::{Term, stored_values};
@@ -56,7 +58,8 @@ pub fn prove<V: Vector>(
     let mut terms = terms::<V>(tables, traces, leaves, &challenges, workspace);
 
     let claimed_sum = leaves.map_or(EF::ZERO, |leaves| challenges.eta * leaves.value);
-    let mut proof = GenericDegreeProof { claimed_sum, round_polys: Vec::new(), pow_witnesses: Vec::new() };
+    let mut proof =
+        GenericDegreeProof { claimed_sum, round_polys: Vec::new(), pow_witnesses: Vec::new() };
     let mut point = Vec::new();
     transcript.constraint_sumcheck(|challenger| {
         let shape = GenericDegreeShape::new(rounds, degree, 0);
@@ -90,17 +93,27 @@ fn terms<'a, V: Vector>(
     let weigh = |(index, table)| weigh(index, table, leaves, challenges);
     let polynomials: Vec<Polynomial> = parallel::map(tables.iter().enumerate(), 1, weigh);
 
-    let size = |(table, polynomial): (&Table, &Polynomial)| stored_values(polynomial, table.log_height) / V::LANES;
+    let size = |(table, polynomial): (&Table, &Polynomial)| {
+        stored_values(polynomial, table.log_height) / V::LANES
+    };
     let sizes: Vec<usize> = tables.iter().zip(&polynomials).map(size).collect();
     let mut room = workspace.take::<Ext<V>>(sizes.iter().sum());
-    let rooms = sizes.into_iter().map(|size| room.split_off_mut(..size).expect("the room is counted"));
+    let rooms =
+        sizes.into_iter().map(|size| room.split_off_mut(..size).expect("the room is counted"));
 
-    let term = |((table, trace), (polynomial, room))| Term::new(table, trace, polynomial, &challenges.tau, room);
+    let term = |((table, trace), (polynomial, room))| {
+        Term::new(table, trace, polynomial, &challenges.tau, room)
+    };
     parallel::map(tables.iter().zip(traces).zip(polynomials.into_iter().zip(rooms)), 1, term)
 }
 
 /// Weighs a table's constraints and lookups as the verifier will.
-fn weigh(index: usize, table: &Table, leaves: Option<&LeafClaim>, challenges: &ZerocheckChallenges<EF>) -> Polynomial {
+fn weigh(
+    index: usize,
+    table: &Table,
+    leaves: Option<&LeafClaim>,
+    challenges: &ZerocheckChallenges<EF>,
+) -> Polynomial {
     let (mut constant, mut weights) = (EF::ZERO, EF::zero_vec(table.air.nodes.len()));
     let powers = challenges.alpha.shifted_powers(challenges.beta.exp_u64(index as u64));
     for (constraint, power) in table.air.constraints.iter().rev().zip(powers) {
@@ -126,7 +139,10 @@ pub fn workspace_bytes(tables: &[Table]) -> usize {
         let mut weights = EF::zero_vec(table.air.nodes.len());
         let constraints = table.air.constraints.iter().map(|constraint| constraint.value);
         let arbitrary = EF::from_u64(0x9e37_79b9_7f4a_7c15).powers();
-        constraints.chain(table.air.lookup_nodes()).zip(arbitrary).for_each(|(id, weight)| weights[id] += weight);
+        constraints
+            .chain(table.air.lookup_nodes())
+            .zip(arbitrary)
+            .for_each(|(id, weight)| weights[id] += weight);
         stored_values(&Polynomial::new(table, EF::ONE, weights), table.log_height)
     };
     size_of::<EF>() * parallel::map(tables.iter(), 1, values).into_iter().sum::<usize>()

@@ -77,7 +77,10 @@ impl Polynomial {
                 }
             }
         }
-        assert!(cubic.keys().all(|monomial| monomial.len() <= 3), "all but the seventh powers have degree three");
+        assert!(
+            cubic.keys().all(|monomial| monomial.len() <= 3),
+            "all but the seventh powers have degree three"
+        );
         polynomial.add_branch(cubic);
         polynomial
     }

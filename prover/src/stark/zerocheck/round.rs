@@ -28,11 +28,20 @@ pub struct Pairs<'a, V, M> {
 impl<'a, V: Vector, M: Factor<V>> Pairs<'a, V, M> {
     pub fn new(polynomial: &'a Polynomial) -> Self {
         let factors = vec![[M::zeroed(); POINTS]; polynomial.factors.len()];
-        Self { polynomial, factors, branches: vec![[Ext::zero(); POINTS]; polynomial.branches.len()] }
+        Self {
+            polynomial,
+            factors,
+            branches: vec![[Ext::zero(); POINTS]; polynomial.branches.len()],
+        }
     }
 
     /// The cubic at its first `points` points, from the factors and linear forms of two rows.
-    fn cubic(&mut self, points: usize, factors: [&[M]; 2], forms: [&[Ext<V>]; 2]) -> [Ext<V>; POINTS] {
+    fn cubic(
+        &mut self,
+        points: usize,
+        factors: [&[M]; 2],
+        forms: [&[Ext<V>]; 2],
+    ) -> [Ext<V>; POINTS] {
         kernel!(V, {
             for (at, out) in self.factors.iter_mut().enumerate() {
                 *out = line(factors[0][at], factors[1][at]);
@@ -74,7 +83,8 @@ impl<V: Vector> Pairs<'_, V, Ext<V>> {
         let (width, powers) = (self.polynomial.width(), self.polynomial.sevenths.len());
         for ((low, high), out) in low.chunks_exact(width).zip(high.chunks_exact(width)).zip(out) {
             if powers > 0 {
-                out[..sevenths::SUMS].copy_from_slice(&sevenths::of_extension(&low[..powers], &high[..powers]));
+                out[..sevenths::SUMS]
+                    .copy_from_slice(&sevenths::of_extension(&low[..powers], &high[..powers]));
             }
             let factors = [&low[powers..], &high[powers..]];
             let forms = factors.map(|rest| &rest[self.factors.len()..]);

@@ -115,7 +115,11 @@ impl<M> Powers<M> {
 
 /// Adds each fourth power times each cube, for a run of atoms.
 #[inline(always)]
-fn add_products<V: Vector>(sums: &mut [[V::Unreduced; 4]; 2], fourths: &[[V; RUN]; 2], cubes: &[[V; 4]]) {
+fn add_products<V: Vector>(
+    sums: &mut [[V::Unreduced; 4]; 2],
+    fourths: &[[V; RUN]; 2],
+    cubes: &[[V; 4]],
+) {
     for (sums, fourths) in sums.iter_mut().zip(fourths) {
         for group in 0..4 / V::CHAINS {
             let first = group * V::CHAINS;
@@ -134,7 +138,10 @@ fn add_products<V: Vector>(sums: &mut [[V::Unreduced; 4]; 2], fourths: &[[V; RUN
 
 /// Each part of sum k.
 #[inline(always)]
-fn reduce<V: Vector, const PARTS: usize>(sums: &[[[V::Unreduced; 4]; 2]; PARTS], k: usize) -> [V; PARTS] {
+fn reduce<V: Vector, const PARTS: usize>(
+    sums: &[[[V::Unreduced; 4]; 2]; PARTS],
+    k: usize,
+) -> [V; PARTS] {
     let mut parts = [V::zero(); PARTS];
     for (part, sums) in parts.iter_mut().zip(sums) {
         *part = V::reduce(sums[k / 4][k % 4]);

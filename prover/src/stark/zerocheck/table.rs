@@ -59,7 +59,8 @@ impl<'a, V: Vector> Term<'a, V> {
         let point = &point[point.len() - table.log_height..];
         let round = first_round::<V>(&polynomial, &evaluator, point);
 
-        let rooted = |&(weight, atom): &(EF, usize)| LinearForm::multiple(sevenths::root(weight), atom);
+        let rooted =
+            |&(weight, atom): &(EF, usize)| LinearForm::multiple(sevenths::root(weight), atom);
         let mut columns: Vec<LinearForm> = parallel::map(polynomial.sevenths.iter(), 16, rooted);
         columns.extend(polynomial.factors.iter().map(|&atom| LinearForm::multiple(EF::ONE, atom)));
         columns.extend_from_slice(&polynomial.forms);
@@ -102,7 +103,8 @@ impl<'a, V: Vector> Term<'a, V> {
     }
 
     fn sum_from_cells(&self) -> [EF; SUMS] {
-        let reader = Reader::new::<V>(&self.evaluator, self.point.len(), &self.columns, &self.bound);
+        let reader =
+            Reader::new::<V>(&self.evaluator, self.point.len(), &self.columns, &self.bound);
         let (eq, width) = (SplitEq::<V>::new(self.rest(), tile_len::<V>()), self.columns.len());
         let half = eq.blocks() * eq.block_len();
         let side = || (reader.tiles::<V>(), vec![Ext::zero(); width]);
@@ -120,7 +122,8 @@ impl<'a, V: Vector> Term<'a, V> {
     }
 
     fn store_and_sum(&mut self) -> [EF; SUMS] {
-        let reader = Reader::new::<V>(&self.evaluator, self.point.len(), &self.columns, &self.bound);
+        let reader =
+            Reader::new::<V>(&self.evaluator, self.point.len(), &self.columns, &self.bound);
         let (rest, polynomial) = (self.rest(), &self.polynomial);
         let half = (1 << rest.len()) / V::LANES;
         let scratch = || (reader.tiles::<V>(), Pairs::new(polynomial));
@@ -138,18 +141,31 @@ impl<'a, V: Vector> Term<'a, V> {
 
     fn bind_and_sum(&mut self, challenge: EF) -> [EF; SUMS] {
         let (rest, scratch) = (self.rest(), || Pairs::new(&self.polynomial));
-        self.rows.bind_and_sum(challenge, rest, scratch, |pairs, block, out| pairs.of_rows(block.low, block.high, out))
+        self.rows.bind_and_sum(challenge, rest, scratch, |pairs, block, out| {
+            pairs.of_rows(block.low, block.high, out)
+        })
     }
 }
 
 /// The first round, in which the bare atoms are still of the base field.
-fn first_round<V: Vector>(polynomial: &Polynomial, evaluator: &Evaluator<'_>, point: &[EF]) -> Round {
+fn first_round<V: Vector>(
+    polynomial: &Polynomial,
+    evaluator: &Evaluator<'_>,
+    point: &[EF],
+) -> Round {
     let reader = Reader::new::<V>(evaluator, point.len(), &polynomial.forms, &[]);
-    let offsets: Vec<usize> = polynomial.bare_atoms().map(|atom| evaluator.offset::<V>(atom)).collect();
+    let offsets: Vec<usize> =
+        polynomial.bare_atoms().map(|atom| evaluator.offset::<V>(atom)).collect();
     let eq = SplitEq::<V>::new(&point[1..], tile_len::<V>());
     let half = eq.blocks() * eq.block_len();
 
-    let side = || (reader.tiles::<V>(), vec![V::zero(); offsets.len()], vec![Ext::zero(); polynomial.forms.len()]);
+    let side = || {
+        (
+            reader.tiles::<V>(),
+            vec![V::zero(); offsets.len()],
+            vec![Ext::zero(); polynomial.forms.len()],
+        )
+    };
     let scratch = || ([side(), side()], Pairs::new(polynomial));
     Round(eq.sum(0..eq.blocks(), scratch, |(sides, pairs), tile, out| {
         for (side, (tiles, ..)) in sides.iter_mut().enumerate() {
