@@ -1,7 +1,7 @@
 //! Whether the entries that a client uses were kept.
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
+use alloc::collections::BinaryHeap;
 
 use crate::verified::Earlier;
 use crate::{Counts, Entry, Kind, Query, Tier, Unmet, Verified};
@@ -45,8 +45,10 @@ impl Verified {
     /// otherwise.
     pub fn require_unbroken(&self, queries: &[Query]) -> Result<(), Unmet> {
         let broken = self.earlier.as_ref().and_then(|earlier| earlier.broken.as_ref());
-        let mut by_key: Vec<&Entry> = broken.ok_or(Unmet::StabilityUnchecked)?.iter().collect();
-        by_key.sort_by_key(|entry| &entry.key);
+        // Entries order by key first. A heap sorts in far less code than a slice does, and a browser
+        // downloads this.
+        let heap: BinaryHeap<&Entry> = broken.ok_or(Unmet::StabilityUnchecked)?.iter().collect();
+        let by_key = heap.into_sorted_vec();
         let Some(&entry) =
             queries.iter().find_map(|query| by_key[query.matches_in(&by_key)].first())
         else {
