@@ -45,8 +45,8 @@ impl Verified {
     /// otherwise.
     pub fn require_unbroken(&self, queries: &[Query]) -> Result<(), Unmet> {
         let broken = self.earlier.as_ref().and_then(|earlier| earlier.broken.as_ref());
-        // Entries order by key first. A heap sorts in far less code than a slice does, and a browser
-        // downloads this.
+        // Entries order by key first. A heap sorts in far less code than a slice does, and a
+        // browser downloads this.
         let heap: BinaryHeap<&Entry> = broken.ok_or(Unmet::StabilityUnchecked)?.iter().collect();
         let by_key = heap.into_sorted_vec();
         let Some(&entry) =

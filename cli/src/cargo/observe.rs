@@ -21,6 +21,7 @@ use rayon::prelude::*;
 use super::gated::Gated;
 use super::run::Cargo;
 use super::{BuildArgs, Selection};
+use crate::git::Tree;
 use crate::workspace::Workspace;
 
 /// Builds and runs the selected members, and fills in what each gives and what the builds showed.
@@ -28,6 +29,7 @@ pub fn observe(
     workspace: &Workspace,
     selection: &Selection,
     build: &BuildArgs,
+    base: Option<&Tree>,
     project: &mut Project,
 ) -> Result<()> {
     let (cargo, hash) = (Cargo { workspace, build }, project.hash);
@@ -53,7 +55,7 @@ pub fn observe(
             run.build_what_entries_need(cargo, member, hash)?;
         }
         if run.gated.has_features() {
-            let review = run.review_features(cargo, member)?;
+            let review = run.review_features(cargo, member, base)?;
             let members = workspace.members();
             let declared =
                 members.iter().flat_map(|it| &it.dependencies).map(|it| it.name.as_str()).collect();
@@ -239,12 +241,25 @@ impl MemberBuilds<'_> {
     }
 
     /// Reports the features that may stand between the entries and the shipped bytes.
-    fn review_features(&mut self, cargo: Cargo<'_>, member: &Member) -> Result<FeatureAudit> {
+    fn review_features(
+        &mut self,
+        cargo: Cargo<'_>,
+        member: &Member,
+        base: Option<&Tree>,
+    ) -> Result<FeatureAudit> {
         let path = member.folder.join(FOLDER).join(SHIPPED_FILE);
-        let recorded = match fs::read_to_string(&path) {
+        let mut recorded = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             result => result.with_context(|| format!("cannot read {}", path.display()))?,
         };
+        // What the base lists counts too, or deleting a line would hide that its feature used to
+        // ship.
+        if let Some((base, path)) =
+            base.and_then(|base| Some((base, base.git().resolve("", &path)?)))
+        {
+            recorded += "\n";
+            recorded += &String::from_utf8_lossy(&base.read_one(&path)?.unwrap_or_default());
+        }
         let review = FeatureAudit {
             shipped: cargo
                 .shipped_features(self.gated, &self.gated.share_of(&FeatureChoice::default()))?,

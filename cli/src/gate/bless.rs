@@ -97,7 +97,7 @@ pub fn bless(workspace: &Workspace, gate: &GateArgs, args: &BlessArgs) -> Result
         base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
     let ceremonies = ceremonies.transpose()?;
 
-    observe(workspace, &gate.selection, &gate.build, &mut project)?;
+    observe(workspace, &gate.selection, &gate.build, None, &mut project)?;
     let (changes, mut report) =
         plan(&project, &shared, ceremonies.as_ref(), &signing, &permission)?;
     if !args.dry_run {

@@ -118,12 +118,15 @@ pub fn check(workspace: &Workspace, args: &GateArgs, strict: bool) -> Result<Rep
         None => default_base(history.as_ref())?,
         given => given,
     };
+    let base_tree =
+        base.as_ref().zip(history.as_ref()).map(|(base, history)| history.git.tree(&base.commit));
+    let base_tree = base_tree.transpose()?;
     let ceremonies =
         base.zip(history.as_ref()).map(|(base, history)| Ceremonies::new(base, history, &signing));
     let mut check = Check::start(&project, &shared, ceremonies.transpose()?.as_ref(), strict)?;
     pins::review(workspace, args, &mut check)?;
 
-    observe(workspace, &args.selection, &args.build, &mut project)?;
+    observe(workspace, &args.selection, &args.build, base_tree.as_ref(), &mut project)?;
     let mut report = check.finish(&project)?;
     report.repeat_options(&repeated_options(workspace, args));
     Ok(report)

@@ -101,6 +101,11 @@ impl Setup<'_> {
             "{name}: listed its serde types in a `wire!` in {}",
             starter.file.display()
         ));
+        if !starter.left_out.is_empty() {
+            let types = starter.left_out.join(", ");
+            self.changes
+                .push(format!("{name}: did not list {types}; add those that you send or store"));
+        }
         self.starters.push(starter);
         Ok(())
     }

@@ -115,8 +115,11 @@ fn a_published_crates_feature_that_stops_shipping_fails_and_an_ordinary_one_pass
     project.entries("a", "gamma|a::One|1");
     project.run("bless --tier=gamma").exits(0);
     assert!(project.read("a/conformance/shipped-features").ends_with("\nhex/serde\n"));
+    project.land("start");
 
     project.edit("a/Cargo.toml", "features = ['serde'] }", "features = [] }");
     project.run("bless --tier=epsilon").exits(1);
     project.run("check").fails(&["test-only-feature"]).says("`hex/serde`").says("used to ship");
+    project.write("a/conformance/shipped-features", "");
+    project.run("check").fails(&["test-only-feature"]);
 }

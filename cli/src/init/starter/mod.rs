@@ -13,6 +13,8 @@ use super::names::in_code;
 
 /// A `wire!` to append to a file.
 pub(super) struct Starter {
+    /// The serde types that it does not reach, such as generic ones and those that need examples.
+    pub left_out: Vec<String>,
     pub file: PathBuf,
     pub text: String,
     /// The arguments of `cargo add` for the codec, if the crate has none.
@@ -55,7 +57,9 @@ impl Starter {
             "{remark}\n#[cfg(test)]\n{harness}::wire! {{\n    tier = gamma,{codec};\n{lines}}}\n"
         );
         let is_conditional = top_level.iter().any(|declared| !declared.conditions.is_empty());
-        Some(Self { file, text, missing_codec, is_conditional })
+        let listed = top_level.iter().copied().filter(|it| line(member, it, &file).is_some());
+        let left_out = types.outside(listed).into_iter().map(String::from).collect();
+        Some(Self { file, text, left_out, missing_codec, is_conditional })
     }
 }
 

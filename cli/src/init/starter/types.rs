@@ -84,6 +84,23 @@ impl Types {
         if outermost.is_empty() { usable } else { outermost }
     }
 
+    /// The serde types that are neither among `listed` nor inside one of those.
+    pub fn outside<'a>(
+        &'a self,
+        listed: impl Iterator<Item = &'a DeclaredType>,
+    ) -> BTreeSet<&'a str> {
+        let (mut reached, mut pending) = (BTreeSet::new(), Vec::from_iter(listed));
+        while let Some(next) = pending.pop() {
+            if reached.insert(&next.name) {
+                pending.extend(self.all.iter().filter(|it| next.held.contains(&it.name)));
+            }
+        }
+        let is_serde =
+            |it: &&DeclaredType| it.derives_serde || self.hand_written.contains(&it.name);
+        let left_out = self.all.iter().filter(is_serde).filter(|it| !reached.contains(&it.name));
+        left_out.map(|it| it.name.as_str()).collect()
+    }
+
     /// Whether a binary format could not carry some type.
     pub fn need_self_describing_format(&self) -> bool {
         self.all.iter().any(|it| it.has_serde_attribute(&SELF_DESCRIBING))
@@ -274,4 +291,6 @@ fn a_type_is_inside_another_only_as_a_field_that_is_written() {
         types.top_level().iter().map(|it| &it.name).collect::<Vec<_>>(),
         ["Event", "Output", "Cache"]
     );
+    let event = types.top_level().into_iter().take(1);
+    assert_eq!(types.outside(event), ["Cache", "Output"].into());
 }
