@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_conformance::cargo::{BuildArgs, Dependencies, Selection, declarations};
 use cargo_conformance::gate::{KeyFilters, apply};
 use cargo_conformance::output::{Answer, Output, counted};
-use cargo_conformance::workspace::Workspace;
+use cargo_conformance::workspace::{Workspace, package_folder};
 use cargo_metadata::Package;
 use conformance_gate::bless::FileChange;
 use conformance_gate::pins::{PinChanges, PinFile};
@@ -110,7 +110,7 @@ impl Args {
         dependencies: &Dependencies<'_>,
     ) -> Result<Option<(FileChange, Pinned)>> {
         let (name, filters) = (&self.dependency, self.filters.queries()?);
-        let mut file = PinFile::read(member.manifest_path.with_file_name("").as_std_path(), name)?;
+        let mut file = PinFile::read(&package_folder(member), name)?;
         let (version, changes) = if self.remove {
             if file.pins.is_empty() {
                 return Ok(None);

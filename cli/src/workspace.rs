@@ -8,7 +8,7 @@ use cargo_metadata::{Metadata, MetadataCommand, Package};
 use crate::snapshots::SchemeChoice;
 
 /// The folder in each member that holds its snapshot files.
-pub const SNAPSHOT_FOLDER: &str = "conformance";
+pub const SNAPSHOT_FOLDER: &str = conformance_gate::record::FOLDER;
 
 /// A workspace as cargo describes it, without its dependencies.
 #[derive(Clone, Debug)]
@@ -48,6 +48,11 @@ impl Workspace {
     pub fn scheme_choice(&self) -> Result<SchemeChoice> {
         SchemeChoice::of_workspace(&self.metadata)
     }
+}
+
+/// The folder of a package's `Cargo.toml`.
+pub fn package_folder(package: &Package) -> PathBuf {
+    package.manifest_path.with_file_name("").into()
 }
 
 /// The folder that holds a member's snapshot files.

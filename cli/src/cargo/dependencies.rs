@@ -3,15 +3,14 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Metadata, Package};
 use conformance_gate::pins::Dependency;
 use conformance_gate::record::Records;
 
-use super::BuildArgs;
-use crate::workspace::Workspace;
+use super::{BuildArgs, ask_rustc};
+use crate::workspace::{Workspace, package_folder};
 
 /// The packages that a workspace resolves to.
 pub struct Dependencies<'a> {
@@ -75,10 +74,7 @@ impl<'a> Dependencies<'a> {
 }
 
 fn host() -> Result<String> {
-    let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let output = command.arg("--print=host-tuple").output().context("cannot run rustc")?;
-    ensure!(output.status.success(), "rustc: {}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).trim().into())
+    Ok(ask_rustc(|rustc| rustc.arg("--print=host-tuple"))?.trim().into())
 }
 
 /// The lines of the member's `Cargo.toml` that have this name before the `=`.
@@ -130,7 +126,7 @@ fn read_snapshots(package: &Package) -> Result<Dependency> {
         Some((_, commit)) => format!("{} ({commit:.12})", package.version),
         None => package.version.to_string(),
     };
-    let records = Records::read(package.manifest_path.with_file_name("").as_std_path());
+    let records = Records::read(&package_folder(package));
     let records = records.and_then(|records| records.require_sound().map(|()| records));
     let failed = || {
         format!("the snapshots of {} {version} are malformed; use another version", package.name)

@@ -19,7 +19,7 @@ use conformance_gate::build::plan::FeatureChoice;
 
 pub use self::dependencies::{Dependencies, declarations};
 pub use self::observe::observe;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, package_folder};
 
 /// The package name of the harness.
 pub const HARNESS: &str = "conformance";
@@ -58,7 +58,7 @@ impl Selection {
         }
         let start = start.unwrap_or(Path::new(".")).canonicalize()?;
         let is_at = |folder: &Path, member: &Package| {
-            member.manifest_path.with_file_name("").canonicalize().is_ok_and(|own| own == folder)
+            package_folder(member).canonicalize().is_ok_and(|own| own == folder)
         };
         let nearest = start
             .ancestors()
@@ -190,6 +190,14 @@ impl BuildArgs {
         command.envs(self.color.map(|color| ("CARGO_TERM_COLOR", color.to_string())));
         command
     }
+}
+
+/// What the compiler that cargo uses prints, once `configure` has given it its arguments.
+fn ask_rustc(configure: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
+    let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let output = configure(&mut command).output().context("cannot run rustc")?;
+    ensure!(output.status.success(), "rustc: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Whether a member depends on the package with this name.

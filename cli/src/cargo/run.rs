@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use cargo_metadata::Message;
 use conformance_gate::build::plan::FeatureChoice;
 use conformance_gate::log::{LOG_FOLDER_VARIABLE, PASSES, TEST_NAME, WORKER_VARIABLE};
@@ -16,9 +16,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use super::BuildArgs;
 use super::gated::Gated;
 use super::sources::{Unit, is_local, modified};
+use super::{BuildArgs, ask_rustc};
 use crate::workspace::Workspace;
 
 /// Discarding one build can uncover another that cargo had not reached, but not without end.
@@ -202,18 +202,10 @@ impl Cargo<'_> {
     /// The cfg values of a test build on the target, for a crate whose gate did not run and so
     /// could not tell them.
     pub fn platform_cfgs(&self) -> Result<Vec<Cfg>> {
-        let mut command = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        command.args(["--print=cfg", "--cfg=test"]).args(self.build.target_option());
-        command.args(self.build.release.then_some("-O")).current_dir(self.workspace.root());
-        let output = command.output().context("cannot run rustc")?;
-        ensure!(
-            output.status.success(),
-            "rustc: {}",
-            String::from_utf8_lossy(&output.stderr).trim()
-        );
-        Ok(String::from_utf8_lossy(&output.stdout)
-            .lines()
-            .filter_map(|line| line.parse().ok())
-            .collect())
+        let printed = ask_rustc(|rustc| {
+            rustc.args(["--print=cfg", "--cfg=test"]).args(self.build.target_option());
+            rustc.args(self.build.release.then_some("-O")).current_dir(self.workspace.root())
+        })?;
+        Ok(printed.lines().filter_map(|line| line.parse().ok()).collect())
     }
 }

@@ -27,7 +27,7 @@ use self::history::GitHistory;
 pub use self::report::ReportStyle;
 use self::ssh::SshKeygen;
 use crate::cargo::{BuildArgs, Selection, observe};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, package_folder};
 
 /// What to run the gate on.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -51,9 +51,7 @@ pub struct GateArgs {
 
 /// Reads the snapshots, which is quick and so comes before any build.
 fn read_project(workspace: &Workspace, args: &GateArgs) -> Result<Project> {
-    let read = |package: &Package| {
-        Ok(Member::read(&package.name, package.manifest_path.with_file_name("").into())?)
-    };
+    let read = |package: &Package| Ok(Member::read(&package.name, package_folder(package))?);
     let members: Vec<Result<_>> = workspace.members().into_par_iter().map(read).collect();
     let members = members.into_iter().collect::<Result<Vec<_>>>()?;
     let chosen = args.hash.or(workspace.scheme_choice()?.hash);

@@ -6,12 +6,12 @@ use conformance_gate::pins::PinFile;
 
 use super::GateArgs;
 use crate::cargo::Dependencies;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, package_folder};
 
 pub fn review(workspace: &Workspace, args: &GateArgs, check: &mut Check) -> Result<()> {
     let dependencies = Dependencies::of(workspace, &args.build);
     for member in args.selection.members(workspace)? {
-        for file in PinFile::read_all(member.manifest_path.with_file_name("").as_std_path())? {
+        for file in PinFile::read_all(&package_folder(member))? {
             check.review_pins(&member.name, &file, &dependencies.find(member, &file.dependency)?);
         }
     }
